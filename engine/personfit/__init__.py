@@ -1,0 +1,32 @@
+"""Who answered the survey carelessly, how sure that is, and what it does to the results."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from personfit.analysis.fit import fit
+    from personfit.analysis.screen import screen
+    from personfit.errors import InputError
+    from personfit.simulation import simulate
+    from personfit.survey.reader import read
+
+__all__ = ["InputError", "fit", "read", "screen", "simulate"]
+
+# Loaded on first use, so that `personfit --help` does not wait for numba and pandas.
+_HOMES = {
+    "InputError": "errors",
+    "fit": "analysis.fit",
+    "read": "survey.reader",
+    "screen": "analysis.screen",
+    "simulate": "simulation",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'personfit' has no attribute {name!r}")
+    return getattr(import_module(f"personfit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

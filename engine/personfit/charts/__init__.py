@@ -1,0 +1,1 @@
+"""Results become Plotly or Altair figures."""

@@ -1,0 +1,1 @@
+"""State, cache and shared widgets of the Streamlit app."""

@@ -1,0 +1,1 @@
+"""The likelihood, its optimiser, and the models that they fit."""

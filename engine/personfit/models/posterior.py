@@ -1,0 +1,62 @@
+"""One function of parameters and answers that scores everybody."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from personfit.arrays import Floats
+from personfit.models import products, speed
+from personfit.models.careless import CarelessClasses
+from personfit.models.grid import Grid, grid_of, nodes_needed
+from personfit.models.parameters import Parameters
+from personfit.models.sample import Sample
+from personfit.models.typical import TypicalClass
+
+# With styles a grid is 84 times the work, and nobody compares its log-likelihood to three decimals.
+STYLED_COARSENESS, STYLED_REACH = 1.6, 5.0
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """Arrays have one entry a case."""
+
+    typical: TypicalClass
+    if_typical: Floats  # log-likelihoods, times included
+    if_careless: Floats
+    probability: Floats  # of being careless
+    prevalence: float
+    log_likelihood: float
+
+    @property
+    def log_odds(self) -> Floats:
+        return logit(self.prevalence) + self.if_careless - self.if_typical
+
+
+def grids_for(parameters: Parameters, sample: Sample) -> list[Grid]:
+    scales = [parameters.items[items] for items in sample.item_slices]
+    if parameters.style is None:
+        return [grid_of(nodes_needed(items)) for items in scales]
+    return [grid_of(nodes_needed(items, STYLED_COARSENESS), STYLED_REACH) for items in scales]
+
+
+def posterior_of(
+    parameters: Parameters,
+    sample: Sample,
+    grids: Sequence[Grid] | None = None,
+    careless: CarelessClasses | None = None,
+) -> Posterior:
+    """`grids` and `careless` let an optimiser hold them fixed from one call to the next."""
+    typical = TypicalClass(parameters, sample, grids or grids_for(parameters, sample))
+    if_typical = typical.log_likelihood
+    if_careless = (careless or CarelessClasses(sample)).log_likelihood(parameters.composition)
+    if parameters.speed is not None and sample.pace is not None:
+        if_typical, if_careless = speed.log_densities(parameters.speed, sample.pace) + [if_typical, if_careless]
+    prevalence = parameters.prevalence
+    if prevalence == 0:
+        total, probability = np.einsum("p,p", if_typical, sample.weights), np.zeros(len(sample))
+    else:
+        total, probability = products.mix(if_typical, if_careless, logit(prevalence), sample.weights)
+    total += sample.size * np.log1p(-prevalence)
+    return Posterior(typical, if_typical, if_careless, probability, prevalence, float(total))

@@ -1,0 +1,52 @@
+"""How kernels are compiled and spread over cores."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import numba
+
+T = TypeVar("T")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+_thread = threading.local()
+
+
+def kernel(function: F) -> F:
+    """Compile on first use and cache on disk.
+
+    A kernel may call only kernels of its own file, because the disk cache misses edits elsewhere.
+    Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
+    """
+    compiler = numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+    return cast(F, compiler(function))
+
+
+def in_threads(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
+    """Results in task order. Callers cut tasks by the data alone, so any thread count gives the same bits.
+
+    numba's own `parallel=True` would abort the server when two browser tabs compute at once.
+    """
+    if len(tasks) < 2 or getattr(_thread, "is_worker", False):
+        return [work(task) for task in tasks]
+    return list(_pool(os.getpid(), thread_count()).map(work, tasks))
+
+
+def thread_count() -> int:
+    return max(1, int(os.environ.get("PERSONFIT_THREADS") or numba.config.NUMBA_NUM_THREADS))
+
+
+def slices(length: int, most: int) -> list[slice]:
+    """Cut range(length) into equal parts of at most `most`."""
+    count = max(1, -(-length // max(1, most)))
+    return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
+
+
+@cache
+def _pool(process: int, threads: int) -> ThreadPoolExecutor:
+    """One pool a process: a forked child inherits the pool but not its threads."""
+    return ThreadPoolExecutor(threads, "personfit", initializer=setattr, initargs=(_thread, "is_worker", True))

@@ -1,0 +1,88 @@
+"""Answers as the likelihood wants them: distinct cases with summed weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
+from personfit.models.patterns import Patterns, collapse, distinct_rows
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A case is a distinct record over all scales. Cases are sorted, so the rows' order leaves no trace."""
+
+    scales: tuple[Patterns, ...]
+    pattern_of: Ints  # (scales, cases)
+    weights: Floats  # (cases,), summing to the number of persons who count
+    case_of: Ints  # (persons,)
+    pace: Floats | None = None  # (cases,): relative log time, NaN where unknown
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @cached_property
+    def size(self) -> float:
+        return float(self.weights.sum())
+
+    @cached_property
+    def item_slices(self) -> list[slice]:
+        stops = np.cumsum([len(scale.n_categories) for scale in self.scales]).tolist()
+        return [slice(start, stop) for start, stop in zip([0, *stops], stops)]
+
+    @cached_property
+    def random_by_scale(self) -> Floats:
+        """(scales, cases): the log-likelihood of answering uniformly at random."""
+        return np.array(
+            [random_log_likelihood(s.codes, s.n_categories)[of] for s, of in zip(self.scales, self.pattern_of)]
+        )
+
+    @cached_property
+    def random(self) -> Floats:
+        return self.random_by_scale.sum(axis=0)
+
+    def pattern_weights(self, scale: int) -> Floats:
+        return np.bincount(self.pattern_of[scale], self.weights, len(self.scales[scale]))
+
+    def subset(self, cases: Ints) -> "Sample":
+        """Some of the cases, with their weights as they stand."""
+        parts = [(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)]
+        smaller = sample_of(parts, pace=None if self.pace is None else self.pace[cases])
+        return replace(smaller, weights=np.bincount(smaller.case_of, self.weights[cases]))
+
+
+def sample_of(
+    scales: Sequence[tuple[Codes, Ints]], weights: Floats | None = None, pace: Floats | None = None
+) -> Sample:
+    """From each scale's codes and category counts."""
+    collapsed = [collapse(codes, n_categories) for codes, n_categories in scales]
+    keys = np.array([pattern_of for _, pattern_of in collapsed])
+    if len(scales) == 1 and pace is None:
+        case_of, pattern_of = keys[0], np.arange(len(collapsed[0][0]))[None]
+    else:
+        paces = [] if pace is None else [np.unique(pace, return_inverse=True)[1]]
+        first, case_of = distinct_rows(np.array([*keys, *paces]))
+        pattern_of, pace = np.ascontiguousarray(keys[:, first]), None if pace is None else pace[first]
+    # An empty pattern sorts first.
+    empty = np.all([(of == 0) & (scale.codes[0] == MISSING).all() for scale, of in collapsed], axis=0)
+    case_weights = np.bincount(case_of, person_weights(~empty, weights))
+    return Sample(tuple(scale for scale, _ in collapsed), pattern_of, case_weights, case_of, pace)
+
+
+def person_weights(answered: Bools, weights: Floats | None) -> Floats:
+    """Scaled to average 1 over the persons who count. A row without answers changes nothing."""
+    if weights is None:
+        return answered.astype(float)
+    kept = weights * answered
+    return kept * (np.count_nonzero(kept) / kept.sum()) if kept.any() else kept
+
+
+def random_log_likelihood(codes: Codes, n_categories: Ints) -> Floats:
+    return np.einsum("pi,i->p", codes != MISSING, -np.log(n_categories))
+
+
+def category_counts(codes: Codes, width: int, weights: Floats | None = None) -> Floats:
+    """(items, categories): how often each was chosen."""
+    return np.array([np.bincount(column - MISSING, weights, width + 1)[1:] for column in codes.T], float)

@@ -1,0 +1,1 @@
+"""What fitted parameters say about each person."""
