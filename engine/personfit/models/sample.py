@@ -1,7 +1,7 @@
 """Answers as the likelihood wants them: distinct cases with summed weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -46,11 +46,11 @@ class Sample:
     def pattern_weights(self, scale: int) -> Floats:
         return np.bincount(self.pattern_of[scale], self.weights, len(self.scales[scale]))
 
-    def subset(self, cases: Ints) -> "Sample":
-        """Some of the cases, with their weights as they stand."""
+    def thinned(self, n: int) -> "Sample":
+        """A systematic sample of n persons, each case drawn in proportion to its weight."""
+        cases = np.searchsorted(self.weights.cumsum(), (np.arange(n) + 0.5) * self.size / n)
         parts = [(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)]
-        smaller = sample_of(parts, pace=None if self.pace is None else self.pace[cases])
-        return replace(smaller, weights=np.bincount(smaller.case_of, self.weights[cases]))
+        return sample_of(parts, pace=None if self.pace is None else self.pace[cases])
 
 
 def sample_of(

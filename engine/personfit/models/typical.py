@@ -54,8 +54,9 @@ class ScaleLikelihood:
         self.blocks = np.empty((len(rows), self.table.shape[1]))
         products.multiply_rows(self.table, rows, self.blocks, np.empty(len(rows)))
         self.priors = self.grid.weights[None] if self.loading is None else _given_general(self)[0]
-        work = self.patterns.block_rows.size * self.table.shape[1]
-        n_tasks = min(MOST_TASKS, 2 ** int(np.log2(work / TASK + 1)))
+        # Each task fills a table of counts of its own, so it must have much more work than rows.
+        work = self.patterns.block_rows.size / max(TASK / self.table.shape[1], 16 * len(rows))
+        n_tasks = min(MOST_TASKS, 2 ** int(np.log2(work + 1)))
         self.tasks = slices(len(self.patterns), -(-len(self.patterns) // n_tasks))
         self.integrals, self.lifts = self.integrate(self.priors)
 

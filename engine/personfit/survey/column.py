@@ -1,0 +1,110 @@
+"""A column as its distinct cells and an index into them, so that text is parsed once a value."""
+
+import math
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from personfit.arrays import Floats, Ints
+
+Answer: TypeAlias = int | float | str
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: np.ndarray  # the distinct cells, as the file has them
+    index: Ints  # each row's cell; -1 for an empty one
+    text: str = ""  # the question
+    labels: Mapping[Answer, str] = field(default_factory=dict)
+    missing: frozenset[Answer] = frozenset()  # declared by the file
+    levels: tuple[Answer, ...] = ()  # the file's own order of the answers
+
+    @classmethod
+    def of(cls, name: object, values: pd.Series | np.ndarray, **details: Any) -> "Column":
+        if isinstance(values, pd.Series) and isinstance(values.dtype, pd.CategoricalDtype):
+            index, cells = values.cat.codes.to_numpy(), values.cat.categories
+            if values.cat.ordered:
+                details.setdefault("levels", tuple(answer_of(cell) for cell in cells))
+        else:
+            index, cells = pd.factorize(values)
+        return cls(str(name), np.asarray(cells, dtype=object), index, **details)
+
+    @cached_property
+    def answers(self) -> list[Answer]:
+        """The distinct cells as numbers or trimmed text; "" for a blank."""
+        return [answer_of(cell) for cell in self.cells]
+
+    @cached_property
+    def cell_counts(self) -> Ints:
+        return np.bincount(self.index + np.intp(1), minlength=len(self.cells) + 1)[1:]
+
+    @cached_property
+    def counts(self) -> dict[Answer, int]:
+        """How many rows gave each answer that is not blank."""
+        counts: dict[Answer, int] = {}
+        for answer, count in zip(self.answers, self.cell_counts.tolist()):
+            if count and answer != "":
+                counts[answer] = counts.get(answer, 0) + count
+        return counts
+
+    def spread(self, by_cell: Any, empty: Any, dtype: Any = None) -> np.ndarray:
+        """One value for each distinct cell becomes one for each row."""
+        return np.array([*by_cell, empty], dtype)[self.index]
+
+    def numbers(self) -> Floats:
+        """NaN where the cell is no number."""
+        return self.spread([np.nan if isinstance(a, str) else a for a in self.answers], np.nan, float)
+
+    def strings(self) -> np.ndarray:
+        """As text, with "007" left as it is and 7.0 as "7"."""
+        cells = [c.strip() if isinstance(c, str) else str(c if isinstance(c, int) else answer_of(c)) for c in self.cells]
+        return self.spread(cells, "", object)
+
+    def groups(self) -> Ints:
+        """A number for each row's group. A blank is a group of its own row."""
+        labels = self.strings()
+        groups = pd.factorize(labels, sort=True)[0]
+        groups[labels == ""] = len(labels) + np.arange(np.count_nonzero(labels == ""))
+        return np.unique(groups, return_inverse=True)[1]
+
+    def first_row(self, answer: Answer) -> int:
+        """Counted from 1, as in messages."""
+        return 1 + int(self.spread([a == answer for a in self.answers], False).argmax())
+
+
+def answer_of(cell: object) -> Answer:
+    if isinstance(cell, bool | np.bool_):
+        return int(cell)
+    text = " ".join(str(cell).split())
+    try:
+        number = float(text.replace(",", ".").replace("−", "-").replace("_", "x"))
+    except ValueError:
+        return text
+    if not math.isfinite(number):
+        return text
+    return int(number) if number.is_integer() else number
+
+
+def plain(answer: Answer) -> Answer:
+    """The form in which answers are compared: without case or accents."""
+    if not isinstance(answer, str):
+        return answer
+    letters = unicodedata.normalize("NFKD", answer.casefold().replace("’", "'"))
+    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+
+
+def is_typo(word: Answer, of: Answer) -> bool:
+    """One letter wrong, dropped, added or swapped. Two would confuse "likely" with "unlikely"."""
+    if not (isinstance(word, str) and isinstance(of, str)) or min(len(word), len(of)) < 5:
+        return False
+    same = next((at for at, (a, b) in enumerate(zip(word, of)) if a != b), min(len(word), len(of)))
+    a, b = word[same:], of[same:]
+    if a[:1].isdigit() or b[:1].isdigit() or word[same - 1 : same] + a[1:2] in (" ", "  "):
+        return False
+    return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])

@@ -1,0 +1,134 @@
+"""Columns of answers become a scale: positions in each item's list of categories."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from personfit.arrays import MISSING, MOST_CATEGORIES, Bools, Codes, Floats, Ints
+from personfit.errors import InputError, did_you_mean, listed
+from personfit.survey.categories import inferred_categories
+from personfit.survey.column import Answer, Column, answer_of, is_typo, plain
+
+Categories: TypeAlias = Sequence[Answer] | Mapping[str, Sequence[Answer]]
+
+
+@dataclass(frozen=True)
+class Scale:
+    name: str
+    items: tuple[str, ...]
+    categories: tuple[tuple[Answer, ...], ...]  # offered by each item, in order
+    codes: Codes
+    reverse: Bools | None  # None: no keys were declared
+    texts: tuple[str, ...]  # each item's question, or ""
+    labels: tuple[tuple[str, ...], ...]  # each category's wording
+
+    @cached_property
+    def n_categories(self) -> Ints:
+        return np.array([len(categories) for categories in self.categories])
+
+    @cached_property
+    def answered(self) -> Ints:
+        return (self.codes != MISSING).sum(axis=1)
+
+    @cached_property
+    def counts(self) -> list[Ints]:
+        """For each item, how many chose each category."""
+        return [np.bincount(c - MISSING, minlength=k + 1)[1:] for c, k in zip(self.codes.T, self.n_categories)]
+
+    def title(self, item: int) -> str:
+        """The item's name, with its question where there is one."""
+        name, text = self.items[item], self.texts[item]
+        return f"{name}: {text}" if text and text not in name else name
+
+    def rows(self, which: Ints | Bools) -> "Scale":
+        return replace(self, codes=self.codes[which])
+
+    def frame(self) -> pd.DataFrame:
+        """The answers in the file's own terms."""
+        columns = zip(self.items, self.codes.T, self.categories)
+        return pd.DataFrame({item: pd.Series([*offered, np.nan]).to_numpy()[codes] for item, codes, offered in columns})
+
+
+def scale_of(
+    name: str,
+    columns: Sequence[Column],
+    categories: Categories | None = None,
+    reverse: Collection[str] | None = None,
+    missing: Collection[Answer] = (),
+) -> Scale:
+    items = tuple(column.name for column in columns)
+    _check_names(name, items, reverse or (), categories if isinstance(categories, Mapping) else {})
+    absent = {plain(answer_of(code)) for code in missing}
+    offered = _offered(columns, categories, absent)
+    codes = np.column_stack([_encode(column, own, absent) for column, own in zip(columns, offered)])
+    labels = tuple(tuple(column.labels.get(c, str(c)) for c in own) for column, own in zip(columns, offered))
+    keys = np.array([item in reverse for item in items]) if reverse else None
+    return Scale(name, items, offered, codes, keys, tuple(column.text for column in columns), labels)
+
+
+def check_fittable(scale: Scale, weights: Floats | None) -> None:
+    codes = scale.codes if weights is None else scale.codes[weights > 0]
+    # A missing answer is the largest unsigned code and the smallest signed one, so it is neither extreme.
+    varied = codes.view(np.uint8).min(axis=0, initial=255) < codes.max(axis=0, initial=MISSING)
+    if varied.sum() < 2:
+        still = listed(item for item, varies in zip(scale.items, varied) if not varies)
+        raise InputError(
+            f"In scale '{scale.name}', the answers to {still} do not vary between respondents, which leaves "
+            "fewer than two items to fit. Choose items that people answered differently."
+        )
+
+
+def _check_names(name: str, items: tuple[str, ...], *mentioned: Collection[str]) -> None:
+    if len(items) < 2:
+        has = f"only the item '{items[0]}'" if items else "no items"
+        raise InputError(f"Scale '{name}' has {has}. A scale needs at least two: add items or drop the scale.")
+    if len(set(items)) < len(items):
+        repeated = listed(dict.fromkeys(item for item in items if items.count(item) > 1))
+        raise InputError(f"Scale '{name}' lists {repeated} more than once. List each item once.")
+    for item in (item for names in mentioned for item in names if item not in items):
+        raise InputError(f"'{item}' is not an item of scale '{name}'.{did_you_mean(item, items)}")
+
+
+def _offered(
+    columns: Sequence[Column], categories: Categories | None, absent: set[Answer]
+) -> tuple[tuple[Answer, ...], ...]:
+    given = dict.fromkeys((c.name for c in columns), categories) if not isinstance(categories, Mapping) else categories
+    unstated = [column for column in columns if given.get(column.name) is None]
+    inferred = iter(inferred_categories(unstated, absent) if unstated else ())
+    offered = []
+    for column in columns:
+        stated = given.get(column.name)
+        own = next(inferred) if stated is None else tuple(answer_of(category) for category in stated)
+        if not 2 <= len(own) <= MOST_CATEGORIES or len({plain(category) for category in own}) < len(own):
+            raise InputError(
+                f"Column '{column.name}' needs 2 to {MOST_CATEGORIES} different categories, but has "
+                f"{listed(own) or 'none'}. List the answers that were offered under `categories`, or drop the item."
+            )
+        offered.append(own)
+    return tuple(offered)
+
+
+def _encode(column: Column, offered: tuple[Answer, ...], absent: set[Answer]) -> Codes:
+    positions = {plain(category): position for position, category in enumerate(offered)}
+
+    def position_of(answer: Answer) -> int:
+        forms = [plain(answer), plain(column.labels.get(answer, answer))]
+        for form in forms:
+            if form in positions:
+                return positions[form]
+        if answer == "" or answer in column.missing or absent.intersection(forms) or answer not in column.counts:
+            return MISSING
+        near = [position for category, position in positions.items() if is_typo(forms[0], category)]
+        if len(near) == 1:
+            return near[0]
+        raise InputError(
+            f"Column '{column.name}' has '{answer}' in row {column.first_row(answer)}, which is not among its "
+            f"categories ({listed(offered, 11)}). Add it to `categories` if it is an answer, or to `missing` "
+            "if it means no answer."
+        )
+
+    return column.spread([position_of(answer) for answer in column.answers], MISSING, np.int8)

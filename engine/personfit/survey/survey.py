@@ -1,0 +1,154 @@
+"""A table read by its settings: scales, ids, weights, times and checks, a row for each row of the file."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from personfit.arrays import MISSING, Bools, Floats, Ints
+from personfit.errors import InputError, listed
+from personfit.survey.column import Answer, Column, answer_of, plain
+from personfit.survey.scale import Scale, scale_of
+from personfit.survey.settings import ScaleSettings, Settings
+from personfit.survey.table import Table
+from personfit.survey.weights import weights_of
+
+
+@dataclass(frozen=True)
+class Survey:
+    table: Table = field(repr=False)
+    settings: Settings
+    scales: dict[str, Scale] = field(repr=False)
+    ids: np.ndarray = field(repr=False)  # text; the row's number where the file has no id
+    excluded: np.ndarray = field(repr=False)  # why a row is no respondent, or ""
+    weights: Floats | None = field(repr=False)
+    groups: np.ndarray | None = field(repr=False)
+    clusters: Ints | None = field(repr=False)
+    seconds: pd.DataFrame = field(repr=False)  # a column for each timer
+    checks: pd.DataFrame = field(repr=False)  # a column for each attention check: 1 passed, 0 failed, NaN not seen
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def answered(self) -> Ints:
+        return np.sum([scale.answered for scale in self.scales.values()], axis=0)
+
+    @cached_property
+    def order(self) -> list[tuple[str, int]]:
+        """Every (scale, item) in the order of the file's columns, which is taken as the questionnaire's."""
+        items = [(name, at) for name, scale in self.scales.items() for at in range(len(scale.items))]
+        return sorted(items, key=lambda place: self.table.position[self.scales[place[0]].items[place[1]]])
+
+    @cached_property
+    def digest(self) -> str:
+        """Of everything that a result depends on."""
+        digest = hashlib.blake2b(self.settings.to_toml().encode(), digest_size=16)
+        digest.update(self.table.digest.encode())
+        digest.update(repr([(s.texts, s.labels) for s in self.scales.values()]).encode())
+        return digest.hexdigest()
+
+
+def survey_of(table: Table, settings: Settings) -> Survey:
+    if not settings.scales:
+        raise InputError(f"No rating scales were found in '{table.name}'. Name their items under [scales] in the settings.")
+    _check_roles(settings)
+    excluded = np.full(len(table), "", object)
+    for name, marks in settings.exclude.items():
+        column = table.column(name, "a mark of rows to exclude")
+        rows = _has_one_of(column, marks) & (excluded == "")
+        excluded[rows] = f"not a respondent: {name} is " + column.strings()[rows]
+    scales = {name: _scale(table, name, own, settings, excluded != "") for name, own in settings.scales.items()}
+    answered = np.any([scale.answered for scale in scales.values()], axis=0)
+
+    def role(name: str | None, role: str) -> Column | None:
+        return None if name is None else table.column(name, role)
+
+    id_column, weight = role(settings.id, "the id"), role(settings.weight, "the weight")
+    group, cluster = role(settings.group, "the group"), role(settings.cluster, "the cluster")
+    ids = id_column.strings() if id_column else np.arange(1, len(table) + 1).astype(str).astype(object)
+    rows = pd.RangeIndex(len(table))
+    seconds = {name: _seconds(table.column(name, "a time"), settings.missing) for name in settings.times}
+    checks = {
+        name: _passed(table.column(name, "an attention check"), passing, settings.missing)
+        for name, passing in settings.checks.items()
+    }
+    return Survey(
+        table,
+        settings,
+        scales,
+        ids,
+        excluded,
+        weight and weights_of(weight, answered),
+        group and group_labels(group),
+        cluster and cluster.groups(),
+        pd.DataFrame(seconds, rows),
+        pd.DataFrame(checks, rows),
+        (*table.notes, *_row_notes(ids, answered, excluded)),
+    )
+
+
+def group_labels(column: Column) -> np.ndarray:
+    labels = [column.labels.get(answer, str(answer)) or "(blank)" for answer in column.answers]
+    return column.spread(labels, "(blank)", object)
+
+
+def _check_roles(settings: Settings) -> None:
+    roles = dict.fromkeys(settings.times, "a time") | {settings.id: "the id", settings.weight: "the weight"}
+    for name, scale in settings.scales.items():
+        for item in dict.fromkeys(scale.items):
+            if item in roles:
+                raise InputError(f"'{item}' is both {roles[item]} and an item of scale '{name}'. Keep it in one place.")
+            roles[item] = f"an item of scale '{name}'"
+
+
+def _scale(table: Table, name: str, own: ScaleSettings, settings: Settings, excluded: Bools) -> Scale:
+    if own.key and len(own.key) != len(own.items):
+        raise InputError(f"The `key` of scale '{name}' needs one right answer for each of its {len(own.items)} items.")
+    missing, columns = (*settings.missing, *own.missing), []
+    for at, item in enumerate(own.items):
+        column = table.column(item, f"an item of scale '{name}'")
+        column = replace(column, text=settings.texts[item]) if item in settings.texts else column
+        column = replace(column, index=np.where(excluded, MISSING, column.index)) if excluded.any() else column
+        if item not in settings.checks:
+            columns.append(column)
+    reverse = own.reverse and [item for item in own.reverse if item not in settings.checks]
+    return scale_of(name, columns, own.categories, reverse, missing)
+
+
+def _has_one_of(column: Column, answers: Collection[Answer]) -> Bools:
+    wanted = {plain(answer_of(answer)) for answer in answers}
+    found = [plain(a) in wanted or plain(column.labels.get(a, a)) in wanted for a in column.answers]
+    return column.spread(found, "" in wanted, bool)
+
+
+def _passed(column: Column, passing: Collection[Answer], missing: Collection[Answer]) -> Floats:
+    passed = _has_one_of(column, passing)
+    return np.where(_has_one_of(column, ["", *missing, *column.missing]) & ~passed, np.nan, passed)
+
+
+def _seconds(column: Column, missing: Collection[Answer]) -> Floats:
+    """A time of zero or less is a page that was not seen."""
+    seconds = column.numbers()
+    if column.counts and np.isnan(seconds).all():
+        raise InputError(f"The time column '{column.name}' holds no numbers. Give seconds, or drop it from `times`.")
+    declared = _has_one_of(column, [code for code in missing if not isinstance(code, str) and code >= 999])
+    return np.where((seconds > 0) & ~declared, seconds, np.nan)
+
+
+def _row_notes(ids: np.ndarray, answered: Bools, excluded: np.ndarray) -> list[str]:
+    named = pd.Series(ids[ids != ""])
+    repeated = named[named.duplicated()].unique()
+    counts = {
+        "{} no id, and can be found by row number.": len(ids) - len(named),
+        "{} no answers, and will be marked 'not assessed'.": np.count_nonzero(~answered & (excluded == "")),
+        "{} the mark of a preview, spam or refused consent, and will be marked 'not assessed'.": (excluded != "").sum(),
+    }
+    notes = [note.format("1 row has" if n == 1 else f"{n:,} rows have") for note, n in counts.items() if n]
+    if len(repeated):
+        notes.append(f"Some ids occur more than once: {listed(repeated)}. Each row is judged on its own.")
+    return notes

@@ -1,0 +1,61 @@
+"""A file's cells, with whatever it says about its columns."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from personfit.errors import InputError, did_you_mean
+from personfit.survey.column import Column
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    frame: pd.DataFrame  # a row for each respondent, as the file has it
+    columns: Mapping[str, Column]
+    header_rows: tuple[tuple[str, ...], ...] = ()  # as the file has them, where they are more than the names
+    notes: tuple[str, ...] = ()
+    sheets: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def column(self, name: str, role: str) -> Column:
+        if name not in self.columns:
+            raise InputError(f"The file has no column '{name}', named as {role}.{did_you_mean(name, self.columns)}")
+        return self.columns[name]
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.columns)}
+
+    @cached_property
+    def digest(self) -> str:
+        """Of every cell. Streamlit's own cache would hash only a sample of a large table."""
+        digest = hashlib.blake2b(digest_size=16)
+        for column in self.columns.values():
+            digest.update(repr((column.name, column.cells.tolist(), column.labels, sorted(map(str, column.missing)))).encode())
+            digest.update(column.index.astype(np.int32).tobytes())
+        return digest.hexdigest()
+
+
+def table_of(frame: pd.DataFrame, name: str) -> Table:
+    frame = frame.set_axis(distinct_names([str(column) for column in frame.columns]), axis=1).reset_index(drop=True)
+    return Table(name, frame, {str(name): Column.of(name, values) for name, values in frame.items()})
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """A blank name becomes V and its position; a repeated one gets .1, .2 and so on."""
+    taken: dict[str, None] = {}
+    for position, name in enumerate(names):
+        name = " ".join(name.split()) or f"V{position + 1}"
+        unique, copy = name, 0
+        while unique in taken or (copy and unique in names):
+            copy += 1
+            unique = f"{name}.{copy}"
+        taken[unique] = None
+    return list(taken)
