@@ -14,6 +14,8 @@ from scipy.special import logit
 from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.models.items import LOGISTIC_VARIANCE, Items, slope_of_loading
+from personfit.models.parameters import Parameters
+from personfit.models.typical import STYLES, style_weights
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.survey import Survey, survey_of
 from personfit.survey.table import table_of
@@ -162,7 +164,7 @@ def draw_typical(items: Items, theta: Floats, rng: np.random.Generator, style: F
     return codes
 
 
-def draw_careless(kind: str, n: int, n_categories: Ints, rng: np.random.Generator) -> Codes:
+def draw_careless(kind: str, n: int, n_categories: Ints, rng: np.random.Generator, guessing: Floats | None = None) -> Codes:
     """A person has a place on the answer scale, from 0 to 1, and answers scatter around it."""
     place, chance = rng.random((n, 1)), rng.random((len(n_categories), n)).T
     if kind == "random":
@@ -172,15 +174,25 @@ def draw_careless(kind: str, n: int, n_categories: Ints, rng: np.random.Generato
     else:
         centre = 0.5 if kind == "midpoint" else np.where(place < 0.5, 0.22, 0.78)
         position = centre + 0.06 * logit(chance)
-    return np.clip(np.floor(position * n_categories), 0, n_categories - 1).astype(np.int8)
+    codes = np.clip(np.floor(position * n_categories), 0, n_categories - 1)
+    return (codes if guessing is None else np.where(guessing > 0, chance < guessing, codes)).astype(np.int8)
 
 
-def draw_mixture(items: Items, prevalence: float, n: int, rng: np.random.Generator) -> Codes:
+def draw_mixture(mixture: Parameters, n: int, rng: np.random.Generator) -> Codes:
     """From the paper's mixture. Items draw in order of slope, so the columns' order leaves no trace."""
-    order = np.argsort(items.slopes, kind="stable")
-    codes, is_random = draw_typical(items[order], rng.standard_normal(n), rng), rng.random(n) < prevalence
-    codes[is_random] = draw_careless("random", is_random.sum(), items.n_categories[order], rng)
+    order = np.argsort(mixture.items.slopes, kind="stable")
+    items, guessing = mixture.items[order], None if mixture.guessing is None else mixture.guessing[order]
+    codes, is_random = draw_typical(items, rng.standard_normal(n), rng), rng.random(n) < mixture.prevalence
+    codes[is_random] = draw_careless("random", is_random.sum(), items.n_categories, rng, guessing)
     return codes[:, np.argsort(order)]
+
+
+def draw_whole_survey(fitted: Parameters, sizes: Sequence[int], n: int, rng: np.random.Generator) -> Codes:
+    """Typical persons under the whole-survey model, whose scales have these numbers of items."""
+    loadings = np.zeros(len(sizes)) if fitted.loadings is None else fitted.loadings
+    traits = rng.standard_normal((n, 1)) * loadings + rng.standard_normal((n, len(sizes))) * np.sqrt(1 - loadings**2)
+    style = 0.0 if fitted.style is None else rng.choice(STYLES, n, p=style_weights(fitted.style))
+    return draw_typical(fitted.items, np.repeat(traits, sizes, axis=1), rng, style)
 
 
 def _spread_out(items: int, count: int) -> Ints:

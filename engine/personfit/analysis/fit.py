@@ -71,6 +71,12 @@ class ScaleFit:
         return pd.Series(expit(self.log_odds), self.data.index, name="posterior")
 
     @property
+    def log_ratios(self) -> Floats:
+        """Of random answering to the mixture's typical class."""
+        posterior = self.mixture.posterior
+        return (posterior.if_careless - posterior.if_typical)[self.data.sample.case_of]
+
+    @property
     def keys(self) -> Bools:
         """Which items are reverse-worded: as declared, otherwise by the slopes' signs."""
         return self.mixture.items.slopes < 0 if self.scale.reverse is None else self.scale.reverse
@@ -108,14 +114,14 @@ class ScaleFit:
             "lz": sums.lz,
             "lz_star": sums.lz_star,
             "log_likelihood_grm": grm.posterior.if_typical,
-            "log_lr": sample.random - grm.posterior.if_typical,
+            "log_lr": grm.posterior.if_careless - grm.posterior.if_typical,
         }
         table = pd.DataFrame(
             {
                 "posterior": expit(self.log_odds),
                 "log_odds": self.log_odds,
                 **{name: values[sample.case_of] for name, values in by_case.items()},
-                "log_lr_cutoff": ratio_cutoffs(grm.items, self.scale.codes, self.seed),
+                "log_lr_cutoff": ratio_cutoffs(grm.parameters, self.scale.codes, self.seed),
             }
         )
         table[self.scale.answered == 0] = np.nan
@@ -190,7 +196,7 @@ def fit_scale(data: ScaleData, starts: int = STARTS, seed: int = 0) -> ScaleFit:
     check_fittable(scale, data.weights)
     if starts < 1:
         raise InputError("`starts` must be at least 1.")
-    pair = fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed)
+    pair = fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed, scale.guessing)
 
     def model(parameters: Parameters, log_likelihood: float, extra: int) -> FittedModel:
         n_parameters = int(scale.n_categories.sum()) + extra

@@ -74,7 +74,7 @@ class FittedModel(Calibrated):
 
     @property
     def parameters(self) -> Parameters:
-        return Parameters(self.items, self.prevalence)
+        return Parameters(self.items, self.prevalence, guessing=self.data.scale.guessing)
 
     @property
     def aic(self) -> float:

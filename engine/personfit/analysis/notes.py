@@ -1,16 +1,20 @@
-"""Sentences about whatever in a scale's data limits its fit."""
+"""Sentences about whatever in the data limits a fit."""
 
+from collections.abc import Mapping
 from math import prod
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from personfit.arrays import MISSING
+from personfit.analysis.survey_model import Judgement
+from personfit.arrays import MISSING, Floats
 from personfit.errors import listed
 from personfit.models.items import Items
 from personfit.models.mixture import orientation
 from personfit.models.objective import STEEPEST_SLOPE
 from personfit.survey.scale import Scale
+from personfit.survey.structure import correlations, second_trait
+from personfit.survey.survey import Survey
 
 
 def identification_problem(scale: Scale) -> str | None:
@@ -62,3 +66,53 @@ def item_notes(scale: Scale, *fits: Items) -> list[str]:
         if against.any():
             notes.append(f"The answers to {listed(names[against])} run against the declared direction. Check `reverse`.")
     return notes
+
+
+def survey_notes(survey: Survey, judgements: Mapping[str, Judgement], log_odds: Floats) -> list[str]:
+    notes = [note for group, judged in judgements.items() for note in _calibration_notes(judged, group)]
+    typical = log_odds <= 0
+    for scale in survey.scales.values():
+        if scale.name in survey.recoded:
+            notes.append(
+                f"In scale '{scale.name}', the items under `reverse` already agree with the rest, so the keys were "
+                "set aside. Answers as they were given expose straight lines far better than recoded ones."
+            )
+        side = second_trait(correlations(scale.codes[typical]), np.count_nonzero(scale.answered[typical]))
+        if side is None:
+            continue
+        names = np.array(scale.items)
+        if scale.reverse is not None and len(set(side == scale.reverse)) == 1:
+            notes.append(
+                f"In scale '{scale.name}', the reverse-worded items form a factor of their own. Keep them in: they "
+                "expose straight lines. Someone flagged on this scale alone may just have been tripped by the wording."
+            )
+        else:
+            notes.append(
+                f"Scale '{scale.name}' seems to hold two traits: {listed(names[side])} against {listed(names[~side])}. "
+                "Splitting it will sharpen the verdicts."
+            )
+    if len(survey.scales) == 1 and (problem := identification_problem(next(iter(survey.scales.values())))):
+        notes.append(problem)
+    return notes
+
+
+def _calibration_notes(judged: Judgement, group: str) -> list[str]:
+    model, answered = judged.model, judged.respondents.survey.answered[judged.respondents.rows] > 0
+    notes = [
+        f"'{item}' nearly repeats '{kept}', which a GRM cannot fit, so it is left out of the verdict. "
+        "Consider dropping it from the scale."
+        for item, kept in model.preparation.left_out.items()
+    ]
+    if not judged.sees_both_directions[answered].any() and model.parameters.guessing is None:
+        notes.append(
+            "The items all point one way, so they cannot expose a straight line: whoever rates everything alike may "
+            "be honest. Such people stay undecided unless they were also fast. Reverse-worded items would settle it."
+        )
+    if model.other_profile is not None:
+        notes.append(
+            "Many of the flagged share an item profile of their own, which careless people do not. They may be a "
+            "different group, such as another language version, and stay undecided. Calibrate the groups separately."
+        )
+    if not model.convergence.converged:
+        notes.append(str(model.convergence))
+    return [f"{group}: {note}" if group else note for note in notes]

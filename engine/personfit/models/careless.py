@@ -1,24 +1,61 @@
-"""The careless classes, whose likelihoods have a closed form: random, and a dictionary of content-blind ones.
+"""The careless classes, whose likelihoods have a closed form: random, and two families of content-blind ones.
 
 A content-blind person draws every answer, as given and never re-keyed, from a distribution of their own
 over the categories. With a Dirichlet prior on that distribution only the counts of the categories matter.
+A *steady* person keeps one distribution throughout. A *shifting* one may change sides from scale to scale,
+as people do between grids, and as answers appear when a file has flipped some scales' codes.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
 from scipy.special import gammaln
 
-from personfit.arrays import Floats, Ints
+from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.models.sample import Sample
 
 # Categories lie on [-1, 1]. The centres are symmetric because files code their answers in either
 # direction, and stop short of the ends, where they would swallow the honest zeros of symptom scales.
-CENTRES, WIDTHS, CONCENTRATIONS = (0.0, -0.25, 0.25, -0.5, 0.5), (0.3, 0.6, 2.0), (5.0, 30.0)
+CENTRES, WIDTHS, CONCENTRATIONS = (-0.5, -0.25, 0.0, 0.25, 0.5), (0.3, 0.6, 2.0), (5.0, 30.0)
 DICTIONARY = np.array(list(product(CENTRES, WIDTHS, CONCENTRATIONS)))
+MIRRORED = np.arange(len(DICTIONARY)).reshape(len(CENTRES), -1)[::-1].ravel()
+# Only concentrated entries shift: a distribution that varied freely by scale would mimic honest traits.
+SHIFTING = np.flatnonzero((DICTIONARY[:, 0] >= 0) & (DICTIONARY[:, 2] == max(CONCENTRATIONS)))
+BLIND = np.vstack([DICTIONARY, DICTIONARY[SHIFTING]])
+# The uniform class, and the entries so wide and so concentrated that data cannot tell them from it.
+AS_GOOD_AS_RANDOM = np.r_[1.0, (BLIND[:, 1:] == (max(WIDTHS), max(CONCENTRATIONS))).all(axis=1)]
 UNIFORM_PART = 0.05
 EQUAL_PART = 0.3  # of the content-blind share, so that a kind which is rare in this sample stays possible
+
+Counts = dict[int, Ints]  # for each answer format (its number of categories): (rows, categories)
+
+
+def even_composition(random: float) -> Floats:
+    """Shares of the classes: random, the steady dictionary, the shifting entries."""
+    return np.r_[random, np.full(len(BLIND), (1 - random) / len(BLIND))]
+
+
+def class_shares(composition: Floats) -> Floats:
+    """Spread part of the content-blind weight equally. The map is symmetric, so it also carries gradients."""
+    blind = composition[1:]
+    return np.concatenate([composition[:1], (1 - EQUAL_PART) * blind + EQUAL_PART * blind.mean()])
+
+
+def chance_table(n_categories: Ints, guessing: Floats | None) -> Floats:
+    """(items, categories): a random responder's probabilities. A scored item is right by a lucky guess."""
+    table = (np.arange(n_categories.max()) < n_categories[:, None]) / n_categories[:, None]
+    if guessing is not None:
+        scored = guessing > 0
+        table[scored, 0], table[scored, 1] = 1 - guessing[scored], guessing[scored]
+    return table
+
+
+def random_log_likelihood(codes: Codes, n_categories: Ints, guessing: Floats | None = None) -> Floats:
+    logs = np.log(chance_table(n_categories, guessing)[:, :2])
+    total = np.einsum("pi,i->p", codes != MISSING, logs[:, 0])
+    return total if guessing is None else total + np.einsum("pi,i->p", codes == 1, logs[:, 1] - logs[:, 0])
 
 
 @cache
@@ -30,21 +67,14 @@ def dirichlets(n_categories: int) -> Floats:
     return concentration * ((1 - UNIFORM_PART) * bell + UNIFORM_PART / n_categories)
 
 
-def answer_counts(sample: Sample, scales: list[int] | range) -> dict[int, Ints]:
-    """For each answer format (its number of categories): how often each case chose each category."""
-    counts: dict[int, Ints] = {}
-    for s in scales:
-        scale = sample.scales[s]
-        for k in np.unique(scale.n_categories).tolist():
-            codes = scale.codes[:, scale.n_categories == k]
-            by_pattern = np.stack([(codes == category).sum(axis=1) for category in range(k)], axis=1)
-            counts[k] = counts.get(k, 0) + by_pattern[sample.pattern_of[s]]
-    return counts
+def answer_counts(codes: Codes, n_categories: Ints) -> Counts:
+    formats = {k: codes[:, n_categories == k] for k in np.unique(n_categories).tolist()}
+    return {k: np.stack([(own == category).sum(axis=1) for category in range(k)], axis=1) for k, own in formats.items()}
 
 
-def blind_log_likelihoods(counts: dict[int, Ints]) -> Floats:
-    """(cases, dictionary entries): Dirichlet-multinomial probabilities of the answer sequences."""
-    total = np.zeros((len(next(iter(counts.values()))), len(DICTIONARY)))
+def blind_log_likelihoods(counts: Counts, n_rows: int) -> Floats:
+    """(rows, dictionary entries): Dirichlet-multinomial probabilities of the answer sequences."""
+    total = np.zeros((n_rows, len(DICTIONARY)))
     for k, count in counts.items():
         alpha, answered = dirichlets(k), count.sum(axis=1)
         times = np.arange(answered.max() + 1)[:, None]
@@ -54,39 +84,67 @@ def blind_log_likelihoods(counts: dict[int, Ints]) -> Floats:
     return total
 
 
-def class_shares(composition: Floats) -> Floats:
-    """Spread part of the content-blind weight equally. The map is symmetric, so it also carries gradients."""
-    blind = composition[1:]
-    return np.concatenate([composition[:1], (1 - EQUAL_PART) * blind + EQUAL_PART * blind.mean()])
-
-
 class CarelessClasses:
-    def __init__(self, sample: Sample, scales: list[int] | range | None = None) -> None:
-        self.sample, self.scales = sample, range(len(sample.scales)) if scales is None else scales
+    """What does not depend on the parameters is computed once."""
+
+    def __init__(self, sample: Sample, guessing: Floats | None = None) -> None:
+        self.sample = sample
+        self.guessing = [None if guessing is None else guessing[items] for items in sample.item_slices]
 
     @cached_property
     def random(self) -> Floats:
-        return self.sample.random_by_scale[self.scales].sum(axis=0)
-
-    @cached_property
-    def relative(self) -> tuple[Floats, Floats]:
-        """Each case's likelihood in every class over that in its best class, and the log of the best."""
-        logs = np.column_stack([self.random, blind_log_likelihoods(answer_counts(self.sample, self.scales))])
-        best = logs.max(axis=1)
-        return np.exp(np.maximum(logs - best[:, None], -600)), best
+        return np.sum([self._random(s) for s in range(len(self.guessing))], axis=0)
 
     def log_likelihood(self, composition: Floats | None) -> Floats:
-        if composition is None:
-            return self.random
-        relative, best = self.relative
-        return best + np.log(np.einsum("pc,c->p", relative, class_shares(composition)))
+        return self.random if composition is None else _mixed(*self._whole, composition)
+
+    def running(self, order: Iterable[int], composition: Floats) -> Iterator[Floats]:
+        """The log-likelihood of the first of these scales, of the first two, and so on."""
+        return (_mixed(*self._relative(*sums), composition) for sums in self._sums(order))
 
     def posterior(self, composition: Floats) -> Floats:
         """(cases, classes), given that the case is careless."""
-        joint = self.relative[0] * class_shares(composition)
+        joint = self._whole[0] * class_shares(composition)
         return joint / joint.sum(axis=1, keepdims=True)
 
     def derivative(self, composition: Floats, weights: Floats) -> Floats:
-        relative = self.relative[0]
+        relative = self._whole[0]
         mixed = np.einsum("pc,c->p", relative, class_shares(composition))
         return class_shares(np.einsum("p,pc->c", weights / mixed, relative))
+
+    @cached_property
+    def _whole(self) -> tuple[Floats, Floats]:
+        for sums in self._sums(range(len(self.guessing))):  # noqa: B007 - only the last is wanted
+            pass
+        return self._relative(*sums)
+
+    def _random(self, s: int) -> Floats:
+        scale = self.sample.scales[s]
+        return random_log_likelihood(scale.codes, scale.n_categories, self.guessing[s])[self.sample.pattern_of[s]]
+
+    def _sums(self, order: Iterable[int]) -> Iterator[tuple[Floats, Floats, Counts, Floats]]:
+        n_cases = len(self.sample)
+        random, scored, shifting = np.zeros(n_cases), np.zeros(n_cases), np.zeros((n_cases, len(SHIFTING)))
+        counts: Counts = {}
+        for s in order:
+            scale, pattern_of, guessing = self.sample.scales[s], self.sample.pattern_of[s], self.guessing[s]
+            chance = self._random(s)
+            random += chance
+            if guessing is not None and guessing.any():
+                scored += chance  # right and wrong are not places on the screen, so there is nothing to favour
+            else:
+                own = answer_counts(scale.codes, scale.n_categories)
+                counts |= {k: counts.get(k, 0) + count[pattern_of] for k, count in own.items()}
+                blind = blind_log_likelihoods(own, len(scale))
+                shifting += (np.logaddexp(blind[:, SHIFTING], blind[:, MIRRORED[SHIFTING]]) - np.log(2))[pattern_of]
+            yield random, scored, counts, shifting
+
+    def _relative(self, random: Floats, scored: Floats, counts: Counts, shifting: Floats) -> tuple[Floats, Floats]:
+        """Each case's likelihood in every class over that in its best class, and the log of the best."""
+        logs = np.column_stack([random - scored, blind_log_likelihoods(counts, len(random)), shifting])
+        best = logs.max(axis=1)
+        return np.exp(np.maximum(logs - best[:, None], -600)), best + scored
+
+
+def _mixed(relative: Floats, best: Floats, composition: Floats) -> Floats:
+    return best + np.log(np.einsum("pc,c->p", relative, class_shares(composition)))

@@ -35,10 +35,12 @@ def fit_pair(
     reverse: Bools | None = None,
     starts: int = 3,
     seed: int = 0,
+    guessing: Floats | None = None,
 ) -> Pair:
     order = canonical_order(codes, n_categories)
     sample, prior = sample_of([(codes[:, order], n_categories[order])], weights), Prior()
-    grm = climb(Parameters(starting_items(sample.scales[0], sample.weights, prior.pseudo_count)), sample, prior)
+    items = starting_items(sample.scales[0], sample.weights, prior.pseudo_count)
+    grm = climb(Parameters(items, guessing=None if guessing is None else guessing[order]), sample, prior)
     under_grm = posterior_of(grm.parameters, sample, grm.grids)
 
     first = _mixture_from(grm, under_grm, sample, prior)
@@ -47,7 +49,7 @@ def fit_pair(
     mixture, convergence = best_of(others, sample, prior, first)
     if mixture is not first:
         # A better basin for the mixture may hold a better GRM too.
-        rival = climb(Parameters(mixture.parameters.items), sample, prior, grm)
+        rival = climb(replace(mixture.parameters, prevalence=0.0), sample, prior, grm)
         if rival.value >= grm.value + SAME_HEIGHT:
             grm, under_grm = rival, posterior_of(rival.parameters, sample, rival.grids)
     if mixture.value < grm.value + NEGLIGIBLE_GAIN:
@@ -55,7 +57,7 @@ def fit_pair(
     under_mixture = posterior_of(mixture.parameters, sample, mixture.grids)
 
     def restored(parameters: Parameters) -> Parameters:
-        return replace(parameters, items=oriented(parameters.items[np.argsort(order)], reverse))
+        return replace(parameters, items=oriented(parameters.items[np.argsort(order)], reverse), guessing=guessing)
 
     return Pair(
         restored(grm.parameters),
@@ -94,4 +96,4 @@ def _mixture_from(grm: Estimate, under_grm: Posterior, sample: Sample, prior: Pr
         prevalence = min(max(np.einsum("p,p", probability, sample.weights) / sample.size, 1e-3), 0.9)
     # Random answers flatten the GRM's items, by about their share.
     items = grm.parameters.items.scaled(1 + prevalence, 1 + prevalence)
-    return climb(Parameters(items, prevalence), sample, prior)
+    return climb(replace(grm.parameters, items=items, prevalence=prevalence), sample, prior)

@@ -40,7 +40,7 @@ class Objective:
         self, start: Parameters, sample: Sample, grids: Sequence[Grid], prior: Prior, hold_prevalence: bool = False
     ) -> None:
         self.start, self.sample, self.grids, self.prior = start, sample, grids, prior
-        self.careless = CarelessClasses(sample)
+        self.careless = CarelessClasses(sample, start.guessing)
         held = {"prevalence"} if hold_prevalence or start.prevalence == 0 else set()
         free = [name for name in COORDINATES if getattr(start, name) is not None and name not in held]
         parts = [start.items.coefficients.ravel(), *(COORDINATES[name].of(getattr(start, name)) for name in free)]

@@ -16,3 +16,4 @@ class Parameters:
     style: float | None = None  # from 0 (nobody has a style) to 1 (all styles equally common)
     loadings: Floats | None = None  # of each scale's trait on the general factor
     speed: Floats | None = None  # see `speed.py`
+    guessing: Floats | None = None  # never estimated: a scored item's chance of a right guess, else 0

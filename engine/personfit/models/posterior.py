@@ -50,7 +50,7 @@ def posterior_of(
     """`grids` and `careless` let an optimiser hold them fixed from one call to the next."""
     typical = TypicalClass(parameters, sample, grids or grids_for(parameters, sample))
     if_typical = typical.log_likelihood
-    if_careless = (careless or CarelessClasses(sample)).log_likelihood(parameters.composition)
+    if_careless = (careless or CarelessClasses(sample, parameters.guessing)).log_likelihood(parameters.composition)
     if parameters.speed is not None and sample.pace is not None:
         if_typical, if_careless = speed.log_densities(parameters.speed, sample.pace) + [if_typical, if_careless]
     prevalence = parameters.prevalence

@@ -32,20 +32,6 @@ class Sample:
         stops = np.cumsum([len(scale.n_categories) for scale in self.scales]).tolist()
         return [slice(start, stop) for start, stop in zip([0, *stops], stops)]
 
-    @cached_property
-    def random_by_scale(self) -> Floats:
-        """(scales, cases): the log-likelihood of answering uniformly at random."""
-        return np.array(
-            [random_log_likelihood(s.codes, s.n_categories)[of] for s, of in zip(self.scales, self.pattern_of)]
-        )
-
-    @cached_property
-    def random(self) -> Floats:
-        return self.random_by_scale.sum(axis=0)
-
-    def pattern_weights(self, scale: int) -> Floats:
-        return np.bincount(self.pattern_of[scale], self.weights, len(self.scales[scale]))
-
     def thinned(self, n: int) -> "Sample":
         """A systematic sample of n persons, each case drawn in proportion to its weight."""
         cases = np.searchsorted(self.weights.cumsum(), (np.arange(n) + 0.5) * self.size / n)
@@ -77,10 +63,6 @@ def person_weights(answered: Bools, weights: Floats | None) -> Floats:
         return answered.astype(float)
     kept = weights * answered
     return kept * (np.count_nonzero(kept) / kept.sum()) if kept.any() else kept
-
-
-def random_log_likelihood(codes: Codes, n_categories: Ints) -> Floats:
-    return np.einsum("pi,i->p", codes != MISSING, -np.log(n_categories))
 
 
 def category_counts(codes: Codes, width: int, weights: Floats | None = None) -> Floats:

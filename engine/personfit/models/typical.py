@@ -4,7 +4,7 @@ A person's cell is a (style, general factor) pair. Given the cell the scales are
 The plain GRM is the case of one cell.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -99,22 +99,27 @@ class TypicalClass:
         self.cell_weights = style_weights(parameters.style)
         if loadings is not None:
             self.cell_weights = np.outer(self.cell_weights, GENERAL.weights).ravel()
-        self.cells, self.log_likelihood = self.join(range(len(grids)))
+        self.cells, self.log_likelihood = np.tile(self.cell_weights, (len(sample), 1)), np.zeros(len(sample))
+        self._join(range(len(grids)), self.cells, self.log_likelihood)
 
-    def join(self, scales: Sequence[int]) -> tuple[Floats, Floats]:
-        """Each case's posterior over the cells and its log-likelihood, from these scales alone."""
-        cells, log_likelihood = np.empty((len(self.sample), len(self.cell_weights))), np.zeros(len(self.sample))
+    def running(self, order: Iterable[int]) -> Iterator[Floats]:
+        """The log-likelihood of the first of these scales, of the first two, and so on."""
+        cells, total = np.tile(self.cell_weights, (len(self.sample), 1)), np.zeros(len(self.sample))
+        for s in order:
+            gain = np.zeros(len(total))
+            self._join([s], cells, gain)
+            yield (total := total + gain)
+
+    def _join(self, scales: Iterable[int], cells: Floats, gain: Floats) -> None:
+        """Update the posterior over cells by these scales. `gain`, all zeros, receives their log-likelihood."""
 
         def join_cases(cases: slice) -> None:
-            joint, depth = cells[cases], log_likelihood[cases]
-            joint[:] = self.cell_weights
             for s in scales:
-                scale = self.scales[s]
-                products.join_scale(scale.integrals, scale.lifts, self.sample.pattern_of[s, cases], joint, depth)
-            products.normalise(joint, depth)
+                scale, pattern_of = self.scales[s], self.sample.pattern_of[s, cases]
+                products.join_scale(scale.integrals, scale.lifts, pattern_of, cells[cases], gain[cases])
+            products.normalise(cells[cases], gain[cases])
 
         in_threads(join_cases, slices(len(cells), min(10_000, 60_000 // cells.shape[1])))
-        return cells, log_likelihood
 
     def derivatives(self, weights: Floats, pseudo_count: float) -> list[Derivatives]:
         """For each scale, of the sum of the cases' log-likelihoods with these weights."""

@@ -3,7 +3,6 @@
 import numpy as np
 
 from personfit.arrays import MISSING, Codes, Floats
-from personfit.models.items import Items
 from personfit.models.parameters import Parameters
 from personfit.models.patterns import collapse
 from personfit.models.posterior import posterior_of
@@ -16,18 +15,20 @@ SIMULATED_ANSWERS = 1_200_000  # in all, whatever the sample's size
 FEWEST_DRAWS, MOST_DRAWS = 500, 20_000
 
 
-def log_ratios(items: Items, codes: Codes) -> Floats:
-    """Of random answering to the GRM, for each row."""
-    sample = sample_of([(codes, items.n_categories)])
-    return (sample.random - posterior_of(Parameters(items), sample).if_typical)[sample.case_of]
+def log_ratios(parameters: Parameters, codes: Codes) -> Floats:
+    """Of random answering to the typical class, for each row."""
+    sample = sample_of([(codes, parameters.items.n_categories)])
+    posterior = posterior_of(parameters, sample)
+    return (posterior.if_careless - posterior.if_typical)[sample.case_of]
 
 
-def ratio_cutoffs(items: Items, codes: Codes, seed: int = 0) -> Floats:
+def ratio_cutoffs(grm: Parameters, codes: Codes, seed: int = 0) -> Floats:
     """For each row, the 95% quantile of the log ratio under the GRM with the same items missing.
 
     The commonest sets of missing items each get a simulation. Rarer sets share one with others of
     about as many answers, which is drawn from their sets.
     """
+    items = grm.items
     order = np.argsort(items.slopes, kind="stable")
     gaps, gap_of = collapse((codes[:, order] == MISSING).astype(np.int8), np.full(len(items), 2))
     sizes, n_missing = np.bincount(gap_of), gaps.codes.sum(axis=1)
@@ -35,7 +36,7 @@ def ratio_cutoffs(items: Items, codes: Codes, seed: int = 0) -> Floats:
     common = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
     group_of[common] = np.arange(len(common))
 
-    rng, items = np.random.default_rng(seed), items[order]
+    rng = np.random.default_rng(seed)
     shares = np.sqrt(np.bincount(group_of, sizes))
     draws = np.clip(SIMULATED_ANSWERS / len(items) * shares / shares.sum(), FEWEST_DRAWS, MOST_DRAWS).astype(int)
     groups = np.unique(group_of)
@@ -43,8 +44,8 @@ def ratio_cutoffs(items: Items, codes: Codes, seed: int = 0) -> Floats:
     for group in groups:
         members = np.flatnonzero(group_of == group)
         masks.append(gaps.codes[rng.choice(members, draws[group], p=sizes[members] / sizes[members].sum())])
-    mask = np.vstack(masks).astype(bool)
-    simulated = log_ratios(items, np.where(mask, MISSING, draw_mixture(items, 0, len(mask), rng)))
+    mask = np.vstack(masks).astype(bool)[:, np.argsort(order)]
+    simulated = log_ratios(grm, np.where(mask, MISSING, draw_mixture(grm, len(mask), rng)))
     cutoffs = np.zeros(len(draws))
     cutoffs[groups] = [np.quantile(part, QUANTILE) for part in np.split(simulated, draws[groups].cumsum()[:-1])]
     return cutoffs[group_of[gap_of]]

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import logit, logsumexp, softmax
 
 from personfit.arrays import MISSING, Codes, Floats
+from personfit.models.careless import chance_table
 from personfit.models.grid import grid_for
 from personfit.models.parameters import Parameters
 from personfit.models.runtime import kernel
@@ -18,7 +19,8 @@ class FlipSearch:
     def __init__(self, mixture: Parameters) -> None:
         grid = grid_for(mixture.items)
         self.mixture, self.log_prior = mixture, np.log(grid.weights)
-        self.log_table = np.log(np.maximum(mixture.items.curves(grid.theta)[0], 1e-300))
+        chance = np.maximum(chance_table(mixture.items.n_categories, mixture.guessing), 1e-300)
+        self.log_table = np.log(np.maximum(mixture.items.curves(grid.theta)[0], 1e-300) / chance[..., None])
 
     def __call__(self, answers: Codes) -> tuple[float, float]:
         """A lower and an upper bound, equal where the search ran to its end. Infinite if no change flips."""
@@ -27,10 +29,9 @@ class FlipSearch:
             return np.nan, np.nan
         if self.mixture.prevalence == 0:
             return np.inf, np.inf
-        n_categories = self.mixture.items.n_categories[answered]
         given = self.log_table[answered, answers[answered]]
-        # The class flips where the typical likelihood, summed over `here`, crosses 1.
-        here = self.log_prior + given.sum(axis=0) + np.log(n_categories).sum() - logit(self.mixture.prevalence)
+        # The class flips where the odds of being typical, summed over `here`, cross 1.
+        here = self.log_prior + given.sum(axis=0) - logit(self.mixture.prevalence)
         sign = 1.0 if logsumexp(here) < 0 else -1.0
         changes = self.log_table[answered] - given[:, None]
         changes[~self.mixture.items.offered[answered, : changes.shape[1]]] = 0

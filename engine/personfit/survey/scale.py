@@ -25,6 +25,11 @@ class Scale:
     reverse: Bools | None  # None: no keys were declared
     texts: tuple[str, ...]  # each item's question, or ""
     labels: tuple[tuple[str, ...], ...]  # each category's wording
+    options: int | None = None  # of a multiple-choice test whose items are scored wrong and right
+
+    @property
+    def guessing(self) -> Floats | None:
+        return np.full(len(self.items), 1 / self.options) if self.options else None
 
     @cached_property
     def n_categories(self) -> Ints:

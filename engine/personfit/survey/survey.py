@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING, Bools, Floats, Ints
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column, answer_of, plain
 from personfit.survey.scale import Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
+from personfit.survey.structure import already_reversed, most_varied
 from personfit.survey.table import Table
 from personfit.survey.weights import weights_of
 
@@ -39,10 +40,29 @@ class Survey:
         return np.sum([scale.answered for scale in self.scales.values()], axis=0)
 
     @cached_property
-    def order(self) -> list[tuple[str, int]]:
-        """Every (scale, item) in the order of the file's columns, which is taken as the questionnaire's."""
-        items = [(name, at) for name, scale in self.scales.items() for at in range(len(scale.items))]
-        return sorted(items, key=lambda place: self.table.position[self.scales[place[0]].items[place[1]]])
+    def codes(self) -> Codes:
+        """Of all scales, one after another."""
+        return np.hstack([scale.codes for scale in self.scales.values()])
+
+    @cached_property
+    def n_categories(self) -> Ints:
+        return np.concatenate([scale.n_categories for scale in self.scales.values()])
+
+    @cached_property
+    def items(self) -> list[str]:
+        return [item for scale in self.scales.values() for item in scale.items]
+
+    @cached_property
+    def order(self) -> Ints:
+        """The items in the order of the file's columns, which is taken as the questionnaire's."""
+        return np.argsort([self.table.position[item] for item in self.items])
+
+    @cached_property
+    def recoded(self) -> list[str]:
+        """The scales whose reversed items seem to have been recoded already."""
+        keyed = {name: scale for name, scale in self.scales.items() if scale.reverse is not None}
+        varied = most_varied(self.codes, self.n_categories) if keyed else np.empty(0, bool)
+        return [n for n, s in keyed.items() if s.reverse is not None and already_reversed(s.codes, s.reverse, varied)]
 
     @cached_property
     def digest(self) -> str:

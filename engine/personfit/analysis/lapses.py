@@ -1,0 +1,48 @@
+"""People who start well and give up. A finding of its own, not validated against labels; it changes no verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from personfit.analysis.survey_model import Judgement
+from personfit.arrays import Floats
+from personfit.models.careless import even_composition
+
+SHORTEST_TAIL = 10  # items
+
+
+@dataclass(frozen=True)
+class Lapses:
+    starts: list[str]  # the scales at which a lapse can start, in questionnaire order
+    probability: Floats  # (persons, starts)
+
+
+def find_lapses(judged: Judgement) -> Lapses | None:
+    """Mix the typical class with ones that are typical up to a scale and careless from there on.
+
+    None where the file's columns give no order of the scales, or no tail is long enough.
+    """
+    survey, order, sample = judged.respondents.survey, judged.respondents.scale_order, judged.sample
+    scales = [list(survey.scales.values())[s] for s in order]
+    places = [[survey.table.position[item] for item in scale.items] for scale in scales]
+    cuts = [
+        cut
+        for cut in range(1, len(order))
+        if max(map(max, places[:cut])) < min(places[cut]) and sum(map(len, places[cut:])) >= SHORTEST_TAIL
+    ]
+    if not cuts:
+        return None
+    heads = list(judged.posterior.typical.running(order))
+    tails = list(judged.careless.running(order[::-1], even_composition(0.5)))[::-1]
+    logs = np.column_stack([heads[-1], *(heads[cut - 1] + tails[cut] for cut in cuts)])
+    likelihoods = np.exp(logs - logs.max(axis=1, keepdims=True))
+
+    attending = expit(-judged.posterior.log_odds)
+    weights, shares = sample.weights * attending, np.r_[0.9, np.full(len(cuts), 0.1 / len(cuts))]
+    for _ in range(100):
+        shares, before = shares * ((weights / (likelihoods @ shares)) @ likelihoods) / weights.sum() + 1e-12, shares
+        if np.abs(shares - before).max() < 1e-6:
+            break
+    probability = likelihoods * shares * (attending / (likelihoods @ shares))[:, None]
+    return Lapses([scales[cut].name for cut in cuts], probability[sample.case_of, 1:])

@@ -1,0 +1,66 @@
+"""The whole-survey model's prevalence with an interval, overall and by group."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import chdtri, expit, logit
+
+from personfit.analysis.survey_model import Judgement
+from personfit.arrays import Floats, Ints
+from personfit.models.estimation import climb
+from personfit.models.objective import Prior
+from personfit.models.sample import person_weights
+from personfit.models.whole_survey import PILOT, PSEUDO_COUNT
+
+EDGE = 1e-9
+
+
+class Prevalence(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+
+
+def prevalence_of(log_ratios: Floats, weights: Floats | None, clusters: Ints | None, inflation: float = 1.0) -> Prevalence:
+    """The maximum-likelihood share given each person's likelihood ratio, with a 95% likelihood interval.
+
+    The interval is widened by the design effect, and by `inflation` for the calibration's own uncertainty.
+    """
+    weights = person_weights(np.ones(len(log_ratios), bool), weights)
+
+    def scores(share: float) -> Floats:
+        return (expit(log_ratios + logit(share)) - share) / (share * (1 - share))
+
+    def height(share: float) -> float:
+        return float(weights @ np.logaddexp(np.log1p(-share), np.log(share) + log_ratios))
+
+    def root(function: Callable[[float], float], low: float, high: float) -> float:
+        """Of a falling function; an end of the range if there is none."""
+        return low if function(low) <= 0 else high if function(high) >= 0 else brentq(function, low, high, xtol=1e-7)
+
+    estimate = root(lambda share: weights @ scores(share), EDGE, 1 - EDGE)
+    design_effect = weights @ weights / weights.sum()
+    if 5 < estimate * weights.sum() < weights.sum() - 5:
+        weighted = weights * scores(estimate)
+        totals = weighted if clusters is None else np.bincount(clusters, weighted)
+        design_effect = totals @ totals / max(weighted @ scores(estimate), EDGE)
+    floor = height(estimate) - chdtri(1, 0.05) / 2 * inflation * design_effect
+    low = root(lambda share: floor - height(share), EDGE, estimate)
+    return Prevalence(*(round(share, 6) for share in (estimate, low, root(lambda s: height(s) - floor, estimate, 1 - EDGE))))
+
+
+def calibration_inflation(judged: Judgement) -> float:
+    """How much flatter prevalence's likelihood is when all else is refitted than when it is held.
+
+    One refit, three standard errors above the estimate, gives the ratio of the two curvatures.
+    """
+    sample = judged.sample.thinned(PILOT) if len(judged.sample) > 1.5 * PILOT else judged.sample
+    prior = Prior(PSEUDO_COUNT)
+    top = climb(judged.model.parameters, sample, prior, tolerance=1e-2)
+    share = top.parameters.prevalence
+    moved = replace(top.parameters, prevalence=min(share + 3 * np.sqrt((share * (1 - share) + 1 / sample.size) / sample.size), (1 + share) / 2))
+    held, refitted = (climb(moved, sample, prior, tolerance=tolerance, hold_prevalence=True) for tolerance in (np.inf, 1e-2))
+    return float(np.clip((top.value - held.value) / max(top.value - refitted.value, 1e-3), 1, 100))

@@ -1,0 +1,285 @@
+"""`pf.screen`: one verdict for each person in a survey."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+
+from personfit.analysis.fit import STARTS, ScaleData, ScaleFit, fit_scale
+from personfit.analysis.fitted_model import Calibrated
+from personfit.analysis.lapses import Lapses, find_lapses
+from personfit.analysis.notes import survey_notes
+from personfit.analysis.prevalence import Prevalence, calibration_inflation, prevalence_of
+from personfit.analysis.survey_model import Judgement, calibrate
+from personfit.analysis.verdicts import NOT_ASSESSED, TYPICAL, UNDECIDED, VERDICTS, GrayZone
+from personfit.arrays import Bools, Floats, Ints
+from personfit.errors import InputError, did_you_mean, listed
+from personfit.progress import tracked
+from personfit.simulation import KINDS
+from personfit.survey.scale import check_fittable
+from personfit.survey.survey import Survey
+
+Model = Literal["survey", "paper"]
+MODEL_NAMES = {"survey": "whole-survey model", "paper": "paper's model, scale by scale"}
+ENOUGH_ANSWERS = 5
+FEWEST_IN_GROUP = 30
+
+
+@dataclass(frozen=True)
+class ScaleFits:
+    """The paper's model for each scale, fitted on first use."""
+
+    survey: Survey
+    starts: int = STARTS
+    seed: int = 0
+
+    @cached_property
+    def by_name(self) -> dict[str, ScaleFit]:
+        survey, rows = self.survey, pd.RangeIndex(len(self.survey))
+        return {
+            scale.name: fit_scale(ScaleData(scale, rows, survey.weights, survey.clusters), self.starts, self.seed)
+            for scale in tracked(list(survey.scales.values()))
+        }
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        """(persons, scales)."""
+        return np.column_stack([fit.log_odds for fit in self.by_name.values()])
+
+
+@dataclass(frozen=True)
+class Screening:
+    """Arrays and tables have a row for every row of the file. Most are computed on first use."""
+
+    survey: Survey = field(repr=False)
+    fits: ScaleFits = field(repr=False)
+    # The whole-survey model: one calibration under "", or one for each group. None under the paper's model.
+    judgements: dict[str, Judgement] = field(repr=False)
+    zone: GrayZone = field(default_factory=GrayZone)
+
+    @property
+    def model(self) -> Model:
+        return "survey" if self.judgements else "paper"
+
+    @property
+    def scales(self) -> dict[str, ScaleFit]:
+        """The GRM and the paper's mixture, for each scale."""
+        return self.fits.by_name
+
+    @cached_property
+    def assessed(self) -> Bools:
+        return self.survey.answered >= min(ENOUGH_ANSWERS, max(2, -(-len(self.survey.items) // 2)))
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        if self.judgements:
+            return self.gather(lambda judged: judged.log_odds)
+        return np.where(self.assessed, np.fmax.reduce(self.fits.log_odds, axis=1), np.nan)
+
+    @cached_property
+    def settled_log_odds(self) -> Floats:
+        return self.gather(lambda judged: judged.settled[0]) if self.judgements else self.log_odds
+
+    def verdicts(self, zone: GrayZone | None = None) -> Ints:
+        """Positions in `VERDICTS`."""
+        return (zone or self.zone).verdicts(self.log_odds, self.settled_log_odds)
+
+    @cached_property
+    def persons(self) -> pd.DataFrame:
+        return self.persons_at(self.zone)
+
+    def persons_at(self, zone: GrayZone) -> pd.DataFrame:
+        """The person table under another gray zone, with no refit."""
+        return pd.concat([self.verdict_table(zone), self.scores], axis=1)
+
+    def verdict_table(self, zone: GrayZone, rows: Ints | slice = slice(None)) -> pd.DataFrame:
+        log_odds, (patterns, reasons) = self.log_odds[rows], (values[rows] for values in self._wording)
+        verdicts = zone.verdicts(log_odds, self.settled_log_odds[rows])
+        held_back = (verdicts == UNDECIDED) & (log_odds > logit(zone.high))
+        table = {
+            "id": self.survey.ids[rows],
+            "verdict": np.array(VERDICTS, object)[verdicts],
+            "posterior": expit(log_odds),
+            "log_odds": log_odds,
+            "pattern": np.where(verdicts == TYPICAL, "", patterns),
+            "reason": np.where(held_back | (verdicts == NOT_ASSESSED), reasons, ""),
+        }
+        return pd.DataFrame(table, pd.RangeIndex(len(self.survey))[rows])
+
+    @cached_property
+    def evidence(self) -> pd.DataFrame:
+        """Log likelihood ratios by scale, and of the times. Under the whole-survey model they add up."""
+        if not self.judgements:
+            return pd.DataFrame({name: fit.log_ratios for name, fit in self.scales.items()})
+        return pd.DataFrame(self.gather(lambda judged: judged.scale_evidence), columns=list(self.survey.scales))
+
+    @cached_property
+    def time_evidence(self) -> Floats | None:
+        timed = any(judged.respondents.pace is not None for judged in self.judgements.values())
+        return self.gather(lambda judged: judged.time_evidence) if timed else None
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """Whatever in the person table does not depend on the gray zone."""
+        survey = self.survey
+        columns: dict[str, np.ndarray] = {"answered": survey.answered}
+        if survey.groups is not None:
+            columns["group"] = survey.groups
+        if survey.checks.shape[1]:
+            columns["checks_failed"] = (1 - survey.checks).sum(axis=1, min_count=1).to_numpy()
+        if self.judgements:
+            columns["style"] = self.gather(lambda judged: judged.style)
+        if self.lapses:
+            probability = self.lapses.probability.sum(axis=1)
+            start = np.array(self.lapses.starts, object)[np.nan_to_num(self.lapses.probability).argmax(axis=1)]
+            columns |= {"lapse_probability": probability, "lapse_from": np.where(probability > 0.5, start, "")}
+        if self.time_evidence is not None:
+            columns["time_evidence"] = self.time_evidence
+        for s, (name, scale) in enumerate(survey.scales.items()):
+            theta, error = np.where(scale.answered > 0, self.trait(s), np.nan)
+            columns |= {f"theta_{name}": theta, f"se_{name}": error, f"evidence_{name}": self.evidence[name].to_numpy()}
+        return pd.DataFrame(columns)
+
+    def trait(self, scale: int) -> Floats:
+        """(2, persons): the score on a scale and its error, if the person is typical."""
+        if self.judgements:
+            return self.gather(lambda judged: np.column_stack(judged.trait(scale))).T
+        fit = list(self.scales.values())[scale]
+        return np.array(fit.mixture.posterior.typical.trait(0))[:, fit.data.sample.case_of]
+
+    @cached_property
+    def paper_posteriors(self) -> pd.DataFrame:
+        """Each person's probability of random answering on each scale alone."""
+        return pd.DataFrame(expit(self.fits.log_odds), columns=list(self.survey.scales))
+
+    def items(self, group: str = "") -> dict[str, Calibrated]:
+        """Each scale's item parameters, purged of careless answers."""
+        if not self.judgements:
+            return {name: fit.mixture for name, fit in self.scales.items()}
+        if group not in self.judgements:
+            raise InputError(f"The groups were calibrated apart. Name one of {listed(self.judgements)}.")
+        judged = self.judgements[group]
+        parts = zip(self.survey.scales.values(), judged.sample.item_slices)
+        return {scale.name: Calibrated(judged.model.parameters.items[items], scale.items) for scale, items in parts}
+
+    @cached_property
+    def lapses(self) -> Lapses | None:
+        found = {id(judged): find_lapses(judged) for judged in self.judgements.values()}
+        first = next(iter(found.values()), None)
+        return first and Lapses(first.starts, self.gather(lambda judged: found[id(judged)].probability))  # type: ignore[union-attr]
+
+    @cached_property
+    def prevalence(self) -> Prevalence | None:
+        """The share of careless respondents. The paper's model has one for each scale instead."""
+        return self._prevalence_among(self.assessed) if self.judgements and self.assessed.any() else None
+
+    @cached_property
+    def prevalence_by_group(self) -> pd.DataFrame | None:
+        if self.survey.groups is None or not self.judgements:
+            return None
+        weights = self.survey.weights
+        counted = np.flatnonzero(self.assessed if weights is None else self.assessed & (weights > 0))
+        groups = pd.Series(counted).groupby(self.survey.groups[counted])
+        rows = {group: (len(own), *self._prevalence_among(own.to_numpy())) for group, own in groups}
+        return pd.DataFrame(rows.values(), pd.Index(rows, name="group"), ["n", *Prevalence._fields])
+
+    @cached_property
+    def check_agreement(self) -> pd.DataFrame | None:
+        return self.check_agreement_at(self.zone)
+
+    def check_agreement_at(self, zone: GrayZone) -> pd.DataFrame | None:
+        """Verdicts against the attention checks, which the model never saw."""
+        if not self.survey.checks.shape[1]:
+            return None
+        lowest, verdicts = self.survey.checks.min(axis=1).to_numpy(), self.verdicts(zone)
+        outcomes = {"passed all": lowest == 1, "failed any": lowest == 0, "saw none": np.isnan(lowest)}
+        counts = {name: np.bincount(verdicts[rows], minlength=len(VERDICTS)) for name, rows in outcomes.items()}
+        return pd.DataFrame(counts, pd.Index(VERDICTS, name="verdict"))
+
+    @cached_property
+    def notes(self) -> list[str]:
+        if self.judgements:
+            return survey_notes(self.survey, self.judgements, self.log_odds)
+        return [f"{name}: {note}" for name, fit in self.scales.items() for note in fit.notes]
+
+    def gather(self, finding: Callable[[Judgement], np.ndarray], blank: object = np.nan) -> np.ndarray:
+        """A finding of each calibration, put back in the file's order; blank for those not assessed."""
+        parts = [(judged.respondents.rows, finding(judged)) for judged in self.judgements.values()]
+        whole = np.full((len(self.survey), *parts[0][1].shape[1:]), blank, float if blank is np.nan else object)
+        for rows, values in parts:
+            whole[rows] = values
+        whole[~self.assessed] = blank
+        return whole
+
+    @cached_property
+    def _wording(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each person's pattern, and the reason why the verdict could stop short."""
+        patterns, reasons = np.where(self.assessed, "random", "").astype(object), np.full(len(self.survey), "", object)
+        if self.judgements:
+            patterns = self.gather(lambda judged: np.array(KINDS, object)[judged.patterns], "")
+            reasons = self.gather(lambda judged: judged.settled[1], "")
+        reasons[~self.assessed] = np.where(self.survey.answered[~self.assessed], "too few answers", "no answers")
+        return patterns, np.where(self.survey.excluded != "", self.survey.excluded, reasons)
+
+    @cached_property
+    def _log_ratios(self) -> Floats:
+        return self.gather(lambda judged: judged.log_odds - logit(judged.model.parameters.prevalence))
+
+    @cached_property
+    def _inflation(self) -> float:
+        fitted = [judged for judged in self.judgements.values() if judged.model.convergence.starts]
+        return max(map(calibration_inflation, fitted), default=1.0)
+
+    def _prevalence_among(self, rows: Bools | Ints) -> Prevalence:
+        weights, clusters = (None if own is None else own[rows] for own in (self.survey.weights, self.survey.clusters))
+        return prevalence_of(self._log_ratios[rows], weights, clusters, self._inflation)
+
+
+def screen(
+    survey: Survey,
+    model: Model = "survey",
+    *,
+    gray_zone: tuple[float, float] = (0.2, 0.8),
+    times: bool = True,
+    by_group: bool = False,
+    starts: int = STARTS,
+    seed: int = 0,
+) -> Screening:
+    """Judge every respondent.
+
+    model: "survey" for the whole-survey model; "paper" for the largest per-scale posterior of the paper's.
+    gray_zone: posteriors between these two are undecided.
+    times: use the response times, where the survey has them.
+    by_group: calibrate each group separately.
+    starts: how many starting points each mixture is fitted from; the whole-survey model uses one fewer.
+    """
+    if not isinstance(survey, Survey):
+        raise InputError("`screen` takes a survey. Make one with `personfit.read`, from a file or a DataFrame.")
+    if model not in MODEL_NAMES:
+        raise InputError(f"The model is 'survey' or 'paper', not '{model}'.{did_you_mean(model, MODEL_NAMES)}")
+    if by_group and model == "paper":
+        raise InputError("Only the whole-survey model calibrates groups separately. Drop one of the two choices.")
+    zone, fits = GrayZone(*gray_zone), ScaleFits(survey, starts, seed)
+    for scale in survey.scales.values():
+        check_fittable(scale, survey.weights)
+    groups = {} if model == "paper" else _group_rows(survey) if by_group else {"": slice(None)}
+    judgements = {name: calibrate(survey, groups[name], times, max(starts - 1, 2), seed) for name in tracked(list(groups))}
+    return Screening(survey, fits, judgements, zone)
+
+
+def _group_rows(survey: Survey) -> dict[str, Ints | slice]:
+    if survey.groups is None:
+        raise InputError("To calibrate groups separately, name the `group` column in the settings.")
+    counted = (survey.answered > 0) if survey.weights is None else (survey.weights > 0)
+    sizes = pd.Series(counted).groupby(survey.groups).sum()
+    small = sizes.index[sizes.between(1, FEWEST_IN_GROUP - 1)]
+    if len(small):
+        raise InputError(
+            f"Fewer than {FEWEST_IN_GROUP} people answered in {listed(small)}, too few to calibrate apart. "
+            "Merge small groups, or calibrate everyone together."
+        )
+    return {str(group): np.flatnonzero(survey.groups == group) for group in sizes.index[sizes > 0]}
