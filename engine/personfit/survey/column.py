@@ -29,7 +29,7 @@ class Column:
     def of(cls, name: object, values: pd.Series | np.ndarray, **details: Any) -> "Column":
         if isinstance(values, pd.Series) and isinstance(values.dtype, pd.CategoricalDtype):
             index, cells = values.cat.codes.to_numpy(), values.cat.categories
-            if values.cat.ordered:
+            if values.cat.ordered or not cells.is_monotonic_increasing:
                 details.setdefault("levels", tuple(answer_of(cell) for cell in cells))
         else:
             index, cells = pd.factorize(values)
@@ -57,9 +57,13 @@ class Column:
         """One value for each distinct cell becomes one for each row."""
         return np.array([*by_cell, empty], dtype)[self.index]
 
-    def numbers(self) -> Floats:
+    @property
+    def cell_numbers(self) -> list[float]:
         """NaN where the cell is no number."""
-        return self.spread([np.nan if isinstance(a, str) else a for a in self.answers], np.nan, float)
+        return [np.nan if isinstance(answer, str) else answer for answer in self.answers]
+
+    def numbers(self) -> Floats:
+        return self.spread(self.cell_numbers, np.nan, float)
 
     def strings(self) -> np.ndarray:
         """As text, with "007" left as it is and 7.0 as "7"."""

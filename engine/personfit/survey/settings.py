@@ -3,7 +3,6 @@
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
-from pathlib import Path
 from typing import Any
 
 import tomli_w
@@ -18,6 +17,7 @@ class ScaleSettings:
     items: tuple[str, ...] = ()
     categories: Categories | None = None
     reverse: tuple[str, ...] | None = None
+    recoded: tuple[str, ...] = ()  # reverse-worded items whose codes the file has already turned round
     missing: tuple[Answer, ...] = ()
     bins: int | None = None  # cut 0-100 sliders into this many categories
     key: tuple[Answer, ...] = ()  # a test's right answers, one for each item
@@ -40,6 +40,7 @@ class Settings:
     checks: Mapping[str, tuple[Answer, ...]] = field(default_factory=dict)
     exclude: Mapping[str, tuple[Answer, ...]] = field(default_factory=dict)  # marks of rows that are no respondents
     texts: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)  # item -> "1=never; 2=often"
     scales: Mapping[str, ScaleSettings] = field(default_factory=dict)
 
     def to_toml(self) -> str:
@@ -49,16 +50,6 @@ class Settings:
         """Without what is unset. An empty `reverse` stays: it says that no item is reversed."""
         scales = {name: _stated(scale, keep={"reverse"}) for name, scale in self.scales.items()}
         return _stated(replace(self, scales={})) | ({"scales": scales} if scales else {})
-
-
-def load_settings(path: str | Path) -> Settings:
-    """A codebook's path is taken from the folder of the settings."""
-    path = Path(path)
-    try:
-        settings = parse_settings(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"Cannot open the settings '{path}': {error.strerror}.") from error
-    return replace(settings, codebook=str(path.parent / settings.codebook)) if settings.codebook else settings
 
 
 def parse_settings(content: bytes) -> Settings:
@@ -125,6 +116,7 @@ _SCALE_KEYS: dict[str, Check] = {
     "items": _names,
     "categories": lambda value, where: (_table_of(_answers) if isinstance(value, Mapping) else _answers)(value, where),
     "reverse": _names,
+    "recoded": _names,
     "missing": _answers,
     "bins": _at_least(2),
     "key": _answers,
@@ -139,5 +131,6 @@ _SURVEY_KEYS: dict[str, Check] = {
     "checks": _table_of(_answers),
     "exclude": _table_of(_answers),
     "texts": _table_of(_name),
+    "labels": _table_of(_name),
     "scales": _scales,
 }

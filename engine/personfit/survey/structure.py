@@ -1,10 +1,11 @@
-"""What the items' correlations say about a scale: repeated items, and a second trait."""
+"""What the items' correlations say about a scale: repeated items, several traits, keys and the order of the categories."""
 
 import numpy as np
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 
 NEAR_DUPLICATE, DUPLICATE_MARGIN = 0.88, 0.15
+FEWEST_IN_TRAIT, SAME_TRAIT = 4, 0.55  # items; the correlation above which two clusters are one
 SECOND_TRAIT = 0.07  # the typical residual correlation that a second factor would explain
 
 
@@ -69,3 +70,73 @@ def second_trait(matrix: Floats, n: float, strength: float = SECOND_TRAIT) -> Bo
     side = second * np.where(first < 0, -1, 1) > 0
     chance = 2.5 / np.sqrt(max(n, 1) * len(matrix))
     return side if np.mean(second**2) > strength + chance and 1 < side.sum() < len(side) - 1 else None
+
+
+def varimax(loadings: Floats) -> Floats:
+    """With Kaiser's normalisation."""
+    lengths = np.linalg.norm(loadings, axis=1, keepdims=True) + 1e-12
+    unit, rotation = loadings / lengths, np.eye(loadings.shape[1])
+    for _ in range(500):
+        rotated = unit @ rotation
+        left, _, right = np.linalg.svd(unit.T @ (rotated**3 - rotated * np.mean(rotated**2, axis=0)))
+        rotation, before = left @ right, rotation
+        if np.abs(rotation - before).max() < 1e-7:
+            break
+    return unit @ rotation * lengths
+
+
+def trait_clusters(codes: Codes) -> list[Ints]:
+    """The items of each distinct trait in a block; one list if it holds a single trait or the data cannot tell."""
+    matrix, n_items = correlations(codes), codes.shape[1]
+    n = max(np.median((codes != MISSING).sum(axis=0)), 1)
+    # Noise alone gives eigenvalues up to (1 + sqrt(items / n))^2.
+    n_factors = min(np.count_nonzero(np.linalg.eigvalsh(matrix) > 0.05 + (1 + np.sqrt(n_items / n)) ** 2), n_items // FEWEST_IN_TRAIT)
+    if n_items < 2 * FEWEST_IN_TRAIT + 2 or n_factors < 2:
+        return [np.arange(n_items)]
+    loadings = varimax(factor_loadings(matrix, int(n_factors)))
+    home = np.abs(loadings).argmax(axis=1)
+    signs = np.sign(loadings[np.arange(n_items), home])
+    clusters = [np.flatnonzero(home == factor) for factor in np.unique(home)]
+    while len(clusters) > 1:
+        keyed = matrix * np.outer(signs, signs) * (1 - np.eye(n_items))
+        means = np.array([[keyed[np.ix_(a, b)].sum() / max(len(a) * (len(b) - (a is b)), 1) for b in clusters] for a in clusters])
+        within = np.sqrt(np.maximum(np.diag(means), 0.02))
+        closeness = np.abs(means) / np.outer(within, within) - 9 * np.eye(len(clusters))
+        sizes = [len(cluster) for cluster in clusters]
+        if min(sizes) < FEWEST_IN_TRAIT:
+            first = int(np.argmin(sizes))
+        elif closeness.max() > SAME_TRAIT:
+            first = int(closeness.max(axis=1).argmax())
+        else:
+            break
+        second = int(closeness[first].argmax())
+        signs[clusters[first]] *= np.sign(means[first, second]) or 1
+        clusters[second] = np.sort(np.r_[clusters[first], clusters[second]])
+        del clusters[first]
+    return sorted(clusters, key=min)
+
+
+def category_scores(codes: Codes, n_categories: int, in_order: bool) -> tuple[Floats, Floats]:
+    """For each category, the mean standing on the other items of those who chose it, and its standard error.
+
+    The standing is computed from the scores themselves, in turn. `in_order` starts from the categories'
+    present order; otherwise the start is the main direction in which people's choices differ.
+    """
+    codes = codes[:: max(1, len(codes) // 3000)]
+    answered = codes != MISSING
+    chosen = codes[answered]
+    counts = np.maximum(np.bincount(chosen, minlength=n_categories), 1)
+    scores = np.arange(n_categories, dtype=float)
+    if not in_order:
+        profiles = np.stack([(codes == k).sum(axis=1) for k in range(n_categories)], axis=1) / np.sqrt(counts)
+        profiles /= np.sqrt(np.maximum(answered.sum(axis=1), 1))[:, None]
+        scores = np.linalg.svd(profiles, full_matrices=False)[2][min(1, len(profiles) - 1)] / np.sqrt(counts)
+    for _ in range(3):
+        values = np.where(answered, scores[codes], 0)
+        values = (values - values.sum(axis=0) / np.maximum(answered.sum(axis=0), 1)) * answered
+        keys = np.linalg.eigh(values.T @ values)[1][:, -1]
+        keyed = values * keys
+        rest = (keyed.sum(axis=1, keepdims=True) - keyed) * np.sign(keys)
+        standing = rest[answered] / (rest[answered].std() + 1e-12)
+        scores = np.bincount(chosen, standing, n_categories) / counts
+    return scores, np.sqrt(2 / counts)

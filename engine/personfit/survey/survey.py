@@ -11,6 +11,7 @@ import pandas as pd
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column, answer_of, plain
+from personfit.survey.recoding import bin_labels, binned, scored, turned_back
 from personfit.survey.scale import Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import already_reversed, most_varied
@@ -69,24 +70,21 @@ class Survey:
         """Of everything that a result depends on."""
         digest = hashlib.blake2b(self.settings.to_toml().encode(), digest_size=16)
         digest.update(self.table.digest.encode())
-        digest.update(repr([(s.texts, s.labels) for s in self.scales.values()]).encode())
         return digest.hexdigest()
 
 
 def survey_of(table: Table, settings: Settings) -> Survey:
-    if not settings.scales:
-        raise InputError(f"No rating scales were found in '{table.name}'. Name their items under [scales] in the settings.")
     _check_roles(settings)
     excluded = np.full(len(table), "", object)
     for name, marks in settings.exclude.items():
         column = table.column(name, "a mark of rows to exclude")
         rows = _has_one_of(column, marks) & (excluded == "")
         excluded[rows] = f"not a respondent: {name} is " + column.strings()[rows]
-    scales = {name: _scale(table, name, own, settings, excluded != "") for name, own in settings.scales.items()}
+    scales = {name: read_scale(table, name, own, settings, excluded != "") for name, own in settings.scales.items()}
     answered = np.any([scale.answered for scale in scales.values()], axis=0)
 
     def role(name: str | None, role: str) -> Column | None:
-        return None if name is None else table.column(name, role)
+        return table.column(name, role) if name else None
 
     id_column, weight = role(settings.id, "the id"), role(settings.weight, "the weight")
     group, cluster = role(settings.group, "the group"), role(settings.cluster, "the cluster")
@@ -126,18 +124,21 @@ def _check_roles(settings: Settings) -> None:
             roles[item] = f"an item of scale '{name}'"
 
 
-def _scale(table: Table, name: str, own: ScaleSettings, settings: Settings, excluded: Bools) -> Scale:
-    if own.key and len(own.key) != len(own.items):
-        raise InputError(f"The `key` of scale '{name}' needs one right answer for each of its {len(own.items)} items.")
-    missing, columns = (*settings.missing, *own.missing), []
-    for at, item in enumerate(own.items):
-        column = table.column(item, f"an item of scale '{name}'")
-        column = replace(column, text=settings.texts[item]) if item in settings.texts else column
-        column = replace(column, index=np.where(excluded, MISSING, column.index)) if excluded.any() else column
-        if item not in settings.checks:
-            columns.append(column)
-    reverse = own.reverse and [item for item in own.reverse if item not in settings.checks]
-    return scale_of(name, columns, own.categories, reverse, missing)
+def read_scale(table: Table, name: str, own: ScaleSettings, settings: Settings, excluded: Bools | None = None) -> Scale:
+    columns = [table.column(item, f"an item of scale '{name}'") for item in own.items]
+    if excluded is not None and excluded.any():
+        columns = [replace(column, index=np.where(excluded, MISSING, column.index)) for column in columns]
+    missing, categories, options = (*settings.missing, *own.missing), own.categories, own.options
+    if own.key:
+        options = options or max(2, *(len(set(column.counts) - {*missing, *column.missing}) for column in columns))
+        columns, categories = scored(name, columns, own.key, missing), ("wrong", "right")
+    elif own.bins:
+        columns, categories = [binned(column, own.bins, missing) for column in columns], bin_labels(own.bins)
+    reverse = [item for item in (*(own.reverse or ()), *own.recoded) if item not in settings.checks]
+    scale = scale_of(name, [c for c in columns if c.name not in settings.checks], categories, reverse, missing)
+    if options and scale.n_categories.max() > 2:
+        raise InputError(f"Scale '{name}' has `options`, so its items must be scored wrong and right, or have a `key`.")
+    return replace(turned_back(scale, own.recoded), options=options)
 
 
 def _has_one_of(column: Column, answers: Collection[Answer]) -> Bools:

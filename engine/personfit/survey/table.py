@@ -44,6 +44,8 @@ class Table:
 
 
 def table_of(frame: pd.DataFrame, name: str) -> Table:
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
     frame = frame.set_axis(distinct_names([str(column) for column in frame.columns]), axis=1).reset_index(drop=True)
     return Table(name, frame, {str(name): Column.of(name, values) for name, values in frame.items()})
 
@@ -51,10 +53,11 @@ def table_of(frame: pd.DataFrame, name: str) -> Table:
 def distinct_names(names: list[str]) -> list[str]:
     """A blank name becomes V and its position; a repeated one gets .1, .2 and so on."""
     taken: dict[str, None] = {}
+    given = set(names)
     for position, name in enumerate(names):
-        name = " ".join(name.split()) or f"V{position + 1}"
+        name = name.strip() or f"V{position + 1}"
         unique, copy = name, 0
-        while unique in taken or (copy and unique in names):
+        while unique in taken or (copy and unique in given):
             copy += 1
             unique = f"{name}.{copy}"
         taken[unique] = None

@@ -1,0 +1,112 @@
+"""CSV, TSV and space-separated text."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+
+from personfit.errors import InputError
+from personfit.survey.files.header import HEAD, layout_of, table_under
+from personfit.survey.files.limits import MOST_RESPONDENTS, check_size
+from personfit.survey.files.long import long_columns
+from personfit.survey.settings import Settings
+from personfit.survey.table import Table
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+SEPARATORS = ("\t", ";", ",", "|", " ")
+csv.field_size_limit(2**24)
+
+
+def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
+    encodings = [settings.encoding] if settings.encoding else ENCODINGS
+    decoded = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1e3).best()
+    if decoded is None or "\0" in str(decoded)[:10_000]:
+        raise InputError(f"'{name}' is not a table of answers in a format or `encoding` that personfit reads.")
+    text = str(decoded).removeprefix("\ufeff").rstrip("\x1a")
+    separator = max(SEPARATORS, key=lambda candidate: _regularity(text[:2_000_000], candidate))
+    if separator == " ":
+        text = "\n".join(line.strip() for line in text.splitlines())
+    content = text.encode()
+    try:
+        head = list(islice(_records(content, separator), HEAD))
+        check_size(name, columns=max(map(len, head), default=0))
+        layout = layout_of(head, settings.header_rows)
+        is_long = layout.header and long_columns(list(layout.header[0]), settings)
+        most_rows = None if is_long else 2 * MOST_RESPONDENTS + HEAD
+        widths = np.fromiter(map(len, islice(_records(content, separator), layout.first_data_row, most_rows)), np.int32)
+        check_size(name, rows=0 if is_long else int(np.count_nonzero(widths > 1)), columns=widths.max(initial=0))
+        if widths.max(initial=0) < 2:
+            raise InputError(f"'{name}' has no rows with several answers. It needs a row for each respondent and a column for each item.")
+        body = _body(content, separator, layout.first_data_row, widths.max())
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise InputError(f"'{name}' is cut off or has a quotation mark that is never closed. Export it again.") from error
+    named = len(head[layout.titles]) if layout.header else int(np.median(widths[widths > 0]))
+    body = _checked(body, widths, named, layout.first_data_row, name, text.endswith(("\n", "\r")))
+    table = table_under(layout, body, name)
+    notes = () if decoded.encoding[:3] in ("utf", "asc") or settings.encoding else (
+        "The file is not in Unicode and was read as Western European. If letters look wrong, set `encoding`.",
+    )
+    return replace(table, notes=notes)
+
+
+def _lines(content: bytes) -> io.TextIOWrapper:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+
+
+def _records(content: bytes, separator: str) -> Iterator[list[str]]:
+    return csv.reader(_lines(content), delimiter=separator, skipinitialspace=separator != "\t")
+
+
+def _regularity(start: str, separator: str) -> float:
+    """How many of the first rows a separator cuts into the same number of cells, if that is more than one."""
+    widths = Counter(len(record) for record in islice(_records(start.encode(), separator), HEAD) if len(record) > 1)
+    if not widths:
+        return 0.0
+    width, rows = widths.most_common(1)[0]
+    return (rows + widths.total()) * np.log(width) * (0.01 if separator == " " else 1)
+
+
+def _body(content: bytes, separator: str, skipped: int, width: int) -> pd.DataFrame:
+    """Every cell as text, so that ids and "NA" labels stay as they are."""
+    lines = _lines(content)
+    for _ in islice(csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t"), skipped):
+        pass
+    body = pd.read_csv(
+        lines,
+        sep=separator,
+        header=None,
+        names=range(width),
+        index_col=False,
+        dtype="category",
+        na_filter=False,
+        skip_blank_lines=False,
+        skipinitialspace=separator != "\t",
+    )
+    # Sorted, so that the order in which the cells first occur is not taken for the order of the answers.
+    return body.apply(lambda cells: cells.cat.reorder_categories(cells.cat.categories.sort_values()))
+
+
+def _checked(body: pd.DataFrame, widths: np.ndarray, named: int, above: int, name: str, ends_line: bool) -> pd.DataFrame:
+    """Refuse rows whose cells may have slid into the wrong columns. Blank lines are no rows."""
+
+    def refuse(rows: np.ndarray, problem: str) -> None:
+        if rows.any():
+            row = int(rows.argmax())
+            raise InputError(f"Row {above + row + 1} of '{name}' has {widths[row]} cells where the others have {named}. {problem}")
+
+    is_row = (widths > 1) | (body[0].astype(str).str.strip() != "").to_numpy()
+    if body.shape[1] == named + 1 and (widths[is_row] > named).all() and (body[named] != "").any():
+        raise InputError(f"The rows of '{name}' have one cell more than its header. Add a name for the first column, as R's row names need.")
+    refuse((body.iloc[:, named:] != "").any(axis=1).to_numpy(), "Put quotation marks around any text that holds the separator.")
+    short = is_row & (widths < named)
+    is_last = np.arange(len(body)) == len(body) - 1
+    refuse(short & is_last & (not ends_line), "The file seems to be cut off: export it again.")
+    if short.any() and body.shape[1] >= named and ((widths >= named) & (body[named - 1] == "").to_numpy()).any():
+        refuse(short & (widths > 1), "Its answers may have slid into the wrong columns: add the missing separators.")
+    return body.iloc[is_row, :named] if not is_row.all() else body.iloc[:, :named]

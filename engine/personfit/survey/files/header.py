@@ -1,0 +1,115 @@
+"""Where a grid's data begin, and what its header rows say about the columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import pandas as pd
+
+from personfit.errors import InputError
+from personfit.survey.column import answer_of
+from personfit.survey.table import Table, table_of
+from personfit.survey.vocabulary import means_no_answer
+
+HEAD = 120  # rows that the layout is judged from
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    titles: int  # rows above the header
+    header: tuple[tuple[str, ...], ...]
+
+    @property
+    def first_data_row(self) -> int:
+        return self.titles + len(self.header)
+
+
+def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
+    width = max(map(len, head), default=0)
+    rows = [(*row, *[""] * (width - len(row))) for row in head]
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    titles = 0
+    while titles < len(rows) - 1 and _is_title(rows[titles], filled[titles], filled[titles + 1], max(filled)):
+        titles += 1
+    rows = rows[titles:]
+    if header_rows is None:
+        header_rows = 0 if not rows or _is_data(rows[0]) else 1
+        while 0 < header_rows < min(3, len(rows)) and _is_further_header(rows[header_rows], rows[header_rows + 1 :]):
+            header_rows += 1
+    return Layout(titles, tuple(rows[:header_rows]))
+
+
+def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
+    header = [[*row, *[""] * body.shape[1]][: body.shape[1]] for row in layout.header]
+    names, texts = _names_and_texts(header) if header else ([""] * body.shape[1],) * 2
+    # Spreadsheets leave empty columns beside the data, and empty rows below it.
+    used = [at for at, own in enumerate(names) if own.strip() or _filled(body.iloc[:, at]).any()]
+    body = _without_padding(body.iloc[:, used].set_axis([names[at] for at in used], axis=1))
+    if body.empty:
+        raise InputError(f"'{name}' has no rows of answers. It needs a row for each respondent.")
+    table = table_of(body, name)
+    columns = {key: replace(column, text=_readable(texts[at])) for at, (key, column) in zip(used, table.columns.items())}
+    return replace(table, columns=columns, header_rows=tuple(tuple(row[at] for at in used) for row in header))
+
+
+def _filled(cells: pd.Series) -> pd.Series:
+    return cells.notna() & (cells != "")
+
+
+def _without_padding(body: pd.DataFrame) -> pd.DataFrame:
+    """Empty last rows are no respondents if every other row has an id."""
+    if body.empty or _filled(body.iloc[-1]).any():
+        return body
+    filled = body.apply(_filled).to_numpy()
+    rows = filled.any(axis=1)
+    has_id = any(body.iloc[rows, at].is_unique for at in filled[rows].all(axis=0).nonzero()[0])
+    return body.iloc[: len(rows) - rows[::-1].argmax()] if has_id else body if rows.any() else body.iloc[:0]
+
+
+def _is_title(row: Row, filled: int, next_filled: int, most: int) -> bool:
+    is_comment = row[0].startswith("# ") and filled < most / 2
+    return not filled or is_comment or (filled == 1 < most and not _is_data(row)) or (filled == 2 < most - 1 and not next_filled)
+
+
+def _is_data(row: Row) -> bool:
+    answers = [answer for answer in map(answer_of, row) if answer != "" and not means_no_answer(answer)]
+    numbers = [answer for answer in answers if not isinstance(answer, str)]
+    counts_columns = len(numbers) > 2 and all(b - a == 1 for a, b in pairwise(numbers))
+    return len(numbers) >= 0.7 * len(answers) and not counts_columns
+
+
+def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
+    """Question texts differ from column to column, and never occur as answers."""
+    if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for own in (row, *below[:1]) for cell in own):
+        return True
+    closed, texts = 0, []
+    for cell, column in zip(row, zip(*below)):
+        answers = [answer for answer in map(answer_of, column) if answer != "" and "ImportId" not in str(answer)]
+        if answers and (len(set(answers)) <= len(answers) / 2 or not any(isinstance(a, str) for a in answers)):
+            own = answer_of(cell)
+            closed += own != ""
+            if isinstance(own, str) and own and own not in answers and not means_no_answer(own):
+                texts.append(own)
+    return len(texts) > closed / 2 and len(set(texts)) > 1
+
+
+def _names_and_texts(header: list[list[str]]) -> tuple[list[str], list[str]]:
+    first = header[0]
+    if len(header) == 1 or any("ImportId" in cell for cell in header[1]):
+        return first, [""] * len(first)
+    if sum(not top.strip() and bool(under.strip()) for top, under in zip(first, header[1])) < 2:
+        return first, header[1]
+    # SurveyMonkey gives a grid's stem once, over its first column, and the rows' names underneath.
+    names, texts, stem = [], [], ""
+    for top, under, following in zip(first, header[1], [*first[1:], "end"]):
+        stem = top.strip() or stem
+        in_grid = under.strip() and not (top.strip() and following.strip())
+        names.append(under if in_grid else top)
+        texts.append(f"{stem} - {under}" if in_grid else "")
+    return names, texts
+
+
+def _readable(text: str) -> str:
+    return " ".join(re.sub(r"</?(?:b|i|u|p|br|em|div|span|strong)\b[^>]*>", " ", text).split())

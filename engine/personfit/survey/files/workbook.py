@@ -1,0 +1,55 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+from functools import reduce
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, PasswordError
+
+from personfit.errors import InputError, did_you_mean, listed
+from personfit.survey.column import answer_of
+from personfit.survey.files.header import HEAD, layout_of, table_under
+from personfit.survey.files.limits import check_size
+from personfit.survey.settings import Settings
+from personfit.survey.table import Table
+
+
+def read_workbook(content: bytes, name: str, settings: Settings) -> Table:
+    try:
+        if content.startswith(b"PK"):
+            _check_archive(content, name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = book.sheet_names
+        if settings.sheet is not None and settings.sheet not in names:
+            raise InputError(f"'{name}' has no sheet '{settings.sheet}', only {listed(names)}.{did_you_mean(settings.sheet, names)}")
+        sheets = map(book.get_sheet_by_name, [settings.sheet] if settings.sheet else names)
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+        check_size(name, rows=sheet.height, columns=sheet.width)
+        rows = sheet.to_python()
+    except PasswordError as error:
+        raise InputError(f"'{name}' is protected by a password. Save a copy without one.") from error
+    except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"'{name}' is damaged, cut off, or no workbook. Save it again, or unpack it if it is an archive.") from error
+
+    head = [[cell if isinstance(cell, str) else str(answer_of(cell)) for cell in row] for row in rows[:HEAD]]
+    layout = layout_of(head, settings.header_rows)
+    body = pd.DataFrame(rows[layout.first_data_row :], dtype=object)
+    table = table_under(layout, body.mask(body == "").convert_dtypes(), name)
+    chosen = len(names) > 1 and settings.sheet is None
+    notes = (f"Of {len(names)} sheets the largest, '{sheet.name}', was read. Set `sheet` for another.",) if chosen else ()
+    return replace(table, notes=notes, sheets=(sheet.name, *(other for other in names if other != sheet.name)))
+
+
+def _check_archive(content: bytes, name: str) -> None:
+    """Before anything is unpacked: one stray cell far from the data would be read as a vast grid."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        check_size(name, n_bytes=sum(member.file_size for member in archive.infolist()))
+        for member in (member for member in archive.namelist() if member.startswith("xl/worksheets/")):
+            with archive.open(member) as sheet:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
+            if corner:
+                columns = reduce(lambda count, letter: 26 * count + letter - ord("A") + 1, corner[1], 0)
+                check_size(name, rows=int(corner[2]), columns=columns)

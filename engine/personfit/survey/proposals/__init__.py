@@ -1,0 +1,1 @@
+"""What a table suggests for each setting that nobody stated."""

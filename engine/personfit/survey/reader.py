@@ -1,0 +1,92 @@
+"""`pf.read`: a file and its settings become a Survey."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from personfit.errors import InputError
+from personfit.survey.codebook import described, with_codebook
+from personfit.survey.files.formats import load_table
+from personfit.survey.files.limits import check_size
+from personfit.survey.files.long import widened
+from personfit.survey.proposals.propose import propose, recoding_questions
+from personfit.survey.proposals.questions import Question
+from personfit.survey.settings import Settings, parse_settings, settings_of
+from personfit.survey.survey import Survey, survey_of
+from personfit.survey.table import Table, table_of
+
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
+StatedSettings: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Settings | None
+
+
+class OpenQuestion(UserWarning):
+    """The file left something open, and its best answer was taken."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    survey: Survey
+    questions: tuple[Question, ...]
+
+    def settled(self) -> Survey:
+        """The survey, with the open questions among its notes; an error if one must be answered first."""
+        for question in (question for question in self.questions if question.blocking):
+            raise InputError(str(question))
+        return replace(self.survey, notes=(*self.survey.notes, *map(str, self.questions)))
+
+
+def read(source: Source, settings: StatedSettings = None) -> Survey:
+    """Read a survey from a file or a DataFrame.
+
+    settings: the path of a `settings.toml`, or its contents as a dict. Whatever they leave open is
+    proposed from the file; `survey.settings` holds the result. A guess that the file cannot confirm
+    raises an `OpenQuestion` warning that names the setting which settles it.
+    """
+    reading = reading_of(source, settings)
+    survey = reading.settled()
+    for question in reading.questions:
+        warnings.warn(str(question), OpenQuestion, stacklevel=2)
+    return survey
+
+
+def reading_of(source: Source, settings: StatedSettings = None) -> Reading:
+    stated = stated_settings(settings)
+    if isinstance(source, pd.DataFrame):
+        return interpret(widened(table_of(source, "data frame"), stated), stated)
+    return interpret(load_table(file_bytes(source), Path(source).name, stated), stated)
+
+
+def interpret(table: Table, stated: Settings) -> Reading:
+    table = described(table, stated)
+    proposal = propose(table, stated)
+    if not proposal.settings.scales:
+        cause = f" {proposal.passed_over[0]}" if proposal.passed_over else ""
+        raise InputError(
+            f"No rating scale was found in '{table.name}': that takes at least two columns with the same few answers, "
+            f"which vary.{cause} Name the items under [scales] in the settings."
+        )
+    survey = survey_of(table, proposal.settings)
+    survey = replace(survey, notes=(*survey.notes, *proposal.passed_over))
+    return Reading(survey, (*proposal.questions, *recoding_questions(survey)))
+
+
+def stated_settings(settings: StatedSettings) -> Settings:
+    """A codebook's path is taken from the folder of the settings."""
+    folder = Path()
+    if isinstance(settings, str | PathLike):
+        folder, settings = Path(settings).parent, parse_settings(file_bytes(settings))
+    stated = settings if isinstance(settings, Settings) else settings_of(settings or {})
+    return with_codebook(stated, file_bytes(folder / stated.codebook), Path(stated.codebook).name) if stated.codebook else stated
+
+
+def file_bytes(path: str | PathLike[str]) -> bytes:
+    try:
+        check_size(Path(path).name, n_bytes=Path(path).stat().st_size)
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot open '{path}': {error.strerror}.") from error
