@@ -4,17 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from personfit.analysis.calibration import Calibration, calibration_of, score
     from personfit.analysis.fit import fit
     from personfit.analysis.screen import screen
+    from personfit.analysis.sequential import monitor
     from personfit.errors import InputError
     from personfit.simulation import simulate
     from personfit.survey.reader import read
+    from personfit.workers import cluster
 
-__all__ = ["InputError", "fit", "read", "screen", "simulate"]
+__all__ = ["Calibration", "InputError", "calibration_of", "cluster", "fit", "monitor", "read", "score", "screen", "simulate"]
 
 # Loaded on first use, so that `personfit --help` does not wait for numba and pandas.
 _HOMES = {
     "InputError": "errors",
+    "Calibration": "analysis.calibration",
+    "calibration_of": "analysis.calibration",
+    "cluster": "workers",
+    "monitor": "analysis.sequential",
+    "score": "analysis.calibration",
     "fit": "analysis.fit",
     "read": "survey.reader",
     "screen": "analysis.screen",

@@ -1,5 +1,7 @@
-"""Names for the kinds of array that pass between modules."""
+"""The kinds of array that pass between modules."""
 
+from collections.abc import Iterable
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,3 +14,7 @@ Codes: TypeAlias = NDArray[np.int8]  # (persons, items): the category's position
 
 MISSING = -1
 MOST_CATEGORIES = 101
+
+
+def consecutive(lengths: Iterable[int]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]

@@ -92,7 +92,7 @@ def simulate(
     is_opposite, lapses, is_fast = person.random((3, n)) < np.array([[opposite], [lapse], [fast or 0]])
 
     names = ["scale"] if scales == 1 else [f"scale_{s + 1}" for s in range(scales)]
-    is_reversed = np.isin(np.arange(items), _spread_out(items, reverse))
+    is_reversed = np.isin(np.arange(items), spread_out(items, reverse))
     blocks, true_items, traits = [], {}, {}
     for name, rng in zip(names, streams[2:]):
         own, other = np.sqrt(correlation) * general + np.sqrt(1 - correlation) * rng.standard_normal((2, n))
@@ -140,15 +140,23 @@ def simulate(
 
 
 def design_items(loadings: Floats, categories: int, shape: str, locations: Floats, reverse: np.ndarray) -> Items:
-    """Items as the mixture paper builds them. A reverse-worded item is the mirror image."""
+    """Items as the mixture paper builds them."""
     steps = np.arange(1, categories) / categories
     if shape in PAPER_SHAPES:
         standardised = logit(np.interp(steps, np.linspace(0, 1, 5), [0, *PAPER_SHAPES[shape], 1]))
     else:
         standardised = 0.6 * logit(steps) + (1.2 if shape == "floor" else -1.2)
     thresholds = (standardised + locations[:, None]) * np.sqrt(LOGISTIC_VARIANCE / (1 - loadings**2))[:, None]
-    thresholds[reverse] = -thresholds[reverse, ::-1]
-    return Items.of(np.where(reverse, -1, 1) * slope_of_loading(loadings), thresholds)
+    return mirrored(Items.of(slope_of_loading(loadings), thresholds), reverse)
+
+
+def mirrored(items: Items, which: np.ndarray) -> Items:
+    """With these items worded the other way round."""
+    coefficients = items.coefficients.copy()
+    for item in np.flatnonzero(which):
+        k = items.n_categories[item]
+        coefficients[item, :k] = -np.r_[coefficients[item, 0], coefficients[item, k - 1 : 0 : -1]]
+    return Items(coefficients, items.n_categories)
 
 
 def draw_typical(items: Items, theta: Floats, rng: np.random.Generator, style: Floats | float = 0.0) -> Codes:
@@ -195,7 +203,14 @@ def draw_whole_survey(fitted: Parameters, sizes: Sequence[int], n: int, rng: np.
     return draw_typical(fitted.items, np.repeat(traits, sizes, axis=1), rng, style)
 
 
-def _spread_out(items: int, count: int) -> Ints:
+def draw_gaps(codes: Codes, n: int, rng: np.random.Generator) -> np.ndarray:
+    """Sets of missing items, drawn from those of the persons with any answer."""
+    missing = (codes == MISSING).sum(axis=1)
+    ranked = np.argsort(missing, kind="stable")[: max(np.count_nonzero(missing < codes.shape[1]), 1)]
+    return codes[rng.choice(ranked, n)] == MISSING
+
+
+def spread_out(items: int, count: int) -> Ints:
     return ((np.arange(count) + 0.5) * items / max(count, 1)).astype(int)
 
 

@@ -15,12 +15,12 @@ from personfit.analysis.notes import identification_problem, item_notes
 from personfit.arrays import Bools, Floats, Ints
 from personfit.errors import InputError
 from personfit.models.estimation import Convergence
-from personfit.models.mixture import fit_pair
+from personfit.models.mixture import Pair, fit_pair
 from personfit.models.parameters import Parameters
 from personfit.models.sample import Sample, person_weights, sample_of
 from personfit.persons.likelihood_ratio import ratio_cutoffs
 from personfit.persons.model_indices import fit_at_own_trait
-from personfit.persons.robustness import FlipSearch, nearest_of
+from personfit.persons.robustness import FlipSearch, nearest_other
 from personfit.progress import tracked
 from personfit.survey.column import Answer, Column
 from personfit.survey.scale import Scale, check_fittable, scale_of
@@ -136,15 +136,10 @@ class ScaleFit:
         """
         everyone = pd.Series(np.arange(len(self.log_odds)), self.data.index)
         asked = everyone if rows is None else everyone.loc[list(rows)]
-        case_of, patterns = self.data.sample.case_of, self.data.sample.scales[0].codes
-        flagged, typical = (patterns[np.unique(case_of[side])] for side in (self.log_odds > 0, self.log_odds <= 0))
-        flip = FlipSearch(self.mixture.parameters)
-        cases, first, case_asked = np.unique(case_of[asked.to_numpy()], return_index=True, return_inverse=True)
-        distances = np.full((len(cases), 3), np.nan)
-        for at in tracked(range(len(cases))):
-            pattern, log_odds = patterns[cases[at]], self.log_odds[asked.iloc[first[at]]]
-            if not np.isnan(log_odds):
-                distances[at] = *flip(pattern), nearest_of(pattern, typical if log_odds > 0 else flagged)
+        patterns, flip = self.data.sample.scales[0].codes, FlipSearch(self.mixture.parameters)
+        cases, case_asked = np.unique(self.data.sample.case_of[asked.to_numpy()], return_inverse=True)
+        flips = np.reshape([flip(patterns[case]) for case in tracked(cases.tolist())], (-1, 2))
+        distances = np.column_stack([flips, nearest_other(patterns, self.mixture.posterior.log_odds > 0, cases)])
         return pd.DataFrame(distances[case_asked], asked.index, ["flip_min", "flip_max", "nearest"])
 
     @cached_property
@@ -196,7 +191,11 @@ def fit_scale(data: ScaleData, starts: int = STARTS, seed: int = 0) -> ScaleFit:
     check_fittable(scale, data.weights)
     if starts < 1:
         raise InputError("`starts` must be at least 1.")
-    pair = fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed, scale.guessing)
+    return scale_fit_of(data, fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed, scale.guessing), seed)
+
+
+def scale_fit_of(data: ScaleData, pair: Pair, seed: int) -> ScaleFit:
+    scale = data.scale
 
     def model(parameters: Parameters, log_likelihood: float, extra: int) -> FittedModel:
         n_parameters = int(scale.n_categories.sum()) + extra

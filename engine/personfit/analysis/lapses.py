@@ -14,6 +14,7 @@ SHORTEST_TAIL = 10  # items
 
 @dataclass(frozen=True)
 class Lapses:
+    first: str  # the questionnaire's first scale
     starts: list[str]  # the scales at which a lapse can start, in questionnaire order
     probability: Floats  # (persons, starts)
 
@@ -45,4 +46,4 @@ def find_lapses(judged: Judgement) -> Lapses | None:
         if np.abs(shares - before).max() < 1e-6:
             break
     probability = likelihoods * shares * (attending / (likelihoods @ shares))[:, None]
-    return Lapses([scales[cut].name for cut in cuts], probability[sample.case_of, 1:])
+    return Lapses(scales[0].name, [scales[cut].name for cut in cuts], probability[sample.case_of, 1:])

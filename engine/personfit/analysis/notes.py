@@ -1,6 +1,6 @@
 """Sentences about whatever in the data limits a fit."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from math import prod
 
 import numpy as np
@@ -68,8 +68,8 @@ def item_notes(scale: Scale, *fits: Items) -> list[str]:
     return notes
 
 
-def survey_notes(survey: Survey, judgements: Mapping[str, Judgement], log_odds: Floats) -> list[str]:
-    notes = [note for group, judged in judgements.items() for note in _calibration_notes(judged, group)]
+def survey_notes(survey: Survey, judgements: Sequence[Judgement], log_odds: Floats) -> list[str]:
+    notes = list(dict.fromkeys(note for judged in judgements for note in _calibration_notes(judged)))
     typical = log_odds <= 0
     for scale in survey.scales.values():
         if scale.name in survey.recoded:
@@ -96,7 +96,7 @@ def survey_notes(survey: Survey, judgements: Mapping[str, Judgement], log_odds: 
     return notes
 
 
-def _calibration_notes(judged: Judgement, group: str) -> list[str]:
+def _calibration_notes(judged: Judgement) -> list[str]:
     model, answered = judged.model, judged.respondents.survey.answered[judged.respondents.rows] > 0
     notes = [
         f"'{item}' nearly repeats '{kept}', which a GRM cannot fit, so it is left out of the verdict. "
@@ -115,4 +115,4 @@ def _calibration_notes(judged: Judgement, group: str) -> list[str]:
         )
     if not model.convergence.converged:
         notes.append(str(model.convergence))
-    return [f"{group}: {note}" if group else note for note in notes]
+    return [f"{judged.group}: {note}" if judged.group else note for note in notes]

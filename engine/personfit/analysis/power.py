@@ -8,13 +8,13 @@ from scipy.special import logit
 
 from personfit.analysis.fit import ScaleFit
 from personfit.analysis.survey_model import Judgement
-from personfit.arrays import MISSING, Codes, Floats
+from personfit.arrays import MISSING, Bools, Codes, Floats, consecutive
 from personfit.models.careless import even_composition
-from personfit.models.posterior import posterior_of
-from personfit.models.sample import sample_of
+from personfit.models.posterior import rescore
+from personfit.models.parameters import Parameters
 from personfit.persons.likelihood_ratio import log_ratios
 from personfit.persons.patterns import describe_patterns
-from personfit.simulation import KINDS, draw_careless, draw_mixture, draw_whole_survey
+from personfit.simulation import KINDS, draw_careless, draw_gaps, draw_mixture, draw_whole_survey
 
 SIMULATED_ANSWERS = 200_000
 ASSUMED_PREVALENCE = 0.1
@@ -44,31 +44,29 @@ def scale_power(fit: ScaleFit) -> ScalePower:
 
 def survey_power(judged: Judgement, seed: int = 0) -> pd.DataFrame:
     """For each pattern, from answers alone at posterior 0.5, if a tenth were careless in a mix of ways."""
-    rng, survey, slices = np.random.default_rng(seed), judged.respondents.survey, judged.sample.item_slices
-    fitted = replace(judged.model.parameters, prevalence=ASSUMED_PREVALENCE, composition=even_composition(0.3))
-    gaps = _gaps_like(np.hstack([codes for codes, _ in judged.respondents.answers]), rng)
+    rng, answers = np.random.default_rng(seed), judged.respondents.answers
+    gaps = _gaps_like(np.hstack([codes for codes, _ in answers]), rng)
+    return pattern_power(judged.model.parameters, [codes.shape[1] for codes, _ in answers], gaps, rng)
 
-    def flags_and_patterns(codes: Codes) -> tuple[np.ndarray, np.ndarray]:
+
+def pattern_power(fitted: Parameters, sizes: list[int], gaps: Bools, rng: np.random.Generator) -> pd.DataFrame:
+    """`gaps` has a row for each typical person to simulate, marking the items that they skip."""
+    fitted = replace(fitted, prevalence=ASSUMED_PREVALENCE, composition=even_composition(0.3))
+    n_categories = fitted.items.n_categories
+
+    def flags_and_patterns(codes: Codes) -> tuple[Bools, np.ndarray]:
         codes = np.where(gaps[: len(codes)], MISSING, codes)
-        scales = [(codes[:, items], survey.n_categories[items]) for items in slices]
-        sample = sample_of(scales)
-        return posterior_of(fitted, sample).log_odds[sample.case_of] > 0, describe_patterns(scales)
+        scales = [(codes[:, items], n_categories[items]) for items in consecutive(sizes)]
+        return rescore(fitted, scales)[1] > -logit(ASSUMED_PREVALENCE), describe_patterns(scales)
 
-    sizes = [items.stop - items.start for items in slices]
     alarms, patterns = flags_and_patterns(draw_whole_survey(fitted, sizes, len(gaps), rng))
-    draws = [draw_careless(kind, len(gaps) // 2, survey.n_categories, rng, fitted.guessing) for kind in KINDS]
-    return pd.DataFrame(
-        {
-            "hit_rate": [flags_and_patterns(codes)[0].mean() for codes in draws],
-            "false_alarms": [np.mean(alarms & (patterns == kind)) for kind in range(len(KINDS))],
-        },
-        pd.Index(KINDS, name="pattern"),
-    )
+    draws = [draw_careless(kind, len(gaps) // 2, n_categories, rng, fitted.guessing) for kind in KINDS]
+    table = {
+        "hit_rate": [flags_and_patterns(codes)[0].mean() for codes in draws],
+        "false_alarms": [np.mean(alarms & (patterns == kind)) for kind in range(len(KINDS))],
+    }
+    return pd.DataFrame(table, pd.Index(KINDS, name="pattern"))
 
 
-def _gaps_like(codes: Codes, rng: np.random.Generator) -> np.ndarray:
-    """Sets of missing items, drawn from those of the persons with any answer."""
-    gaps = codes == MISSING
-    gaps = gaps[~gaps.all(axis=1)]
-    ranked = np.argsort(gaps.sum(axis=1), kind="stable")
-    return gaps[rng.choice(ranked, min(max(SIMULATED_ANSWERS // codes.shape[1], 1000), 20_000))]
+def _gaps_like(codes: Codes, rng: np.random.Generator) -> Bools:
+    return draw_gaps(codes, min(max(SIMULATED_ANSWERS // codes.shape[1], 1000), 20_000), rng)

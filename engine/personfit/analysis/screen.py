@@ -1,25 +1,32 @@
 """`pf.screen`: one verdict for each person in a survey."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from personfit.analysis.fit import STARTS, ScaleData, ScaleFit, fit_scale
+from personfit.analysis.fit import STARTS, ScaleData, ScaleFit, fit_scale, scale_fit_of
 from personfit.analysis.fitted_model import Calibrated
 from personfit.analysis.lapses import Lapses, find_lapses
 from personfit.analysis.notes import survey_notes
 from personfit.analysis.prevalence import Prevalence, calibration_inflation, prevalence_of
-from personfit.analysis.survey_model import Judgement, calibrate
+from personfit.analysis.survey_model import Judgement, Respondents, calibrate
 from personfit.analysis.verdicts import NOT_ASSESSED, TYPICAL, UNDECIDED, VERDICTS, GrayZone
-from personfit.arrays import Bools, Floats, Ints
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.progress import tracked
-from personfit.simulation import KINDS
+from personfit.analysis.indices import ClassicalIndices
+from personfit.analysis.reliability import PersonReliability
+from personfit.models.parameters import Parameters
+from personfit.models.posterior import posterior_of, rescore
+from personfit.models.estimation import Convergence
+from personfit.models.mixture import Pair
+from personfit.workers import run_all
+from personfit.simulation import KINDS, draw_gaps, draw_mixture, draw_whole_survey
 from personfit.survey.scale import check_fittable
 from personfit.survey.survey import Survey
 
@@ -36,14 +43,21 @@ class ScaleFits:
     survey: Survey
     starts: int = STARTS
     seed: int = 0
+    stored: Mapping[str, tuple[Parameters, Parameters, Convergence]] = field(default_factory=dict)  # from a project file
 
     @cached_property
     def by_name(self) -> dict[str, ScaleFit]:
-        survey, rows = self.survey, pd.RangeIndex(len(self.survey))
-        return {
-            scale.name: fit_scale(ScaleData(scale, rows, survey.weights, survey.clusters), self.starts, self.seed)
-            for scale in tracked(list(survey.scales.values()))
-        }
+        return {name: self._fit(name) for name in tracked(list(self.survey.scales))}
+
+    def _fit(self, name: str) -> ScaleFit:
+        survey = self.survey
+        data = ScaleData(survey.scales[name], pd.RangeIndex(len(survey)), survey.weights, survey.clusters)
+        if name not in self.stored:
+            return fit_scale(data, self.starts, self.seed)
+        grm, mixture, convergence = self.stored[name]
+        plain, mixed = posterior_of(grm, data.sample), posterior_of(mixture, data.sample)
+        pair = Pair(grm, mixture, plain.log_likelihood, mixed.log_likelihood, mixed.log_odds[data.sample.case_of], convergence)
+        return scale_fit_of(data, pair, self.seed)
 
     @cached_property
     def log_odds(self) -> Floats:
@@ -57,9 +71,9 @@ class Screening:
 
     survey: Survey = field(repr=False)
     fits: ScaleFits = field(repr=False)
-    # The whole-survey model: one calibration under "", or one for each group. None under the paper's model.
-    judgements: dict[str, Judgement] = field(repr=False)
+    judgements: tuple[Judgement, ...] = field(repr=False)  # by group or part; none under the paper's model
     zone: GrayZone = field(default_factory=GrayZone)
+    drift: list[str] | None = None  # where the model was calibrated on other respondents: how these differ
 
     @property
     def model(self) -> Model:
@@ -119,7 +133,7 @@ class Screening:
 
     @cached_property
     def time_evidence(self) -> Floats | None:
-        timed = any(judged.respondents.pace is not None for judged in self.judgements.values())
+        timed = any(judged.respondents.pace is not None for judged in self.judgements)
         return self.gather(lambda judged: judged.time_evidence) if timed else None
 
     @cached_property
@@ -160,17 +174,17 @@ class Screening:
         """Each scale's item parameters, purged of careless answers."""
         if not self.judgements:
             return {name: fit.mixture for name, fit in self.scales.items()}
-        if group not in self.judgements:
-            raise InputError(f"The groups were calibrated apart. Name one of {listed(self.judgements)}.")
-        judged = self.judgements[group]
-        parts = zip(self.survey.scales.values(), judged.sample.item_slices)
+        judged = next((judged for judged in self.judgements if judged.group == group), None)
+        if judged is None:
+            raise InputError(f"The groups were calibrated apart. Name one of {listed(j.group for j in self.judgements)}.")
+        parts = zip(self.survey.scales.values(), self.survey.item_slices)
         return {scale.name: Calibrated(judged.model.parameters.items[items], scale.items) for scale, items in parts}
 
     @cached_property
     def lapses(self) -> Lapses | None:
-        found = {id(judged): find_lapses(judged) for judged in self.judgements.values()}
+        found = {id(judged): find_lapses(judged) for judged in self.judgements}
         first = next(iter(found.values()), None)
-        return first and Lapses(first.starts, self.gather(lambda judged: found[id(judged)].probability))  # type: ignore[union-attr]
+        return first and Lapses(first.first, first.starts, self.gather(lambda judged: found[id(judged)].probability))  # type: ignore[union-attr]
 
     @cached_property
     def prevalence(self) -> Prevalence | None:
@@ -203,12 +217,55 @@ class Screening:
     @cached_property
     def notes(self) -> list[str]:
         if self.judgements:
-            return survey_notes(self.survey, self.judgements, self.log_odds)
+            return self.drift if self.drift is not None else survey_notes(self.survey, self.judgements, self.log_odds)
         return [f"{name}: {note}" for name, fit in self.scales.items() for note in fit.notes]
+
+    @cached_property
+    def keys(self) -> Bools:
+        """Which of all items are reverse-worded: as declared, otherwise by the fitted slopes' signs."""
+        if self.judgements:
+            slopes = self._largest.model.parameters.items.slopes
+        else:
+            slopes = np.concatenate([fit.mixture.items.slopes for fit in self.scales.values()])
+        scales = zip(self.survey.scales.values(), self.survey.item_slices)
+        declared = [(s.reverse if s.name not in self.survey.recoded else None, s.options, items) for s, items in scales]
+        return np.concatenate([(slopes[items] < 0) & (not test) if keys is None else keys for keys, test, items in declared])
+
+    @cached_property
+    def indices(self) -> ClassicalIndices:
+        return ClassicalIndices(self)
+
+    def reliability(self, scale: str) -> PersonReliability:
+        """Bell's person response curves and Rasch fit for one scale."""
+        if scale not in self.survey.scales:
+            raise InputError(f"There is no scale '{scale}'.{did_you_mean(scale, self.survey.scales)}")
+        return self._reliabilities[scale]
+
+    def rescore(self, row: int, codes: Codes) -> Floats:
+        """Variants of one person's answers: the log-likelihood if typical, the log odds, and the answers' evidence."""
+        if not self.judgements:
+            models = [fit.mixture.parameters for fit in self.scales.values()]
+            typical, evidence = np.stack([rescore(m, [own]) for m, own in zip(models, self.survey.split(codes))], axis=2)
+            log_odds = evidence + logit([model.prevalence for model in models])
+            return np.array([typical.sum(axis=1), log_odds.max(axis=1), evidence.max(axis=1)])
+        group = self.survey.groups[row] if self.survey.groups is not None and self.judgements[0].group else ""
+        judged = next(judged for judged in self.judgements if judged.group == group)
+        typical, evidence = judged.rescore(codes)
+        others = logit(judged.model.parameters.prevalence) + (0 if self.time_evidence is None else self.time_evidence[row])
+        return np.array([typical, evidence + others, evidence])
+
+    def draw_typical(self, n: int) -> Codes:
+        """Typical persons from the cleaned model, with answers missing as they are in the survey."""
+        rng = np.random.default_rng(self.fits.seed)
+        if self.judgements:
+            codes = draw_whole_survey(self._largest.model.parameters, [len(s.items) for s in self.survey.scales.values()], n, rng)
+        else:
+            codes = np.hstack([draw_mixture(Parameters(fit.mixture.items), n, rng) for fit in self.scales.values()])
+        return np.where(draw_gaps(self.survey.codes, n, rng), MISSING, codes)
 
     def gather(self, finding: Callable[[Judgement], np.ndarray], blank: object = np.nan) -> np.ndarray:
         """A finding of each calibration, put back in the file's order; blank for those not assessed."""
-        parts = [(judged.respondents.rows, finding(judged)) for judged in self.judgements.values()]
+        parts = [(judged.respondents.rows, finding(judged)) for judged in self.judgements]
         whole = np.full((len(self.survey), *parts[0][1].shape[1:]), blank, float if blank is np.nan else object)
         for rows, values in parts:
             whole[rows] = values
@@ -226,13 +283,22 @@ class Screening:
         return patterns, np.where(self.survey.excluded != "", self.survey.excluded, reasons)
 
     @cached_property
+    def _reliabilities(self) -> dict[str, PersonReliability]:
+        scales = zip(self.survey.scales.values(), self.survey.item_slices)
+        # On a right/wrong test an item with a negative slope is a poor item, not a reversed one.
+        return {s.name: PersonReliability(s, self.keys[items] & (s.reverse is not None or s.n_categories.max() > 2)) for s, items in scales}
+
+    @cached_property
     def _log_ratios(self) -> Floats:
         return self.gather(lambda judged: judged.log_odds - logit(judged.model.parameters.prevalence))
 
     @cached_property
     def _inflation(self) -> float:
-        fitted = [judged for judged in self.judgements.values() if judged.model.convergence.starts]
-        return max(map(calibration_inflation, fitted), default=1.0)
+        return 1.0 if self.drift is not None else calibration_inflation(self._largest)
+
+    @property
+    def _largest(self) -> Judgement:
+        return max(self.judgements, key=lambda judged: judged.sample.size)
 
     def _prevalence_among(self, rows: Bools | Ints) -> Prevalence:
         weights, clusters = (None if own is None else own[rows] for own in (self.survey.weights, self.survey.clusters))
@@ -255,7 +321,7 @@ def screen(
     gray_zone: posteriors between these two are undecided.
     times: use the response times, where the survey has them.
     by_group: calibrate each group separately.
-    starts: how many starting points each mixture is fitted from; the whole-survey model uses one fewer.
+    starts: how many starting points each mixture is fitted from; from three on, the whole-survey model uses one fewer.
     """
     if not isinstance(survey, Survey):
         raise InputError("`screen` takes a survey. Make one with `personfit.read`, from a file or a DataFrame.")
@@ -267,8 +333,9 @@ def screen(
     for scale in survey.scales.values():
         check_fittable(scale, survey.weights)
     groups = {} if model == "paper" else _group_rows(survey) if by_group else {"": slice(None)}
-    judgements = {name: calibrate(survey, groups[name], times, max(starts - 1, 2), seed) for name in tracked(list(groups))}
-    return Screening(survey, fits, judgements, zone)
+    models = run_all(partial(calibrate, survey, times, min(starts, max(starts - 1, 2)), seed), list(groups.values()), locally=None)
+    judgements = [Judgement(m, Respondents(survey, rows, m.preparation), group) for m, (group, rows) in zip(models, groups.items())]
+    return Screening(survey, fits, tuple(judgements), zone)
 
 
 def _group_rows(survey: Survey) -> dict[str, Ints | slice]:

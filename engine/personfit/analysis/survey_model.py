@@ -12,7 +12,7 @@ from personfit.models import speed
 from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses
 from personfit.models.estimation import Convergence
 from personfit.models.parameters import Parameters
-from personfit.models.posterior import Posterior, posterior_of
+from personfit.models.posterior import Posterior, posterior_of, rescore
 from personfit.models.sample import Sample, sample_of
 from personfit.models.typical import STYLES
 from personfit.models.whole_survey import fit_whole_survey
@@ -25,7 +25,7 @@ FEWEST_TIMED = 20
 NEARLY_COMPLETE = 0.8
 ENOUGH_TIMERS = 3
 ONE_DIRECTION = "the items all point one way, so rating them alike may be honest"
-OTHER_GROUP = "shares an item profile with others who are flagged, so may belong to a different group"
+OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,11 @@ class Respondents:
 
     @cached_property
     def answers(self) -> list[tuple[Codes, Ints]]:
-        left_out, scales = list(self.preparation.left_out), self.survey.scales.values()
-        return [(np.where(np.isin(s.items, left_out), MISSING, s.codes[self.rows]), s.n_categories) for s in scales]
+        return self.by_scale(self.survey.codes[self.rows])
+
+    def by_scale(self, codes: Codes) -> list[tuple[Codes, Ints]]:
+        left_out = np.isin(self.survey.items, list(self.preparation.left_out))
+        return self.survey.split(np.where(left_out, MISSING, codes) if left_out.any() else codes)
 
     @cached_property
     def pace(self) -> Floats | None:
@@ -90,6 +93,7 @@ class Judgement:
 
     model: SurveyModel
     respondents: Respondents
+    group: str = ""  # where groups are calibrated apart
 
     @property
     def sample(self) -> Sample:
@@ -106,6 +110,17 @@ class Judgement:
     @cached_property
     def log_odds(self) -> Floats:
         return self.posterior.log_odds[self.sample.case_of]
+
+    @property
+    def answer_log_likelihood(self) -> Floats:
+        """Over all classes, without the times."""
+        fitted, posterior = self.model.parameters, self.posterior
+        careless = np.log(fitted.prevalence) + self.careless.log_likelihood(fitted.composition)
+        return np.logaddexp(np.log1p(-fitted.prevalence) + posterior.typical.log_likelihood, careless)[self.sample.case_of]
+
+    def rescore(self, codes: Codes) -> Floats:
+        """For any rows of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
+        return rescore(self.model.parameters, self.respondents.by_scale(codes))
 
     @cached_property
     def time_evidence(self) -> Floats:
@@ -168,9 +183,7 @@ class Judgement:
         return settled, reasons
 
 
-def calibrate(
-    survey: Survey, rows: Ints | slice = slice(None), times: bool = True, starts: int = 2, seed: int = 0
-) -> Judgement:
+def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints | slice) -> SurveyModel:
     scales = survey.scales.values()
     guessing = np.concatenate([np.zeros(len(s.items)) if s.guessing is None else s.guessing for s in scales])
     answered = survey.answered[rows]
@@ -182,7 +195,7 @@ def calibrate(
     judged = Judgement(SurveyModel(preparation, *fitted), respondents)
     flagged = judged.log_odds > 0
     profile = unsettled.other_profile(unsettled.centred_answers(respondents.answers), flagged, ~flagged & (answered > 0))
-    return judged if profile is None else replace(judged, model=replace(judged.model, other_profile=profile))
+    return replace(judged.model, other_profile=profile)
 
 
 def _repeated_items(survey: Survey, rows: Ints | slice) -> dict[str, str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from personfit.arrays import Floats, Ints
+from personfit.arrays import Floats, Ints, consecutive
 from personfit.models import speed
 from personfit.models.careless import CarelessClasses
 from personfit.models.coordinates import COORDINATES
@@ -44,8 +44,7 @@ class Objective:
         held = {"prevalence"} if hold_prevalence or start.prevalence == 0 else set()
         free = [name for name in COORDINATES if getattr(start, name) is not None and name not in held]
         parts = [start.items.coefficients.ravel(), *(COORDINATES[name].of(getattr(start, name)) for name in free)]
-        stops = np.cumsum([len(part) for part in parts]).tolist()
-        self.places = {name: slice(*ends) for name, ends in zip(free, zip(stops, stops[1:]))}
+        self.places = dict(zip(free, consecutive(map(len, parts))[1:]))
         self.point = np.concatenate(parts)
         self.variances = np.zeros(len(self.point))
         for name, place in self.places.items():

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from personfit.arrays import Floats
+from personfit.arrays import Codes, Floats, Ints
 from personfit.models import products, speed
 from personfit.models.careless import CarelessClasses
 from personfit.models.grid import Grid, grid_of, nodes_needed
 from personfit.models.parameters import Parameters
-from personfit.models.sample import Sample
+from personfit.models.sample import Sample, sample_of
 from personfit.models.typical import TypicalClass
 
 # With styles a grid is 84 times the work, and nobody compares its log-likelihood to three decimals.
@@ -60,3 +60,10 @@ def posterior_of(
         total, probability = products.mix(if_typical, if_careless, logit(prevalence), sample.weights)
     total += sample.size * np.log1p(-prevalence)
     return Posterior(typical, if_typical, if_careless, probability, prevalence, float(total))
+
+
+def rescore(parameters: Parameters, scales: Sequence[tuple[Codes, Ints]]) -> Floats:
+    """For each row of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
+    sample = sample_of(scales)
+    posterior = posterior_of(parameters, sample)
+    return np.array([posterior.if_typical, posterior.if_careless - posterior.if_typical])[:, sample.case_of]

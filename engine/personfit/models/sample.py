@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive
 from personfit.models.patterns import Patterns, collapse, distinct_rows
 
 
@@ -29,8 +29,7 @@ class Sample:
 
     @cached_property
     def item_slices(self) -> list[slice]:
-        stops = np.cumsum([len(scale.n_categories) for scale in self.scales]).tolist()
-        return [slice(start, stop) for start, stop in zip([0, *stops], stops)]
+        return consecutive(len(scale.n_categories) for scale in self.scales)
 
     def thinned(self, n: int) -> "Sample":
         """A systematic sample of n persons, each case drawn in proportion to its weight."""

@@ -5,8 +5,7 @@ import numpy as np
 from personfit.arrays import MISSING, Codes, Floats
 from personfit.models.parameters import Parameters
 from personfit.models.patterns import collapse
-from personfit.models.posterior import posterior_of
-from personfit.models.sample import sample_of
+from personfit.models.posterior import rescore
 from personfit.simulation import draw_mixture
 
 QUANTILE = 0.95
@@ -17,9 +16,7 @@ FEWEST_DRAWS, MOST_DRAWS = 500, 20_000
 
 def log_ratios(parameters: Parameters, codes: Codes) -> Floats:
     """Of random answering to the typical class, for each row."""
-    sample = sample_of([(codes, parameters.items.n_categories)])
-    posterior = posterior_of(parameters, sample)
-    return (posterior.if_careless - posterior.if_typical)[sample.case_of]
+    return rescore(parameters, [(codes, parameters.items.n_categories)])[1]
 
 
 def ratio_cutoffs(grm: Parameters, codes: Codes, seed: int = 0) -> Floats:

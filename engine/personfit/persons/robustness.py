@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import logit, logsumexp, softmax
 
-from personfit.arrays import MISSING, Codes, Floats
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.models.careless import chance_table
 from personfit.models.grid import grid_for
 from personfit.models.parameters import Parameters
@@ -46,9 +46,31 @@ class FlipSearch:
         return tuple(np.inf if bound > len(answered) else float(bound) for bound in (fewest, most))  # type: ignore[return-value]
 
 
-def nearest_of(pattern: Codes, others: Codes) -> float:
-    """The Hamming distance to the nearest of the others. A missing answer differs from every given one."""
-    return float((others != pattern).sum(axis=1).min()) if len(others) else np.nan
+def nearest_other(patterns: Codes, is_flagged: Bools, asked: Ints) -> Floats:
+    """The Hamming distance from each asked pattern to the nearest of the other class; NaN if there is none.
+
+    A missing answer differs from every given one. Patterns without answers belong to neither class.
+    """
+    distances, answered = np.empty(len(asked)), (patterns != MISSING).any(axis=1)
+    for side in (True, False):
+        own = is_flagged[asked] == side
+        distances[own] = _nearest(patterns[asked[own]], patterns[answered & (is_flagged != side)])
+    return np.where(answered[asked], distances, np.nan)
+
+
+@kernel
+def _nearest(patterns: Codes, others: Codes) -> Floats:
+    distances = np.full(len(patterns), np.nan)
+    for p in range(len(patterns)):
+        for other in range(len(others)):
+            distance = 0
+            for item in range(patterns.shape[1]):
+                distance += patterns[p, item] != others[other, item]
+            if not distance >= distances[p]:
+                distances[p] = distance
+                if distance == 1:
+                    break
+    return distances
 
 
 @kernel

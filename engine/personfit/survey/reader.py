@@ -56,9 +56,13 @@ def read(source: Source, settings: StatedSettings = None) -> Survey:
 
 def reading_of(source: Source, settings: StatedSettings = None) -> Reading:
     stated = stated_settings(settings)
+    return interpret(table_from(source, stated), stated)
+
+
+def table_from(source: Source, stated: Settings) -> Table:
     if isinstance(source, pd.DataFrame):
-        return interpret(widened(table_of(source, "data frame"), stated), stated)
-    return interpret(load_table(file_bytes(source), Path(source).name, stated), stated)
+        return widened(table_of(source, "data frame"), stated)
+    return load_table(file_bytes(source), Path(source).name, stated)
 
 
 def interpret(table: Table, stated: Settings) -> Reading:

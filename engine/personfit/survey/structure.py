@@ -4,21 +4,29 @@ import numpy as np
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 
+ROWS_AT_A_TIME = 20_000
 NEAR_DUPLICATE, DUPLICATE_MARGIN = 0.88, 0.15
 FEWEST_IN_TRAIT, SAME_TRAIT = 4, 0.55  # items; the correlation above which two clusters are one
 SECOND_TRAIT = 0.07  # the typical residual correlation that a second factor would explain
 
 
-def correlations(codes: Codes, weights: Floats | None = None) -> Floats:
-    """Pearson correlations over the persons who answered both items; 0 where there is none."""
-    answered = (codes != MISSING).astype(float)
-    values = codes * answered
-    weighted = answered if weights is None else answered * weights[:, None]
-    pairs = np.maximum(weighted.T @ answered, 1e-12)
-    means, squares = (values * weighted).T @ answered / pairs, (values**2 * weighted).T @ answered / pairs
-    spreads = np.sqrt(np.maximum(squares - means**2, 0))
-    covariances = (values * weighted).T @ values / pairs - means * means.T
-    return np.divide(covariances, spreads * spreads.T, out=np.zeros(pairs.shape), where=spreads * spreads.T > 1e-6)
+def covariances(values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """Covariances and correlations over the persons who have both values; 0 where there are none."""
+    sums = np.zeros((4, values.shape[1], values.shape[1]))
+    for start in range(0, len(values), ROWS_AT_A_TIME):
+        rows = slice(start, start + ROWS_AT_A_TIME)
+        known = np.isfinite(values[rows])
+        answered, given = known.astype(float), np.where(known, values[rows], 0.0).astype(float)
+        weighted = answered if weights is None else answered * weights[rows, None]
+        scaled = given if weights is None else given * weights[rows, None]
+        sums += [weighted.T @ answered, scaled.T @ answered, (scaled * given).T @ answered, scaled.T @ given]
+    means, squares, products = sums[1:] / np.maximum(sums[0], 1e-12)
+    spreads, matrix = np.sqrt(np.maximum(squares - means**2, 0)), products - means * means.T
+    return matrix, np.divide(matrix, spreads * spreads.T, out=np.zeros(matrix.shape), where=spreads * spreads.T > 1e-6)
+
+
+def correlations(codes: Codes) -> Floats:
+    return covariances(np.where(codes == MISSING, np.float32(np.nan), codes))[1]
 
 
 def near_duplicates(matrix: Floats) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column, answer_of, plain
 from personfit.survey.recoding import bin_labels, binned, scored, turned_back
@@ -52,6 +52,14 @@ class Survey:
     @cached_property
     def items(self) -> list[str]:
         return [item for scale in self.scales.values() for item in scale.items]
+
+    @cached_property
+    def item_slices(self) -> list[slice]:
+        return consecutive([len(scale.items) for scale in self.scales.values()])
+
+    def split(self, codes: Codes) -> list[tuple[Codes, Ints]]:
+        """Rows of codes for all items, scale by scale."""
+        return [(codes[:, items], self.n_categories[items]) for items in self.item_slices]
 
     @cached_property
     def order(self) -> Ints:

@@ -1,0 +1,122 @@
+"""One look for every chart. Colours are safe for colour-blind readers, and each has a second cue."""
+
+import html
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from scipy.special import logit
+
+
+class Look(NamedTuple):
+    colour: str
+    dash: str
+    symbol: str
+    pattern: str
+
+
+GRAY, BLUE, PURPLE, GREEN, RED = "#8A8F98", "#2A86C8", "#C4679C", "#1A9E77", "#DB6114"
+LOOKS = {
+    "GRM": Look(PURPLE, "dash", "diamond", "/"),
+    "Mixture": Look(BLUE, "solid", "circle", ""),
+    "Truth": Look(GRAY, "dot", "x", "."),
+    "typical": Look(GREEN, "solid", "circle", ""),
+    "undecided": Look(GRAY, "dot", "square", "."),
+    "aberrant": Look(RED, "dash", "triangle-up", "/"),
+    "not assessed": Look("#C3C7CE", "dot", "x", "x"),
+}
+LOOKS |= {"attentive": LOOKS["typical"], "careless": LOOKS["aberrant"], "mixture": LOOKS["Mixture"], "traditional": LOOKS["GRM"]}
+SERIES = [LOOKS[name] for name in ("Mixture", "aberrant", "Truth")] + [Look(GREEN, "dashdot", "square", "x"), Look(PURPLE, "longdash", "star", "+"), Look("#B8960C", "longdashdot", "cross", "-")]
+SEQUENTIAL = [[0, "#F1F6FB"], [1, "#6FAEDD"]]
+DIVERGING = [[0, "#F0A070"], [0.5, "#F7F7F7"], [1, "#6FAEDD"]]
+INK = "#1B1F24"  # for text on the light cells of a heatmap, in either theme
+LOG_ODDS_STEPS = np.arange(-22, 23) * np.log(2) / 2  # the bars' edges and the slider's stops; .2 and .8 are among them
+PROBABILITY_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
+# Nothing may leave the machine, and a chart for a paper should be vector graphics.
+PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"format": "svg"}, "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d"]}
+
+
+def look(name: str, position: int = 0) -> Look:
+    return LOOKS.get(name) or SERIES[position % len(SERIES)]
+
+
+def safe(text: object, width: int = 60) -> str:
+    """Users' text, shortened. Plotly would render HTML in it."""
+    text = " ".join(str(text).split())
+    return html.escape(text if len(text) <= width else text[: width - 1] + "…", quote=False)
+
+
+def figure(traces: Sequence[dict[str, Any]], x: str | dict[str, Any], y: str | dict[str, Any], height: int = 340, **layout: Any) -> go.Figure:
+    """An axis is its title, or a dict of Plotly's axis properties."""
+    axes = {key: {"automargin": True, "zeroline": False, **({"title": own} if isinstance(own, str) else own)} for key, own in (("xaxis", x), ("yaxis", y))}
+    shared = {
+        "template": {},
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+        "hoverlabel": {"namelength": -1},
+    }
+    return go.Figure(list(traces), shared | axes | layout)
+
+
+def line(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
+    own = {"line": {"color": style.colour, "dash": style.dash, "width": 2.5}, "marker": {"symbol": style.symbol, "size": 8}}
+    return {"type": "scatter", "mode": "lines", "name": safe(name), "x": x, "y": y, **own, **more}
+
+
+def points(name: str, x: Any, y: Any, style: Look, size: int = 9, opacity: float = 1.0, **more: Any) -> dict[str, Any]:
+    marker = {"color": style.colour, "symbol": style.symbol, "size": size, "opacity": opacity}
+    return {"type": "scatter", "mode": "markers", "name": safe(name), "x": x, "y": y, "marker": marker, **more}
+
+
+def bars(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
+    marker = {"color": style.colour, "pattern": {"shape": style.pattern, "fillmode": "overlay", "solidity": 0.2}}
+    return {"type": "bar", "name": safe(name), "x": x, "y": y, "marker": marker, **more}
+
+
+def rule(axis: str, at: float, colour: str = GRAY) -> dict[str, Any]:
+    """A reference line, as a Plotly shape."""
+    other = "y" if axis == "x" else "x"
+    return {"type": "line", f"{axis}0": at, f"{axis}1": at, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1, "line": {"color": colour, "width": 1.5, "dash": "dot"}}
+
+
+def labelled_axis(labels: Sequence[object], width: int = 40, downward: bool = False, **more: Any) -> dict[str, Any]:
+    """Positions 0, 1, 2 under these labels. Plotly would merge equal labels, and take some for dates."""
+    ends = [-0.6, len(labels) - 0.4]
+    return {"tickvals": list(range(len(labels))), "ticktext": [safe(label, width) for label in labels], "range": ends[::-1] if downward else ends, **more}
+
+
+def probability_axis(title: str) -> dict[str, Any]:
+    """Spaced in log odds, labelled in probabilities."""
+    return {"title": title, "tickvals": logit(PROBABILITY_TICKS), "ticktext": [f"{p:g}".lstrip("0") for p in PROBABILITY_TICKS]}
+
+
+def rows_high(n_rows: int, each: int = 24) -> int:
+    return min(110 + each * n_rows, 2400)
+
+
+def data_of(chart: Any) -> pd.DataFrame:
+    """The numbers behind a Plotly or Altair chart."""
+    if not isinstance(chart, go.Figure):
+        return chart.data
+    parts = []
+    for trace in chart.data:
+        x, y = (_in_words(chart.layout[f"{axis}axis"], trace[axis]) for axis in "xy")
+        if trace.type in ("heatmap", "contour"):
+            part = pd.DataFrame({"x": np.tile(x, len(y)), "y": np.repeat(y, len(x)), "value": np.asarray(trace.z, float).ravel()})
+        else:
+            part = pd.DataFrame({"x": x, "y": y})
+            for axis in (axis for axis in "xy" if trace[f"error_{axis}"].array is not None):
+                bar = trace[f"error_{axis}"]
+                part = part.assign(low=part[axis] - (bar.array if bar.arrayminus is None else bar.arrayminus), high=part[axis] + bar.array)
+        parts.append(part.assign(series=html.unescape(trace.name or "")))
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+
+
+def _in_words(axis: Any, values: Any) -> np.ndarray:
+    values = np.asarray(values)
+    if axis.ticktext and list(axis.tickvals) == list(range(len(axis.ticktext))) and len(values):
+        return np.array([html.unescape(label) for label in axis.ticktext])[np.round(values.astype(float)).astype(int)]
+    return values

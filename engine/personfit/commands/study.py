@@ -1,0 +1,58 @@
+"""`personfit study`."""
+
+import time
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+from tqdm import tqdm
+
+from personfit.analysis.storage import damaged
+from personfit.errors import InputError
+from personfit.saving import write_together
+from personfit.study import results
+from personfit.study.design import Design
+from personfit.study.runner import Row, in_order, remaining_batches
+from personfit.workers import cluster
+
+SECONDS_BETWEEN_SAVES = 3
+
+
+def run(out: Path, replications: int, workers: int | None, overwrite: bool, scheduler: str | None, **factors: Any) -> None:
+    design = Design(**{name: levels for name, levels in factors.items() if levels not in (None, ())})
+    stated = json.dumps(design.to_dict(), indent=1).encode()
+    rows = [] if overwrite else _earlier_rows(out, stated)
+
+    def save(tables: dict[str, pd.DataFrame]) -> None:
+        write_together({out / "design.json": stated, **{out / name: table.to_csv(index=False).encode() for name, table in tables.items()}}, overwrite=True)
+
+    total = max(replications * len(design.conditions), len(rows))
+    with cluster(scheduler), tqdm(total=total, initial=len(rows), unit=" replications", disable=None) as bar:
+        saved = time.monotonic()
+        try:
+            for batch in remaining_batches(design, replications, rows, workers or -1):
+                rows += batch
+                bar.update(len(batch))
+                if time.monotonic() > saved + SECONDS_BETWEEN_SAVES:
+                    save({"replications.csv": in_order(rows)})
+                    saved = time.monotonic()
+        finally:
+            if rows:
+                save({"replications.csv": in_order(rows)})
+    table = in_order(rows)
+    outcomes = results.beside_the_paper(table)
+    save({"outcomes.csv": outcomes.reset_index(), "effect_sizes.csv": results.effect_sizes(table), "table_1.csv": results.table_1(design, table).reset_index()})
+    click.echo(f"{outcomes.round(3).to_string(na_rep='')}\nWrote {len(table):,} replications and their summaries to {out}")
+
+
+def _earlier_rows(out: Path, stated: bytes) -> list[Row]:
+    found = [name for name in ("design.json", "replications.csv", "outcomes.csv", "effect_sizes.csv", "table_1.csv") if (out / name).is_file()]
+    if not found:
+        return []
+    if found[:2] != ["design.json", "replications.csv"] or (out / "design.json").read_bytes() != stated:
+        raise InputError(f"'{out}' holds another study's output. Choose another --out folder, or add --overwrite.")
+    with damaged("replications.csv", "study"):
+        table = pd.read_csv(out / "replications.csv", float_precision="round_trip")
+        return in_order(table.to_dict("records")).to_dict("records")

@@ -1,0 +1,126 @@
+"""The report: one HTML file that opens offline and prints well."""
+
+from base64 import b64encode
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.io import templates
+from plotly.offline import get_plotlyjs
+
+from personfit.analysis.comparison import slope_bias
+from personfit.analysis.indices import INDICES
+from personfit.analysis.person import CAUTION
+from personfit.analysis.screen import MODEL_NAMES
+from personfit.analysis.verdicts import ABERRANT, TYPICAL
+from personfit.charts import impact as impact_charts
+from personfit.charts import models, persons
+from personfit.charts.theme import PLOTLY_CONFIG, data_of
+from personfit.review import fairness, findings
+from personfit.review.exports import Sheet, to_csv
+from personfit.review.impact import EVERYONE, REMOVED, Impact
+from personfit.review.outcome import Outcome
+from personfit.wording import percent
+
+MOST_LISTED = 5000
+
+
+def render_report(outcome: Outcome, respondents: bool = False) -> str:
+    """Ids and notes appear only with `respondents`."""
+    result, impact = outcome.result, Impact(outcome)
+    survey, is_own_fit = result.survey, result.drift is None
+    groups = [survey.settings.group] if survey.settings.group else []
+    by_group = result.prevalence_by_group
+    page = _environment().get_template("report.html")
+    return page.render(
+        name=survey.table.name,
+        today=date.today().isoformat(),
+        model=MODEL_NAMES[result.model],
+        headline=findings.headline(outcome),
+        findings=[findings.prevalence_sentence(result), impact.headline(), fairness.headline(impact, groups), *findings.error_sentences(outcome)],
+        caution=CAUTION,
+        # The notes on ids name respondents.
+        notes=[note for note in (*survey.notes, *result.notes) if respondents or not note.startswith("Some ids")],
+        histogram=persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 300),
+        flow=outcome.flow().rename_axis("step").to_frame(),
+        patterns=result.verdict_table(outcome.zone).query("verdict == 'aberrant'")["pattern"].value_counts().to_frame("aberrant"),
+        checks=result.check_agreement_at(outcome.zone),
+        by_group=None if by_group is None else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
+        attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.log_odds, result.lapses.first),
+        shifts=impact_charts.shifts(impact.scales),
+        results=impact.scales.set_index("scale"),
+        correlations=_correlation_changes(impact),
+        removal_rates=pd.DataFrame({name: fairness.by_level(impact, name).set_index("level")["rate"].map(percent) for name in survey.scales}, fairness.LEVELS).T.fillna("–").rename_axis("scale"),
+        scales=_scale_table(outcome) if is_own_fit else None,
+        why=findings.WHY_PREVALENCES_DIFFER,
+        indices=_index_table(outcome) if is_own_fit else None,
+        log=_log_table(outcome, respondents),
+        listed=_listed(outcome) if respondents else None,
+        methods=findings.methods_paragraph(outcome),
+        references=findings.REFERENCES,
+        settings=survey.settings.to_toml(),
+        versions=findings.versions(),
+        plotly=get_plotlyjs(),
+        config={**PLOTLY_CONFIG, "responsive": True},
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(loader=PackageLoader("personfit.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters |= {"cell": _cell, "spec": _spec, "csv": lambda chart: b64encode(to_csv(Sheet(data_of(chart)))).decode()}
+    return environment
+
+
+def _spec(chart: go.Figure) -> str:
+    return chart.update_layout(template={"layout": templates["plotly_white"].layout}).to_json()
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "–" if pd.isna(value) else f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+
+
+def _scale_table(outcome: Outcome) -> pd.DataFrame:
+    rows = {
+        name: {
+            "items": len(fit.scale.items),
+            "prevalence": percent(fit.mixture.prevalence, 1),
+            "flagged": int((fit.log_odds > 0).sum()),
+            "GRM's slope bias": f"{slope_bias(fit):+.0%}",
+            "log-likelihood, GRM": fit.grm.log_likelihood,
+            "log-likelihood, mixture": fit.mixture.log_likelihood,
+        }
+        for name, fit in outcome.result.scales.items()
+    }
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("scale")
+
+
+def _index_table(outcome: Outcome) -> pd.DataFrame:
+    indices = outcome.result.indices
+    overlap = indices.overlap(outcome.verdicts == ABERRANT)
+    table = indices.table.loc[overlap.index, ["catches", "suspicious", "cutoff"]].join(overlap.drop(columns="agreement"))
+    return table.rename(lambda key: INDICES[key].label).rename_axis("index")
+
+
+def _correlation_changes(impact: Impact) -> pd.DataFrame:
+    """The ten that removal moves most."""
+    table = pd.DataFrame({treatment: impact.correlations(treatment).stack() for treatment in (EVERYONE, REMOVED)})
+    table = table[[first < second for first, second in table.index]].assign(change=lambda t: t[REMOVED] - t[EVERYONE])
+    table = table.sort_values("change", key=abs, ascending=False).head(10)
+    return table.set_axis(pd.Index([f"{first} and {second}" for first, second in table.index], name="scales"))
+
+
+def _log_table(outcome: Outcome, respondents: bool) -> pd.DataFrame:
+    table = outcome.log.table()
+    if respondents:
+        return table.set_index("time")
+    return table.groupby(["time", "decision", "scales", "verdict then"], sort=False).size().rename("respondents").reset_index().set_index("time")
+
+
+def _listed(outcome: Outcome) -> pd.DataFrame:
+    table = outcome.result.verdict_table(outcome.zone).assign(decision=outcome.log.column(len(outcome.verdicts)))
+    table = table[(outcome.verdicts != TYPICAL) & outcome.result.assessed].nlargest(MOST_LISTED, "log_odds")
+    return table.drop(columns="log_odds").set_index("id")

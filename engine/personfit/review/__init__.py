@@ -1,0 +1,1 @@
+"""From flags to decisions: the review, its impact, and what is saved or exported."""

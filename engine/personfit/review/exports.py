@@ -1,0 +1,143 @@
+"""The original file with verdicts, and the cleaned file, in the formats that analysts use."""
+
+import io
+import re
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from personfit.errors import InputError
+from personfit.review.outcome import Outcome
+from personfit.survey.column import Column, answer_of
+from personfit.survey.table import distinct_names
+
+PREFIX = "personfit_"
+EXCEL_ROWS, EXCEL_TEXT = 1_048_576, 32_767
+FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.S)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    frame: pd.DataFrame
+    columns: Mapping[str, Column] = field(default_factory=dict)  # for question texts and value labels
+    header_rows: tuple[tuple[str, ...], ...] = ()  # the file's own, over its first columns
+
+    @property
+    def header(self) -> list[list[str]]:
+        names = list(map(str, self.frame.columns))
+        return [[*row, *names[len(row) :]] for row in self.header_rows or [()]]
+
+
+def annotated(outcome: Outcome) -> Sheet:
+    """Every row and column of the file, then the verdicts and scores."""
+    table = outcome.result.survey.table
+    added = outcome.persons(indices=False).drop(columns=["id", "group"], errors="ignore").add_prefix(PREFIX)
+    frame = pd.concat([table.frame, added], axis=1)
+    return Sheet(frame.set_axis(distinct_names(list(frame.columns)), axis=1), table.columns, table.header_rows)
+
+
+def cleaned(outcome: Outcome) -> Sheet:
+    """The file without the removed respondents, and with the blanked scales empty."""
+    survey = outcome.result.survey
+    frame = survey.table.frame.copy(deep=False)
+    for name, scale in survey.scales.items():
+        if (blanked := outcome.blanked(name)).any():
+            frame[list(scale.items)] = frame[list(scale.items)].mask(pd.Series(blanked), axis=0)
+    return Sheet(frame[~outcome.removed], survey.table.columns, survey.table.header_rows)
+
+
+def to_csv(sheet: Sheet) -> bytes:
+    """With a byte-order mark only where Excel needs one. Text that would run as a formula gets an apostrophe."""
+    header = pd.DataFrame(sheet.header).map(_inert).to_csv(index=False, header=False, lineterminator="\r\n")
+    body = pd.DataFrame({at: _as_text(cells) for at, (_, cells) in enumerate(sheet.frame.items())})
+    text = header + body.to_csv(index=False, header=False, lineterminator="\r\n")
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def to_excel(sheet: Sheet) -> bytes:
+    import xlsxwriter
+
+    frame, header, file = _typed(sheet.frame), sheet.header, io.BytesIO()
+    if len(frame) + len(header) > EXCEL_ROWS:
+        raise InputError(f"Excel holds at most {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True, "remove_timezone": True, "in_memory": True}
+    with xlsxwriter.Workbook(file, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
+        page = book.add_worksheet("data")
+        # Even with formulas off, XlsxWriter would take {=...} for an array formula.
+        page.add_write_handler(str, lambda page, row, column, text, *_: page.write_string(row, column, text) if text else 0)
+        for at, (name, cells) in enumerate(frame.items()):
+            values = [*(row[at] for row in header), *cells.astype(object).where(cells.notna(), None)]
+            if page.write_column(0, at, values):
+                raise InputError(f"Column '{name}' has text beyond Excel's {EXCEL_TEXT:,} characters. Export as CSV or Parquet.")
+    return file.getvalue()
+
+
+def to_spss(sheet: Sheet) -> bytes:
+    """A name that SPSS forbids is simplified, and kept whole as the variable's label."""
+    import pyreadstat
+
+    frame = _typed(sheet.frame)
+    simple = [re.sub(r"^(?=[^A-Za-z]|(?:all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with)$)", "v", re.sub(r"[^A-Za-z0-9_.]+", "_", name)[:58].rstrip("_.") or "v", flags=re.I) for name in frame]
+    names = [name + unique[len(name) :] for name, unique in zip(simple, distinct_names([name.lower() for name in simple]))]
+    data, texts, labels, missing = {}, [], {}, {}
+    for name, (original, cells) in zip(names, frame.items()):
+        column, is_numeric = sheet.columns.get(str(original)), pd.api.types.is_numeric_dtype(cells)
+        is_date = pd.api.types.is_datetime64_dtype(cells)
+        data[name] = cells.astype(float) if is_numeric else cells if is_date else cells.astype("string").fillna("").astype(object)
+        texts.append(((column and column.text) or str(original)).encode()[:255].decode(errors="ignore"))
+        if column:
+            labels[name] = {code if is_numeric else str(code): label for code, label in column.labels.items() if not (is_numeric and isinstance(code, str))}
+            codes = sorted(code for code in column.missing if is_numeric and not isinstance(code, str))
+            missing[name] = codes if len(codes) <= 3 else _as_range(codes, column)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "export.sav")
+        pyreadstat.write_sav(pd.DataFrame(data), path, column_labels=texts, variable_value_labels={k: v for k, v in labels.items() if v}, missing_ranges={k: v for k, v in missing.items() if v}, row_compress=True)
+        return path.read_bytes()
+
+
+def to_parquet(sheet: Sheet) -> bytes:
+    frame = _typed(sheet.frame)
+    return frame.astype({name: "string" for name, cells in frame.items() if cells.dtype == object}).to_parquet(index=False)
+
+
+FORMATS: dict[str, Callable[[Sheet], bytes]] = {"csv": to_csv, "xlsx": to_excel, "sav": to_spss, "parquet": to_parquet}
+
+
+def _as_range(codes: list[float], column: Column) -> list[dict[str, float] | float]:
+    """SPSS takes three missing codes, or one range and one code."""
+    valid = [a for a in column.counts if not isinstance(a, str) and a not in codes]
+    for span, single in ((codes, []), (codes[1:], codes[:1]), (codes[:-1], codes[-1:])):
+        if not any(span[0] <= answer <= span[-1] for answer in valid):
+            return [{"lo": span[0], "hi": span[-1]}, *single]
+    return list(codes[:3])
+
+
+def _inert(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) and isinstance(answer_of(cell), str) else cell
+
+
+def _as_text(cells: pd.Series) -> pd.Series | np.ndarray:
+    if pd.api.types.is_float_dtype(cells):
+        return cells.astype("Int64") if (cells.dropna().abs() < 2**53).all() and (cells.dropna() % 1 == 0).all() else cells
+    if pd.api.types.is_numeric_dtype(cells) or pd.api.types.is_datetime64_any_dtype(cells):
+        return cells
+    column = Column.of("", cells)
+    return column.spread([_inert(cell) for cell in column.cells], "", object)
+
+
+def _typed(frame: pd.DataFrame) -> pd.DataFrame:
+    """Text that is just a number becomes one. "007" and numbers too long for a float stay text."""
+
+    def typed(cells: pd.Series) -> pd.Series:
+        if not isinstance(cells.dtype, pd.CategoricalDtype):
+            return cells
+        column = Column.of("", cells)
+        if all(a == "" or (not isinstance(a, str) and abs(a) < 1e15 and not re.match(r"\s*(\+|0\d)", str(c))) for a, c in zip(column.answers, column.cells)):
+            return pd.Series(column.numbers(), cells.index).convert_dtypes()
+        return pd.Series(column.spread(column.cells, None, object), cells.index, object)
+
+    return pd.DataFrame({name: typed(cells) for name, cells in frame.items()})

@@ -1,0 +1,121 @@
+"""The results in sentences and as plain data, worded once for the pages, the report and the command line."""
+
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from personfit.analysis.accuracy import measured, measured_errors
+from personfit.analysis.screen import MODEL_NAMES, Screening
+from personfit.analysis.verdicts import expected_errors
+from personfit.review.outcome import Outcome
+from personfit.wording import counted, percent
+
+WHY_PREVALENCES_DIFFER = (
+    "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
+    "of the end categories included, while the whole-survey model counts people who are careless throughout, in any pattern."
+)
+REFERENCES = (
+    "Braeken, J., & van Laar, S. (2025). Reducing calibration bias for person fit assessment by mixture model expansion. "
+    "Educational and Psychological Measurement. https://doi.org/10.1177/00131644251364252",
+    "Samejima, F. (1969). Estimation of latent ability using a response pattern of graded scores. Psychometrika Monograph Supplement, 17.",
+)
+
+
+def headline(outcome: Outcome) -> str:
+    counts, assessed = outcome.counts, int(outcome.result.assessed.sum())
+    share = f" ({percent(counts['aberrant'] / assessed, 1)})" if assessed else ""
+    return (
+        f"{counts['aberrant']:,} of {counted(assessed, 'respondent')}{share} answered in a way that looks careless, "
+        f"and {counts['undecided']:,} more {'is' if counts['undecided'] == 1 else 'are'} undecided."
+    )
+
+
+def prevalence_sentence(result: Screening) -> str:
+    if result.prevalence:
+        estimate, low, high = (percent(share, 1) for share in result.prevalence)
+        return f"The whole-survey model puts the prevalence of careless answering at {estimate} (95% interval {low} to {high})."
+    return paper_sentence(result) if result.model == "paper" else "Nobody gave enough answers to be assessed."
+
+
+def paper_sentence(result: Screening) -> str:
+    shares = [fit.mixture.prevalence for fit in result.scales.values()]
+    flagged = percent(float((result.fits.log_odds > 0).any(axis=1).sum() / max(np.count_nonzero(result.survey.answered), 1)), 1)
+    if len(shares) == 1:
+        return f"The paper's model puts the prevalence of random answering at {percent(shares[0], 1)}, and flags {flagged} at posterior 0.5."
+    span = f"{percent(min(shares), 1)} to {percent(max(shares), 1)}"
+    return f"The paper's model puts the prevalence of random answering at {span} by scale, and flags {flagged} on at least one at posterior 0.5."
+
+
+def error_sentences(outcome: Outcome) -> tuple[str, str]:
+    """If the model holds, and as measured."""
+    wrong, missed = expected_errors(outcome.result.log_odds, outcome.verdicts)
+    wrong_share, missed_share = measured_errors(outcome.result.model, outcome.zone)
+    return (
+        f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and {counted(round(missed), 'careless respondent')} among the typical.",
+        f"Real errors are higher. On {measured()['surveys']} surveys with known but imperfect labels, {percent(wrong_share)} of those flagged "
+        f"at these cut-offs were labelled attentive, and {percent(missed_share)} of those passed were labelled careless.",
+    )
+
+
+def methods_paragraph(outcome: Outcome) -> str:
+    result, zone, flow = outcome.result, outcome.zone, outcome.flow()
+    survey = result.survey
+    parts = [
+        f"We screened {counted(int(result.assessed.sum()), 'respondent')} for careless answering on {counted(len(survey.items), 'item')} in "
+        f"{counted(len(survey.scales), 'scale')}{'' if survey.weights is None else ', with survey weights'}, using personfit {version('personfit')}."
+    ]
+    if result.drift is None:
+        parts += ["For each scale we fitted the published mixture (Braeken & van Laar, 2025) of a graded response model (Samejima, 1969) and uniform random answering, by marginal maximum likelihood.", paper_sentence(result)]
+    if result.model == "survey":
+        inputs = "response times, " if result.time_evidence is not None else ""
+        source = " from a saved calibration" if result.drift is not None else ", calibrated for each group" if result.judgements[0].group else ""
+        parts += [
+            f"Verdicts came from personfit's whole-survey model{source}, an extension of Braeken and van Laar's model that has not been peer reviewed. "
+            f"It gives each person one class over all scales, and adds {inputs}response style, a general factor and content-blind answering.",
+            prevalence_sentence(result),
+        ]
+    else:
+        parts.append("Verdicts came from each person's largest posterior over the scales.")
+    undecided = f", and those above {zone.low:g} as undecided" if zone.low < zone.high else ""
+    parts.append(f"Respondents with a posterior probability above {zone.high:g} were classed as aberrant (n = {outcome.counts['aberrant']:,}){undecided} (n = {outcome.counts['undecided']:,} undecided).")
+    if outcome.log.by_row:
+        parts.append(
+            f"On review, {flow['Of these, kept on review']:,} of the aberrant were kept, {-flow['Others removed on review']:,} others were "
+            f"removed, and {flow['Of these, with scales blanked']:,} had some scales blanked."
+        )
+    return " ".join([*parts, f"In all, {int(outcome.removed.sum()):,} were removed, leaving {flow['Rows in the cleaned data']:,} rows."])
+
+
+def versions() -> dict[str, str]:
+    return {package: version(package) for package in ("personfit", "numpy", "scipy", "pandas", "numba")}
+
+
+def summary(outcome: Outcome) -> dict[str, Any]:
+    """The contents of `summary.json`."""
+    result = outcome.result
+    by_group, agreement = result.prevalence_by_group, result.check_agreement_at(outcome.zone)
+    scales: dict[str, dict[str, Any]] = {name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()}
+    for name, fit in (result.scales if result.drift is None else {}).items():
+        scales[name] |= {
+            "prevalence": fit.mixture.prevalence,
+            "loglik_grm": fit.grm.log_likelihood,
+            "loglik_mixture": fit.mixture.log_likelihood,
+            "convergence": str(fit.convergence),
+            "notes": fit.notes,
+        }
+    return {
+        "file": result.survey.table.name,
+        "model": MODEL_NAMES[result.model],
+        "respondents": len(result.survey),
+        "gray_zone": [outcome.zone.low, outcome.zone.high],
+        "verdicts": outcome.counts,
+        "removed": int(outcome.removed.sum()),
+        "prevalence": result.prevalence and result.prevalence._asdict(),
+        "prevalence_by_group": None if by_group is None else by_group.to_dict("index"),
+        "attention_checks": None if agreement is None else agreement.to_dict("index"),
+        "convergence": [str(judged.model.convergence) for judged in result.judgements if result.drift is None],
+        "scales": scales,
+        "notes": [*result.survey.notes, *result.notes],
+        "versions": versions(),
+    }

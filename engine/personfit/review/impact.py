@@ -1,0 +1,137 @@
+"""What removing the careless does to the results."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from personfit.analysis.screen import Screening
+from personfit.analysis.verdicts import GrayZone
+from personfit.arrays import MISSING, Floats
+from personfit.persons.model_free import row_means
+from personfit.review.outcome import Outcome
+from personfit.survey.structure import covariances
+
+EVERYONE, REMOVED, WEIGHTED = TREATMENTS = ("Everyone", "After removal", "Weighted by posterior")
+CUTOFFS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99)
+SIZES = {0.05: "negligible", 0.1: "small", 0.2: "noticeable", np.inf: "large"}
+
+
+def keyed_answers(result: Screening, at: int) -> Floats:
+    """In the file's codes where these are equally spaced numbers shared by the items; otherwise from 1."""
+    scale, keys = list(result.survey.scales.values())[at], result.keys[result.survey.item_slices[at]]
+    positions = np.where(keys, scale.n_categories - 1 - scale.codes, scale.codes).astype(float)
+    first = scale.categories[0]
+    steps = set() if len(set(scale.categories)) > 1 or any(isinstance(c, str) for c in first) else set(np.diff(first).tolist())
+    low, step = (first[0], steps.pop()) if len(steps) == 1 else (0 if scale.options else 1, 1)
+    return np.where(scale.codes == MISSING, np.nan, low + step * positions)
+
+
+def scale_scores(result: Screening) -> pd.DataFrame:
+    """Each person's mean keyed answer on each scale."""
+    return pd.DataFrame({name: row_means(keyed_answers(result, at)) for at, name in enumerate(result.survey.scales)})
+
+
+def moments(values: Floats, weights: Floats) -> tuple[float, float]:
+    used = np.isfinite(values) & (weights > 0)
+    if used.sum() < 2:
+        return np.nan, np.nan
+    return float(np.average(values[used], weights=weights[used])), float(np.sqrt(np.cov(values[used], aweights=weights[used])))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A scale's mean; with `other`, its correlation with that scale; with `groups`, a difference between two."""
+
+    scale: str
+    other: str | None = None
+    groups: tuple[np.ndarray, str, str] | None = None  # each row's group, and the two to compare
+
+    @property
+    def name(self) -> str:
+        if self.groups:
+            return f"difference in {self.scale} between {self.groups[1]} and {self.groups[2]} (Cohen's d)"
+        return f"correlation of {self.scale} with {self.other}" if self.other else f"mean of {self.scale}"
+
+
+@dataclass(frozen=True)
+class Impact:
+    outcome: Outcome
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        return scale_scores(self.outcome.result)
+
+    def weights(self, treatment: str, scale: str, outcome: Outcome | None = None) -> Floats:
+        """Survey weights apply under every treatment."""
+        outcome = outcome or self.outcome
+        result = outcome.result
+        base = np.ones(len(result.survey)) if result.survey.weights is None else result.survey.weights
+        if treatment == REMOVED:
+            return base * ~(outcome.removed | outcome.blanked(scale))
+        return base * expit(-np.nan_to_num(result.log_odds, nan=-np.inf)) if treatment == WEIGHTED else base
+
+    @cached_property
+    def scales(self) -> pd.DataFrame:
+        """A row for each scale and treatment. `shift` is the change in the mean, in everyone's SDs."""
+        rows = []
+        for at, (name, scores) in enumerate(self.scores.items()):
+            answers = keyed_answers(self.outcome.result, at)
+            everyone = moments(scores.to_numpy(), self.weights(EVERYONE, str(name)))
+            for treatment in TREATMENTS:
+                weights = self.weights(treatment, str(name))
+                mean, spread = moments(scores.to_numpy(), weights)
+                shift = (mean - everyone[0]) / everyone[1] if everyone[1] else np.nan
+                rows.append((name, treatment, int((scores.notna() & (weights > 0)).sum()), mean, spread, _alpha(answers, weights), shift))
+        return pd.DataFrame(rows, columns=["scale", "treatment", "n", "mean", "SD", "alpha", "shift"])
+
+    def correlations(self, treatment: str) -> pd.DataFrame:
+        by_scale = np.column_stack([self.weights(treatment, name) for name in self.scores])
+        matrix = covariances(np.where(by_scale > 0, self.scores, np.nan), by_scale.max(axis=1))[1]
+        return pd.DataFrame(matrix, self.scores.columns, self.scores.columns)
+
+    def value(self, comparison: Comparison, treatment: str, outcome: Outcome | None = None) -> float:
+        scores, weights = self.scores[comparison.scale].to_numpy(), self.weights(treatment, comparison.scale, outcome)
+        if comparison.groups:
+            labels, *pair = comparison.groups
+            (first, first_sd), (second, second_sd) = (moments(scores, weights * (labels == group)) for group in pair)
+            pooled = np.sqrt((first_sd**2 + second_sd**2) / 2)
+            return float((first - second) / pooled) if pooled else np.nan
+        if comparison.other:
+            both = self.scores[[comparison.scale, comparison.other]].to_numpy()
+            return float(covariances(both, np.minimum(weights, self.weights(treatment, comparison.other, outcome)))[1][0, 1])
+        return moments(scores, weights)[0]
+
+    def across_cutoffs(self, comparison: Comparison) -> pd.Series:
+        """After removal above each cut-off, with the reviewer's decisions standing."""
+        return pd.Series({c: self.value(comparison, REMOVED, replace(self.outcome, zone=GrayZone(c, c))) for c in CUTOFFS})
+
+    def sentence(self, comparison: Comparison) -> str:
+        before, after = self.value(comparison, EVERYONE), self.value(comparison, REMOVED)
+        is_mean = not (comparison.other or comparison.groups)
+        unit = moments(self.scores[comparison.scale].to_numpy(), self.weights(EVERYONE, comparison.scale))[1] if is_mean else 1.0
+        if not (np.isfinite(after - before) and unit):
+            return f"Too few respondents are left to compute the {comparison.name}."
+        change = abs(after - before) / unit
+        return f"Removal moves the {comparison.name} from {before:.2f} to {after:.2f}: a {size_in_words(change)} change of {change:.2f}{' SD' if is_mean else ''}."
+
+    def headline(self) -> str:
+        shifts = self.scales[self.scales["treatment"] == REMOVED].set_index("scale")["shift"].abs().dropna()
+        if not self.outcome.removed.any() or shifts.empty:
+            return "Nobody is removed, so the results stand as they are." if shifts.size else "Nobody is left after removal."
+        moved = (self.correlations(REMOVED) - self.correlations(EVERYONE)).abs().max(axis=None)
+        correlations = f", and no correlation between scales by more than {moved:.2f}" if len(shifts) > 1 else ""
+        return f"Removal changes no scale mean by more than {shifts.max():.2f} SD ('{shifts.idxmax()}', a {size_in_words(shifts.max())} change){correlations}."
+
+
+def size_in_words(change: float) -> str:
+    return next(word for limit, word in SIZES.items() if change < limit)
+
+
+def _alpha(answers: Floats, weights: Floats) -> float:
+    """Cronbach's, from pairwise covariances."""
+    matrix = covariances(answers, weights)[0]
+    k = np.count_nonzero(np.diag(matrix) > 1e-12)
+    return float(k / (k - 1) * (1 - np.trace(matrix) / matrix.sum())) if k > 1 and matrix.sum() > 0 else np.nan

@@ -1,0 +1,58 @@
+"""Verdicts and decisions together: who is in the cleaned data."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from personfit.analysis.screen import Screening
+from personfit.analysis.verdicts import ABERRANT, VERDICTS, GrayZone
+from personfit.arrays import Bools, Ints
+from personfit.review.decisions import BLANK, Log
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Screening
+    zone: GrayZone
+    log: Log = field(default_factory=Log)
+
+    @cached_property
+    def verdicts(self) -> Ints:
+        return self.result.verdicts(self.zone)
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return dict(zip(VERDICTS, np.bincount(self.verdicts, minlength=len(VERDICTS)).tolist()))
+
+    @cached_property
+    def removed(self) -> Bools:
+        return self.log.removed(self.verdicts)
+
+    def blanked(self, scale: str) -> Bools:
+        return self.log.blanked(len(self.verdicts), scale)
+
+    def flow(self) -> pd.Series:
+        """From the rows of the file to those of the cleaned data."""
+        aberrant = self.verdicts == ABERRANT
+        steps = {
+            "Rows in the file": len(aberrant),
+            "Aberrant by the model": -aberrant.sum(),
+            "Of these, kept on review": (aberrant & ~self.removed).sum(),
+            "Others removed on review": -(~aberrant & self.removed).sum(),
+            "Rows in the cleaned data": (~self.removed).sum(),
+            "Of these, undecided": (~self.removed & (self.verdicts == VERDICTS.index("undecided"))).sum(),
+            "Of these, not assessed": (~self.removed & ~self.result.assessed).sum(),
+            "Of these, with scales blanked": sum(entry.action == BLANK for entry in self.log.by_row.values()),
+        }
+        return pd.Series(steps, name="respondents", dtype=int)
+
+    def persons(self, indices: bool = True) -> pd.DataFrame:
+        """The contents of `persons.csv`."""
+        result, n = self.result, len(self.verdicts)
+        review = pd.DataFrame({"decision": self.log.column(n), "note": self.log.column(n, "note"), "removed": self.removed})
+        parts = [result.verdict_table(self.zone), review, result.scores]
+        if indices:
+            parts += [result.paper_posteriors.add_prefix("paper_posterior_"), result.indices.values]
+        return pd.concat(parts, axis=1)

@@ -1,0 +1,1 @@
+"""The mixture paper's simulation study, survey planning, and the Lab's experiments."""

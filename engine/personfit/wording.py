@@ -1,0 +1,26 @@
+"""Numbers as they are written in sentences."""
+
+import math
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """Never rounded to a certainty that it is not."""
+    if math.isnan(share):
+        return "–"
+    step = 10.0 ** -(decimals + 2)
+    if 0 < share < step / 2:
+        return f"<{step:.{decimals}%}"
+    return f">{1 - step:.{decimals}%}" if 1 - step / 2 <= share < 1 else f"{share:.{decimals}%}"
+
+
+def probability(posterior: float) -> str:
+    """A posterior can round to 0 or 1 in floating point without being either."""
+    return percent(min(max(posterior, 1e-9), 1 - 1e-9))
+
+
+def p_value(p: float) -> str:
+    return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
