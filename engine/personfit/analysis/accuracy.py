@@ -1,6 +1,7 @@
 """Agreement with known labels."""
 
 import json
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -11,6 +12,9 @@ from scipy.special import logit
 
 from personfit.analysis.verdicts import GrayZone
 from personfit.arrays import Bools, Floats
+from personfit.errors import InputError
+from personfit.survey.column import Answer, Column
+from personfit.survey.survey import Survey
 
 
 def confusion(flagged: Bools, careless: Bools) -> tuple[int, int, int, int]:
@@ -39,9 +43,19 @@ def roc(suspicion: Floats, careless: Bools) -> tuple[Floats, Floats, float]:
     return alarms, hits, float(np.trapezoid(hits, alarms))
 
 
-def roc_curves(suspicion: pd.DataFrame, careless: Bools) -> dict[str, tuple[Floats, Floats, float]]:
-    """Best first."""
-    curves = {str(name): roc(values.to_numpy(), careless) for name, values in suspicion.items()}
+def label_columns(survey: Survey) -> dict[str, Column]:
+    """Those that could say who is careless, the likeliest first."""
+    columns = [c for name, c in survey.table.columns.items() if name not in survey.items and len(c.cells) < 9 and len(c.counts) == 2]
+    return {c.name: c for c in sorted(columns, key=lambda c: not re.search("careless|label|truth|bot", c.name, re.I))}
+
+
+def roc_curves(suspicion: pd.DataFrame, labels: Column, careless: Answer) -> dict[str, tuple[Floats, Floats, float]]:
+    """Best first, for the rows of `suspicion` that have a label."""
+    truth = labels.spread([np.nan if a == "" else a == careless for a in labels.answers], np.nan, float)[suspicion.index]
+    known = np.isfinite(truth)
+    if len(set(truth[known])) < 2:
+        raise InputError(f"Among the assessed, '{labels.name}' has only one value. ROC curves need both.")
+    curves = {str(name): roc(values.to_numpy()[known], truth[known] == 1) for name, values in suspicion.items()}
     return dict(sorted(curves.items(), key=lambda named: -named[1][2]))
 
 

@@ -1,6 +1,8 @@
 """Calibrate once, judge later: a saved whole-survey model, applied to new respondents with no refit."""
 
+import hashlib
 import json
+from functools import cached_property
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -49,6 +51,10 @@ class Calibration:
     def to_json(self) -> str:
         content = {"settings": self.settings.to_dict(), "models": self.models, "baseline": self.baseline}
         return json.dumps({"format": FORMAT, "version": VERSION, **plain_data(content)}, indent=1, allow_nan=False)
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.blake2b(self.to_json().encode()).hexdigest()
 
     def save(self, path: str | PathLike[str], overwrite: bool = False) -> None:
         write_together({Path(path): self.to_json().encode()}, overwrite)

@@ -68,6 +68,12 @@ def precision_tables(information: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
 
 
+def precision_summary(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """At whole values of the trait."""
+    lines = {title if table.shape[1] == 1 else f"{title}, {name}": own for title, table in tables.items() for name, own in table.items()}
+    return pd.DataFrame(lines).iloc[::20].T.rename(columns=lambda theta: f"trait {theta:+.0f}")
+
+
 def category_curves(fit: ScaleFit, item: int) -> pd.DataFrame:
     curves = {name: model.items[item : item + 1].curves(THETA)[0][0] for name, model in models_of(fit).items()}
     parts = {name: pd.DataFrame(own.T, pd.Index(THETA, name="theta"), list(fit.scale.labels[item])) for name, own in curves.items()}

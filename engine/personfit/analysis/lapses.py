@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
 from personfit.analysis.survey_model import Judgement
@@ -17,6 +18,12 @@ class Lapses:
     first: str  # the questionnaire's first scale
     starts: list[str]  # the scales at which a lapse can start, in questionnaire order
     probability: Floats  # (persons, starts)
+
+    def table(self) -> pd.DataFrame:
+        """The persons who more probably lapsed than not, by position in the file."""
+        total = self.probability.sum(axis=1)
+        rows = np.flatnonzero(total > 0.5)
+        return pd.DataFrame({"probability": total[rows], "from": np.array(self.starts)[self.probability[rows].argmax(axis=1)]}, rows)
 
 
 def find_lapses(judged: Judgement) -> Lapses | None:

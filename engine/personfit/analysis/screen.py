@@ -148,9 +148,8 @@ class Screening:
         if self.judgements:
             columns["style"] = self.gather(lambda judged: judged.style)
         if self.lapses:
-            probability = self.lapses.probability.sum(axis=1)
-            start = np.array(self.lapses.starts, object)[np.nan_to_num(self.lapses.probability).argmax(axis=1)]
-            columns |= {"lapse_probability": probability, "lapse_from": np.where(probability > 0.5, start, "")}
+            start = self.lapses.table()["from"].reindex(range(len(survey)), fill_value="").to_numpy()
+            columns |= {"lapse_probability": self.lapses.probability.sum(axis=1), "lapse_from": start}
         if self.time_evidence is not None:
             columns["time_evidence"] = self.time_evidence
         for s, (name, scale) in enumerate(survey.scales.items()):
@@ -224,7 +223,7 @@ class Screening:
     def keys(self) -> Bools:
         """Which of all items are reverse-worded: as declared, otherwise by the fitted slopes' signs."""
         if self.judgements:
-            slopes = self._largest.model.parameters.items.slopes
+            slopes = self.main_judgement.model.parameters.items.slopes
         else:
             slopes = np.concatenate([fit.mixture.items.slopes for fit in self.scales.values()])
         scales = zip(self.survey.scales.values(), self.survey.item_slices)
@@ -258,7 +257,7 @@ class Screening:
         """Typical persons from the cleaned model, with answers missing as they are in the survey."""
         rng = np.random.default_rng(self.fits.seed)
         if self.judgements:
-            codes = draw_whole_survey(self._largest.model.parameters, [len(s.items) for s in self.survey.scales.values()], n, rng)
+            codes = draw_whole_survey(self.main_judgement.model.parameters, [len(s.items) for s in self.survey.scales.values()], n, rng)
         else:
             codes = np.hstack([draw_mixture(Parameters(fit.mixture.items), n, rng) for fit in self.scales.values()])
         return np.where(draw_gaps(self.survey.codes, n, rng), MISSING, codes)
@@ -294,10 +293,11 @@ class Screening:
 
     @cached_property
     def _inflation(self) -> float:
-        return 1.0 if self.drift is not None else calibration_inflation(self._largest)
+        return 1.0 if self.drift is not None else calibration_inflation(self.main_judgement)
 
     @property
-    def _largest(self) -> Judgement:
+    def main_judgement(self) -> Judgement:
+        """The only one, or that of the largest group."""
         return max(self.judgements, key=lambda judged: judged.sample.size)
 
     def _prevalence_among(self, rows: Bools | Ints) -> Prevalence:

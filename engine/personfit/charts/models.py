@@ -20,7 +20,7 @@ def parameters(models: Mapping[str, Calibrated], titles: list[str], kind: str, e
     """Each item's slopes, loadings or thresholds under each model, with 95% intervals where asked for."""
     titles, traces = titles[:MOST_ITEMS], []
     for at, (name, model) in enumerate(models.items()):
-        values = getattr(model, kind).to_numpy()[:MOST_ITEMS].reshape(len(titles), -1)
+        values = getattr(model, kind).to_numpy()[: len(titles)].reshape(len(titles), -1)
         rows = np.repeat(np.arange(len(titles)), values.shape[1]) + 0.24 * (at - (len(models) - 1) / 2)
         more: dict[str, Any] = {"hovertemplate": "%{x:.2f}"}
         if errors and kind != "loadings" and isinstance(model, FittedModel):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from personfit.analysis.lapses import Lapses
 from personfit.analysis.person import Person
@@ -15,33 +15,33 @@ from personfit.arrays import MISSING, Floats, Ints
 from personfit.charts.theme import GRAY, LOG_ODDS_STEPS, LOOKS, Look, bars, figure, labelled_axis, line, look, points, probability_axis, rows_high, rule, safe
 
 
-def histogram(groups: Mapping[str, Floats], edges: Floats, x: str | dict, height: int = 250, **layout: object) -> go.Figure:
+def histogram(groups: Mapping[str, Floats], edges: Floats, x: str | dict, height: int = 250, top: float | None = None, **layout: object) -> go.Figure:
     """Stacked counts. Values beyond the edges fall in the end bars."""
     centres = (edges[1:] + edges[:-1]) / 2
     counts = {name: np.histogram(np.clip(values[~np.isnan(values)], centres[0], centres[-1]), edges)[0] for name, values in groups.items()}
     traces = [bars(name, centres, own, look(name, at), width=np.diff(edges) * 0.92, hovertemplate="%{y:,}") for at, (name, own) in enumerate(counts.items())]
     totals = np.sum(list(counts.values()), axis=0)
     # The end bars can dwarf the rest, so they may run off the top, with their counts written on them.
-    top = 1.15 * max(1.5 * totals[1:-1].max(), 0.08 * totals.max(), 1)
+    top = top or 1.15 * max(1.5 * totals[1:-1].max(), 0.08 * totals.max(), 1)
     notes = [{"x": centres[at], "y": top, "text": f"▲ {totals[at]:,}", "showarrow": False, "yanchor": "top", "xanchor": side, "xshift": shift} for at, side, shift in ((0, "left", 12), (-1, "right", -12)) if totals[at] > top]
     return figure(traces, x, {"title": "Respondents", "range": (0, top)}, height, barmode="stack", annotations=notes, showlegend=True, **layout)
 
 
-def posteriors(log_odds: Mapping[str, Floats], zone: GrayZone, height: int = 250) -> go.Figure:
+def posteriors(log_odds: Mapping[str, Floats], zone: GrayZone, height: int = 250, top: float | None = None) -> go.Figure:
     band = {"type": "rect", "x0": logit(zone.low), "x1": logit(zone.high), "yref": "paper", "y0": 0, "y1": 1, "fillcolor": GRAY, "opacity": 0.15, "line": {"width": 0}, "layer": "below"}
     edges, axis = LOG_ODDS_STEPS, probability_axis("Probability of careless answering (shaded: the gray zone)")
-    return histogram(log_odds, edges, axis, height, shapes=[band, rule("x", logit(zone.low)), rule("x", logit(zone.high))])
+    return histogram(log_odds, edges, axis, height, top, shapes=[band, rule("x", logit(zone.low)), rule("x", logit(zone.high))])
 
 
 def by_verdict(values: Floats, verdicts: Ints) -> dict[str, Floats]:
     return {name: values[verdicts == at] for at, name in enumerate(VERDICTS[:3])}
 
 
-def attention(lapses: Lapses, log_odds: Floats, first_scale: str) -> go.Figure:
+def attention(lapses: Lapses, log_odds: Floats) -> go.Figure:
     """The share still attending, along the questionnaire."""
-    attending = np.nanmean(1 / (1 + np.exp(np.clip(log_odds, -50, 50)))) - np.r_[0, np.nanmean(lapses.probability, axis=0).cumsum()]
+    attending = np.nanmean(expit(-log_odds)) - np.r_[0, np.nanmean(lapses.probability, axis=0).cumsum()]
     trace = line("Still attending", np.arange(len(attending)), attending, LOOKS["typical"], mode="lines+markers", hovertemplate="%{y:.1%}<extra></extra>")
-    return figure([trace], labelled_axis([first_scale, *lapses.starts], 22, title="From this scale on"), {"title": "Still attending", "tickformat": ".0%", "range": (min(0.7, attending.min() - 0.05), 1)}, 300)
+    return figure([trace], labelled_axis([lapses.first, *lapses.starts], 22, title="From this scale on"), {"title": "Still attending", "tickformat": ".0%", "range": (min(0.7, attending.min() - 0.05), 1)}, 300)
 
 
 def answers(person: Person, other: Person | None = None) -> go.Figure:

@@ -44,7 +44,7 @@ class Output:
     def __init__(self, inputs: list[Path | None], own_fit: bool, out: Path, file_format: str, respondents: bool, overwrite: bool) -> None:
         self.out, self.own_fit, self.overwrite = out, own_fit, overwrite
         self.files: dict[str, Callable[[Outcome], bytes]] = {
-            "persons.csv": lambda outcome: to_csv(Sheet(outcome.persons(indices=own_fit))),
+            "persons.csv": lambda outcome: to_csv(Sheet(outcome.persons())),
             f"cleaned.{file_format}": lambda outcome: FORMATS[file_format](cleaned(outcome)),
             f"annotated.{file_format}": lambda outcome: FORMATS[file_format](annotated(outcome)),
             "report.html": lambda outcome: render_report(outcome, respondents).encode(),

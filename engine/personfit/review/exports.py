@@ -13,7 +13,7 @@ import pandas as pd
 from personfit.errors import InputError
 from personfit.review.outcome import Outcome
 from personfit.survey.column import Column, answer_of
-from personfit.survey.table import distinct_names
+from personfit.survey.table import Table, distinct_names
 
 PREFIX = "personfit_"
 EXCEL_ROWS, EXCEL_TEXT = 1_048_576, 32_767
@@ -56,6 +56,11 @@ def to_csv(sheet: Sheet) -> bytes:
     body = pd.DataFrame({at: _as_text(cells) for at, (_, cells) in enumerate(sheet.frame.items())})
     text = header + body.to_csv(index=False, header=False, lineterminator="\r\n")
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def fits_excel(table: Table) -> bool:
+    longest = max((len(cell) for column in table.columns.values() for cell in column.cells if isinstance(cell, str)), default=0)
+    return len(table) + max(len(table.header_rows), 1) <= EXCEL_ROWS and longest <= EXCEL_TEXT
 
 
 def to_excel(sheet: Sheet) -> bytes:

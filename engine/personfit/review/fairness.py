@@ -47,16 +47,16 @@ def by_level(impact: Impact, scale: str) -> pd.DataFrame:
     return rates(levels, impact.outcome.removed[assessed])
 
 
-def headline(impact: Impact, columns: list[str]) -> str:
+def headline(impact: Impact, columns: list[str], scales: bool = True) -> str:
     """Names the group or the tail that is removed most clearly out of proportion."""
     parts = [by_group(impact, c).assign(who=lambda t, c=c: f"those whose '{c}' is '" + t["level"] + "'") for c in columns]
-    for scale in impact.scores:
+    for scale in impact.scores if scales else ():
         tails = by_level(impact, scale).query("level in ('lowest', 'highest')")
         parts.append(tails.assign(who="those with the " + tails["level"] + f" scores on '{scale}'"))
     table = pd.concat(parts, ignore_index=True)
     uneven = table[(table["n"] >= FEWEST_TO_NAME) & (table["low"] > 2 * table["others"]) & (table["rate"] > table["others"] + 0.05)]
     if uneven.empty:
-        return "No group, and no end of a scale, bears the removals clearly out of proportion."
+        return f"No group{', and no end of a scale,' if scales else ''} bears the removals clearly out of proportion."
     worst = uneven.loc[(uneven["low"] - uneven["others"]).idxmax()]
     more = f" {len(uneven) - 1} more {'stands' if len(uneven) == 2 else 'stand'} out too." if len(uneven) > 1 else ""
     return f"Removals fall unevenly: {percent(worst['rate'])} of {worst['who']} are removed, against {percent(worst['others'])} of the rest.{more}"

@@ -4,11 +4,16 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from personfit.analysis.accuracy import measured, measured_errors
 from personfit.analysis.screen import MODEL_NAMES, Screening
 from personfit.analysis.verdicts import expected_errors
 from personfit.review.outcome import Outcome
+from personfit.analysis.comparison import slope_bias
+from personfit.analysis.fit import ScaleFit
+from personfit.analysis.survey_model import Judgement
+from personfit.survey.survey import Survey
 from personfit.wording import counted, percent
 
 WHY_PREVALENCES_DIFFER = (
@@ -20,6 +25,33 @@ REFERENCES = (
     "Educational and Psychological Measurement. https://doi.org/10.1177/00131644251364252",
     "Samejima, F. (1969). Estimation of latent ability using a response pattern of graded scores. Psychometrika Monograph Supplement, 17.",
 )
+
+
+def reading_sentence(survey: Survey) -> str:
+    missing = 1 - survey.answered.sum() / survey.codes.size
+    extras = {"weights": survey.weights is not None, "response times": survey.settings.times, "attention checks": survey.settings.checks}
+    found = " and ".join(name for name, present in extras.items() if present)
+    return (
+        f"{counted(len(survey), 'respondent')} and {counted(len(survey.items), 'item')} in {counted(len(survey.scales), 'scale')}"
+        f"{f', with {found}' if found else ''}; {percent(missing, 1)} of the answers are missing."
+    )
+
+
+def scale_sentence(fit: ScaleFit) -> str:
+    share, (low, high) = fit.mixture.prevalence, (percent(end, 1) for end in fit.mixture.prevalence_interval)
+    if not fit.identified:
+        return fit.notes[0]
+    if share == 0:
+        return f"This scale shows no sign of random answering (95% interval up to {high}), so the mixture equals the GRM."
+    bias = slope_bias(fit)
+    return f"{percent(share, 1)} answered this scale at random (95% interval {low} to {high}), and ignoring them makes the slopes {percent(abs(bias))} too {'low' if bias < 0 else 'high'}."
+
+
+def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
+    hits = rates["hit_rate"]
+    if not judged.sees_both_directions.any() or hits["straight line"] < 0.5:
+        return f"These items cannot expose a straight line: rating them all alike may be honest. They would catch {percent(hits['random'])} of random responders."
+    return f"These items should catch at least {percent(hits.min())} of every pattern, and wrongly flag {percent(rates['false_alarms'].sum(), 1)} of attentive people."
 
 
 def headline(outcome: Outcome) -> str:

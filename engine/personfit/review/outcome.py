@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from personfit.analysis.screen import Screening
-from personfit.analysis.verdicts import ABERRANT, VERDICTS, GrayZone
+from personfit.analysis.verdicts import ABERRANT, UNDECIDED, VERDICTS, GrayZone
 from personfit.arrays import Bools, Ints
 from personfit.review.decisions import BLANK, Log
 
@@ -42,17 +42,21 @@ class Outcome:
             "Of these, kept on review": (aberrant & ~self.removed).sum(),
             "Others removed on review": -(~aberrant & self.removed).sum(),
             "Rows in the cleaned data": (~self.removed).sum(),
-            "Of these, undecided": (~self.removed & (self.verdicts == VERDICTS.index("undecided"))).sum(),
+            "Of these, undecided": (~self.removed & (self.verdicts == UNDECIDED)).sum(),
             "Of these, not assessed": (~self.removed & ~self.result.assessed).sum(),
             "Of these, with scales blanked": sum(entry.action == BLANK for entry in self.log.by_row.values()),
         }
         return pd.Series(steps, name="respondents", dtype=int)
+
+    def patterns(self) -> pd.DataFrame:
+        flagged = self.result.verdict_table(self.zone, np.flatnonzero(np.isin(self.verdicts, [UNDECIDED, ABERRANT])))
+        return pd.crosstab(flagged["pattern"], flagged["verdict"]).rename_axis(columns=None)
 
     def persons(self, indices: bool = True) -> pd.DataFrame:
         """The contents of `persons.csv`."""
         result, n = self.result, len(self.verdicts)
         review = pd.DataFrame({"decision": self.log.column(n), "note": self.log.column(n, "note"), "removed": self.removed})
         parts = [result.verdict_table(self.zone), review, result.scores]
-        if indices:
+        if indices and result.drift is None:
             parts += [result.paper_posteriors.add_prefix("paper_posterior_"), result.indices.values]
         return pd.concat(parts, axis=1)

@@ -12,6 +12,8 @@ from personfit.analysis.fit import ScaleFit
 from personfit.analysis.fitted_model import Calibrated
 from personfit.analysis.screen import Model, Screening, screen
 from personfit.analysis.verdicts import VERDICTS, GrayZone
+from personfit.analysis.pairs import observed_pair
+from personfit.wording import percent
 from personfit.arrays import MISSING
 from personfit.simulation import Simulated, simulate
 
@@ -127,6 +129,30 @@ class Experiment:
     @property
     def careless(self) -> np.ndarray:
         return self.simulated.truth["careless"].to_numpy()
+
+    def fitted(self) -> "Experiment":
+        self.fit, self.result.settled_log_odds  # noqa: B018
+        return self
+
+    def sentence(self, revealed: bool) -> str:
+        flagged = percent(float(np.mean(self.result.log_odds > 0)), 1)
+        truth = f", and {percent(self.careless.mean(), 1)} truly are careless" if revealed else ""
+        return f"The model flags {flagged}{truth}."
+
+    def csv(self) -> bytes:
+        return self.simulated.table.assign(careless=self.careless.astype(int)).to_csv(index=False).encode()
+
+    def by_truth(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        return {"attentive": values[~self.careless], "careless": values[self.careless]}
+
+    def true_pair(self) -> dict[str, np.ndarray]:
+        """The joint answers of the truly careless to the first two items."""
+        return {"Truly careless": observed_pair(self.fit.scale.codes[self.careless], 0, 1, (self.setting.categories,) * 2)}
+
+    @staticmethod
+    def telling_rows(fit: pd.Series) -> dict[str, int]:
+        ranked = fit.dropna().sort_values().index
+        return {"A person who fits well": int(ranked[len(ranked) // 10]), "The worst fit": int(ranked[-1])}
 
     def models(self, revealed: bool) -> dict[str, Calibrated]:
         truth = Calibrated(next(iter(self.simulated.items.values())), self.fit.scale.items)

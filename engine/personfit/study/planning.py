@@ -32,3 +32,10 @@ def smallest_designs(planned: pd.DataFrame, target: float) -> pd.DataFrame:
     reached = {pattern: own[own >= target] for pattern, own in rates.items()}
     rows = {pattern: (*own.index[0], own.iloc[0]) if len(own) else (np.nan,) * 3 for pattern, own in reached.items()}
     return pd.DataFrame.from_dict(rows, "index", columns=["items", "reversed", "hit rate"]).rename_axis("pattern")
+
+
+def sentence(designs: pd.DataFrame, target: float) -> str:
+    items, n_reversed, _ = designs.loc["all patterns"]
+    if np.isnan(items):
+        return f"No single scale of up to {LENGTHS[-1]} such items catches {target:.0%} of every pattern. Add scales, or vary the items' difficulty."
+    return f"To catch {target:.0%} of every pattern takes {items:.0f} such items, {n_reversed:.0f} of them reversed."

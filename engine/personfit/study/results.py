@@ -77,6 +77,13 @@ def beside_the_paper(rows: pd.DataFrame) -> pd.DataFrame:
     return table.dropna(subset="here").assign(difference=lambda t: t["here"] - t["paper"]).set_index("outcome")
 
 
+def sentence(rows: pd.DataFrame | None) -> str:
+    if rows is None or not (rows["prevalence"] > 0).any():
+        return "The paper found that random responders shrink the GRM's slopes by 13%, and that the mixture removes the bias. Run the study to check."
+    grm, mixture, value = (PUBLISHED[name][1](rows) for name in ("Slope bias, GRM", "Slope bias, mixture", "PPV, mixture"))
+    return f"Random responders bias the GRM's slopes by {grm:+.0%} and the mixture's by {mixture:+.1%}, and {value:.0%} of the mixture's flags are right."
+
+
 def by_approach(rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each replication and approach."""
     outcomes = ("flagged", "ari", "ppv", "npv")

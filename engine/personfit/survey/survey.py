@@ -18,6 +18,8 @@ from personfit.survey.structure import already_reversed, most_varied
 from personfit.survey.table import Table
 from personfit.survey.weights import weights_of
 
+REPEATED_IDS = "Some ids occur more than once:"
+
 
 @dataclass(frozen=True)
 class Survey:
@@ -35,6 +37,11 @@ class Survey:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def public_notes(self) -> list[str]:
+        """Without the one that names respondents."""
+        return [note for note in self.notes if not note.startswith(REPEATED_IDS)]
 
     @cached_property
     def answered(self) -> Ints:
@@ -179,5 +186,5 @@ def _row_notes(ids: np.ndarray, answered: Bools, excluded: np.ndarray) -> list[s
     }
     notes = [note.format("1 row has" if n == 1 else f"{n:,} rows have") for note, n in counts.items() if n]
     if len(repeated):
-        notes.append(f"Some ids occur more than once: {listed(repeated)}. Each row is judged on its own.")
+        notes.append(f"{REPEATED_IDS} {listed(repeated)}. Each row is judged on its own.")
     return notes

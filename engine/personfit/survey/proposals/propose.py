@@ -13,7 +13,7 @@ from personfit.survey.proposals.answers import answers_in
 from personfit.survey.proposals.blocks import REVERSED_NAME, blocks_of
 from personfit.survey.proposals.coding import Coder
 from personfit.survey.proposals.questions import Option, Question
-from personfit.survey.scale import check_fittable
+from personfit.survey.scale import Scale, check_fittable
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import correlations, factor_loadings, trait_clusters
 from personfit.survey.survey import Survey, read_scale
@@ -72,7 +72,7 @@ def recoding_questions(survey: Survey) -> Iterator[Question]:
         stated = survey.settings.scales[name]
         by_name = tuple(item for item in scale.items if re.search(REVERSED_NAME, item, re.I)) if stated.reverse is None else ()
         marked = stated.reverse if name in survey.recoded else by_name
-        if marked and len(marked) < len(scale.items) and (name in survey.recoded or not _running_against(scale.codes).any()):
+        if marked and len(marked) < len(scale.items) and (name in survey.recoded or not reversed_items(scale)):
             options = (
                 Option("Use the answers as they stand", {"reverse": ()}),
                 Option("Turn them back to how they were given, which exposes straight lines", {"reverse": (), "recoded": marked}),
@@ -104,17 +104,18 @@ def _scales(table: Table, blocks: dict[str, list[Column]], settings: Settings) -
             categories = {item: own.categories[item] for item in items} if isinstance(own.categories, dict) else own.categories
             if isinstance(categories, dict) and len(set(categories.values())) == 1:
                 categories = categories[items[0]]
-            reverse = tuple(item for item, against in zip(items, _running_against(codes[:, part])) if against)
-            scales[name if len(parts) == 1 else f"{name} ({number})"] = replace(own, items=items, categories=categories, reverse=reverse or None)
+            scales[name if len(parts) == 1 else f"{name} ({number})"] = replace(own, items=items, categories=categories, reverse=reversed_items(replace(scale, items=items, codes=codes[:, part])))
         questions += coder.questions
     return scales, questions, passed_over
 
 
-def _running_against(codes: np.ndarray) -> np.ndarray:
-    """Items that load against most of the others. A weak item takes its side too, or its key would bound it wrongly."""
+def reversed_items(scale: Scale) -> tuple[str, ...] | None:
+    """Those that load against most of the others. A weak item takes its side too, or its key would bound it wrongly."""
+    codes = scale.codes[:: max(1, len(scale.codes) // JUDGED_ROWS)]
     loadings = factor_loadings(correlations(codes), 1)[:, 0]
     loadings *= np.sign(np.sign(loadings).sum() or loadings[0])
-    return (loadings < 0) & (loadings.min() < -max(0.2, 3 / np.sqrt(len(codes))))
+    is_clear = loadings.min() < -max(0.2, 3 / np.sqrt(len(codes)))
+    return tuple(item for item, loading in zip(scale.items, loadings) if loading < 0) if is_clear else None
 
 
 def _has_answer(column: Column) -> np.ndarray:

@@ -1,0 +1,128 @@
+"""The person card, and the buttons that decide on one respondent or many."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+import streamlit as st
+
+from personfit.analysis.person import CAUTION, Person
+from personfit.analysis.sequential import WaldBounds
+from personfit.charts import indices, persons
+from personfit.dashboard import widgets
+from personfit.dashboard.session import compute, scale_fits
+from personfit.dashboard.text import md
+from personfit.dashboard.workspace import Workspace
+from personfit.review.decisions import BLANK, KEEP, REMOVE
+from personfit.review.outcome import Outcome
+from personfit.wording import counted, probability
+
+BADGES = {"typical": "green", "undecided": "gray", "aberrant": "orange", "not assessed": "gray"}
+DONE = {KEEP: "kept", REMOVE: "removed", BLANK: "scales blanked"}
+
+
+def opener(workspace: Workspace) -> Callable[[Sequence[float]], None]:
+    """For a chart whose points carry their rows."""
+    return lambda point: setattr(workspace.data, "person", int(point[0]))
+
+
+def name_of(workspace: Workspace, outcome: Outcome, row: int) -> str:
+    own = outcome.result.survey.ids[row]
+    return f"Row {row + 1}" if workspace.presenting or not own else f"Respondent {own}"
+
+
+def open_card(workspace: Workspace, outcome: Outcome, hint: str) -> None:
+    if workspace.data and workspace.data.person is not None:
+        person_card(workspace, outcome, workspace.data.person)
+    else:
+        st.caption(hint)
+
+
+def person_card(workspace: Workspace, outcome: Outcome, row: int, after_deciding: Callable[[], None] = lambda: None) -> None:
+    result, person = outcome.result, Person(outcome.result, row)
+    own, decision = result.verdict_table(outcome.zone, slice(row, row + 1)).iloc[0], outcome.log.by_row.get(row)
+    with st.container(border=True):
+        badges = [f":{BADGES[own['verdict']]}-badge[{own['verdict']}]", *(f":gray-badge[{text}]" for text in [own["pattern"]] if text)]
+        badges += [f":violet-badge[{DONE[decision.action]} on review]"] if decision else []
+        chance = f"{md(probability(own['posterior']))} probability of careless answering" if result.assessed[row] else ""
+        st.markdown(f"**{md(name_of(workspace, outcome, row))}** &nbsp; {' '.join(badges)} &nbsp; {chance}\n\n{md(person.reason(outcome.zone))}")
+        if decision and decision.note and not workspace.presenting:
+            st.caption(md(f"Note: {decision.note}"))
+        if result.assessed[row]:
+            views = {"Answers": _answers, "Evidence": _evidence, "Answer by answer": _trace, "Paper's model": _by_scale, "Response curve": _curve}
+            views[widgets.view("card", views)](workspace, person)
+        decide(workspace, outcome, [row], after_deciding)
+        st.caption(CAUTION)
+
+
+def decide(workspace: Workspace, outcome: Outcome, rows: Sequence[int], then: Callable[[], None] = lambda: None) -> None:
+    """The keys name the respondents, so a click can never land on somebody who has since taken their place."""
+    key = f"{hash(tuple(rows))}-{len(outcome.log.entries)}"
+    who = "" if len(rows) == 1 else f" {len(rows):,}"
+
+    def act(action: str) -> None:
+        assert workspace.data
+        scales, note = st.session_state.get(f"scales-{key}", ()), st.session_state.get(f"note-{key}", "")
+        workspace.keep(workspace.data.log.decide(outcome.result, outcome.zone, rows, action, scales, note))
+        then()
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Note", key=f"note-{key}", placeholder="Why, for the log")
+        st.button(f"Keep{who}", key=f"keep-{key}", on_click=act, args=(KEEP,), icon=":material/check:")
+        st.button(f"Remove{who}", key=f"remove-{key}", on_click=act, args=(REMOVE,), icon=":material/close:")
+        with st.popover("Blank scales"):
+            scales = st.multiselect("Scales to blank", list(outcome.result.survey.scales), key=f"scales-{key}")
+            st.button(f"Blank{who}", key=f"blank-{key}", on_click=act, args=(BLANK,), disabled=not scales)
+
+
+def _answers(workspace: Workspace, person: Person) -> None:
+    compare = st.session_state.get("compare", False)
+    widgets.chart(persons.answers(person, person.comparison if compare else None), "Answers against what the model expected")
+    st.toggle("Show a typical respondent too", key="compare", persist_state="session")
+    with st.expander("The most surprising answers, and all others", on_change="rerun", key="all-answers") as details:
+        if details.open:
+            widgets.table(person.surprises(), "The most surprising answers", ["probability"], hide_index=True)
+            widgets.table(person.answers, "All answers in order", ["probability"], hide_index=True)
+
+
+def _evidence(workspace: Workspace, person: Person) -> None:
+    left, right = st.columns(2)
+    with left:
+        widgets.chart(persons.evidence(person.evidence), "Evidence by scale")
+    with right:
+        if person.hinges:
+            st.write(f"Without {counted(len(person.hinges), 'answer')} the probability would cross one half:")
+            widgets.table(person.answers.loc[person.hinges, ["question", "answer"]], "Answers that the verdict hangs on", hide_index=True)
+        else:
+            st.write("The verdict does not hang on a few answers: leaving out the five most telling would not turn it.")
+        survey = person.result.survey
+        if survey.settings.checks:
+            widgets.table(person.checks().rename_axis("attention check").to_frame("result"), "Attention checks")
+        if survey.settings.times and not workspace.presenting:
+            widgets.table(person.times().rename_axis("timer"), "Response times", decimals=0)
+
+
+def _trace(workspace: Workspace, person: Person) -> None:
+    bounds = WaldBounds()
+    widgets.chart(persons.trace(person.trace, bounds), "Evidence after each answer")
+    st.caption(f"A live survey could stop at the first bound crossed: Wald's, for {bounds.false_alarms:.0%} false alarms and {bounds.misses:.0%} misses.")
+
+
+def _by_scale(workspace: Workspace, person: Person) -> None:
+    fits, row = scale_fits(workspace), person.row
+    columns = {"posterior": "posterior", "theta": "trait", "lz": "lz", "lz_star": "lz*", "log_lr": "log LR", "log_lr_cutoff": "its cut-off"}
+    tables = compute(workspace, "Scoring each scale", lambda: {name: fit.persons for name, fit in fits.items()})
+    distances = {"flip_min": "changes to flip: at least", "flip_max": "at most", "nearest": "to the nearest of the other class"}
+    rows = {name: {**tables[name].loc[row, list(columns)], **fits[name].robustness([row]).iloc[0]} for name in fits}
+    widgets.table(pd.DataFrame.from_dict(rows, "index").rename(columns=columns | distances).rename_axis("scale"), "The paper's model for each scale", ["posterior"], 1)
+    st.caption("The probability of random answering on each scale alone, and how many answers would have to change to turn it.")
+
+
+def _curve(workspace: Workspace, person: Person) -> None:
+    names = list(person.result.survey.scales)
+    name = st.selectbox("Scale of the curve", names, width=320) if len(names) > 1 else names[0]
+    analysis = person.result.reliability(name)
+    own = compute(workspace, "Fitting the Rasch model", lambda: analysis.persons, name).iloc[person.row]
+    if analysis.scale.answered[person.row]:
+        widgets.chart(indices.response_curve(analysis, person.row, 260), "This person's response curve")
+    named = f"The residuals suggest {own['syndrome']}." if own["syndrome"] else "The residuals show no sleeping, fumbling, guessing or plodding."
+    st.caption(named + (f" Some measures are blank: {own['blank_reason']}." if own["blank_reason"] else ""))

@@ -1,0 +1,34 @@
+"""The pages, and what surrounds each."""
+
+import streamlit as st
+
+from personfit.dashboard.launch import APP_FOLDER, compile_in_background
+from personfit.dashboard.text import md
+from personfit.errors import InputError
+
+SECTIONS = {
+    "Screen": {"Data": "table", "Model fit": "balance", "Flagged persons": "flag", "Impact": "compare_arrows", "Report": "description"},
+    "Diagnose": {"Landscape": "landscape", "Heatmaps": "grid_on", "Information": "show_chart", "Classical indices": "rule", "Person reliability": "person_search"},
+    "Learn": {"Lab": "science", "Simulation study": "casino"},
+}
+
+
+def page(title: str) -> st.Page:
+    icon = next(icons[title] for icons in SECTIONS.values() if title in icons)
+    file = APP_FOLDER / "pages" / f"{title.lower().replace(' ', '_')}.py"
+    return st.Page(file, title=title, icon=f":material/{icon}:", default=title == "Data")
+
+
+def navigation() -> st.Page:
+    st.session_state["navigated"] = True
+    return st.navigation({section: [page(title) for title in titles] for section, titles in SECTIONS.items()}, expanded=True)
+
+
+def show_current_page() -> None:
+    compile_in_background()
+    current = navigation()
+    st.set_page_config(page_title=f"{current.title} · personfit", page_icon=":material/flag:", layout="wide", initial_sidebar_state=220)
+    try:
+        current.run()
+    except InputError as error:
+        st.error(md(error))

@@ -1,0 +1,128 @@
+"""What a page starts from: its visitor's workspace, and results that are waited for in view."""
+
+import secrets
+from collections.abc import Callable, Hashable
+from concurrent.futures import wait
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from personfit.analysis.fit import ScaleFit
+from personfit.analysis.screen import Screening
+from personfit.dashboard.jobs import Job, Jobs
+from personfit.dashboard.launch import LAUNCH
+from personfit.dashboard.navigation import navigation, page
+from personfit.dashboard.registry import Registry
+from personfit.dashboard.samples import offer_samples
+from personfit.dashboard.text import md
+from personfit.dashboard.workspace import Data, Workspace
+from personfit.progress import Cancelled
+from personfit.review.journal import Journal, default_path
+from personfit.review.outcome import Outcome
+from personfit.review.project import Choices
+from personfit.survey.reader import file_bytes, stated_settings
+from personfit.survey.survey import Survey
+
+T = TypeVar("T")
+TOKEN, COOKIE = "w", "personfit_visitor"
+_REGISTRY = Registry()
+
+
+def begin(title: str) -> Workspace:
+    # A deep link on a cold server runs the page without app.py, until navigation has been set up once.
+    if not st.session_state.get("navigated"):
+        navigation()
+        st.rerun()
+    workspace = _attach()
+    st.header(title, anchor=False)
+    with st.sidebar:
+        key = f"presenting-{workspace.presenting}"
+        st.toggle("Presentation mode", workspace.presenting, key=key, help="Hides ids, and every column that is not an answer.", on_change=lambda: setattr(workspace, "presenting", st.session_state[key]))
+        if workspace.data:
+            st.caption(md(f"{workspace.data.table.name} · {len(workspace.data.table):,} rows"))
+    return workspace
+
+
+def need_survey(workspace: Workspace) -> tuple[Data, Survey]:
+    if workspace.data and workspace.data.survey:
+        return workspace.data, workspace.data.survey
+    st.write("This page needs a survey. Open your own, or start with a sample.")
+    st.page_link(page("Data"), label="Open a file on the Data page")
+    offer_samples(workspace)
+    st.stop()
+
+
+def screening(workspace: Workspace, choices: Choices | None = None) -> Screening:
+    """Fitted once for the data's content and these choices, and shared by all pages."""
+    need_survey(workspace)
+    choices = choices or workspace.choices
+    return _result(workspace.fit(choices), "Fitting the model", workspace.fits, workspace.fit_key(choices))
+
+
+def current_outcome(workspace: Workspace) -> Outcome:
+    return Outcome(screening(workspace), workspace.zone, need_survey(workspace)[0].log)
+
+
+def scale_fits(workspace: Workspace) -> dict[str, ScaleFit]:
+    """The paper's model for each scale, which does not wait for the whole-survey model."""
+    return screening(workspace, Choices("paper", starts=workspace.choices.starts)).scales
+
+
+def compute(workspace: Workspace, label: str, work: Callable[[], T], *depends_on: Hashable) -> T:
+    """Remembered for as long as the label, the survey, the model's choices and `depends_on` stay the same."""
+    has_survey = workspace.data and workspace.data.survey
+    key = label, workspace.fit_key(workspace.choices) if has_survey else None, depends_on
+    return _result(workspace.jobs.get(key, work), label, workspace.jobs, key)
+
+
+def choose(workspace: Workspace, **changes: Any) -> None:
+    workspace.choices = replace(workspace.choices, **changes)
+
+
+def wait_for(job: Job, label: str) -> bool:
+    """Show the job's progress until it ends. False if it was cancelled."""
+    place = st.empty()
+    if not wait([job.future], 0.4).done:
+        with place.container(horizontal=True, vertical_alignment="bottom"):
+            bar = st.progress(0.0, f"{label}…")
+            st.button("Cancel", key=f"cancel-{label}", on_click=setattr, args=(job.progress, "cancelled", True))
+        # Each update gives Streamlit the chance to end this run when the visitor clicks something.
+        while not wait([job.future], 0.15).done:
+            bar.progress(min(job.progress.done, 1.0), f"{label}…")
+        place.empty()
+    return not isinstance(job.future.exception(), Cancelled)
+
+
+def _result(job: Job, label: str, jobs: Jobs, key: Hashable) -> Any:
+    if not wait_for(job, label):
+        st.info(f"{label} was cancelled.")
+        st.button("Start again", on_click=jobs.forget, args=(key,))
+        st.stop()
+    return job.future.result()
+
+
+def _attach() -> Workspace:
+    """By the token in the address. When serving others it must also be the same browser, so a shared link opens nothing."""
+    state = st.session_state
+    if "visitor" not in state:
+        state["visitor"] = (_cookie() or secrets.token_hex(16)) if LAUNCH.served else ""
+    if LAUNCH.served and not _cookie():
+        st.html(f'<script>document.cookie = "{COOKIE}={state["visitor"]}; path=/; SameSite=Strict"</script>', unsafe_allow_javascript=True)
+    token = state.get("token") or st.query_params.get(TOKEN, "")
+    workspace = _REGISTRY.find(token, state["visitor"])
+    is_new = workspace is None
+    if workspace is None:
+        workspace = Workspace(None if LAUNCH.served else Journal(default_path()), state["visitor"])
+        token = _REGISTRY.add(workspace)
+    state["token"] = token
+    if st.query_params.get(TOKEN) != token:
+        st.query_params[TOKEN] = token
+    if is_new and LAUNCH.file:
+        workspace.open(file_bytes(LAUNCH.file), LAUNCH.file.name, stated_settings(LAUNCH.settings))
+    return workspace
+
+
+def _cookie() -> str:
+    value = st.context.cookies.get(COOKIE, "")
+    return value if len(value) == 32 and value.isascii() and value.isalnum() else ""

@@ -1,0 +1,72 @@
+"""The Simulation study page's controls."""
+
+import pandas as pd
+import streamlit as st
+
+from personfit.dashboard.launch import LAUNCH
+from personfit.dashboard.session import scale_fits, wait_for
+from personfit.dashboard.workspace import Workspace
+from personfit.models.items import Items
+from personfit.simulation import SHAPES
+from personfit.study.design import Design
+from personfit.study.results import nominal_items
+from personfit.study.runner import in_order, remaining_batches
+from personfit.workers import cluster
+
+MOST_STUDIES = 4
+
+
+def own_items(workspace: Workspace) -> Items | None:
+    if not (workspace.data and workspace.data.survey):
+        return None
+    name = st.selectbox("Take the items from", [None, *workspace.data.survey.scales], format_func=lambda name: f"your scale {name}" if name else "the design below", width=420)
+    return scale_fits(workspace)[name].mixture.items if name else None
+
+
+def items_to_plan_with(workspace: Workspace) -> Items:
+    if items := own_items(workspace):
+        return items
+    with st.container(horizontal=True):
+        loading = st.select_slider("Loading", [0.4, 0.5, 0.6, 0.7, 0.8], 0.7)
+        shape, categories = st.selectbox("Threshold shape", SHAPES), st.selectbox("Categories", range(2, 8), 3)
+    return nominal_items(Design(categories=categories), loading, shape)
+
+
+def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
+    """The design, and its replications so far. Those that are done are kept when a run is cancelled."""
+    paper = Design()
+    with st.expander("Factors", icon=":material/tune:"):
+        truth, (left, right) = own_items(workspace), st.columns(2)
+        levels = {
+            "prevalence": left.multiselect("Prevalence", [0.0, 0.05, 0.1, 0.2, 0.3, 0.4], paper.prevalence),
+            "n": right.multiselect("Respondents", [200, 500, 1000, 4000, 10000], paper.n),
+            "loading": left.multiselect("Loading", [0.3, 0.4, 0.5, 0.6, 0.7, 0.8], paper.loading, disabled=bool(truth)),
+            "shape": right.multiselect("Threshold shape", SHAPES, paper.shape, disabled=bool(truth)),
+        }
+        items = left.number_input("Items", 3, 40, paper.items, disabled=bool(truth))
+        categories = right.number_input("Categories", 2, 7, paper.categories, disabled=bool(truth))
+    design = Design(**{name: tuple(own) for name, own in levels.items()}, items=items, categories=categories, truth=Design.truth_of(truth) if truth else ())  # type: ignore[arg-type]
+    rows = workspace.studies.get(design, [])
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        replications = st.selectbox("Replications of each condition", [10, 25, 100, 500], 2, width=220)
+        total, key = replications * len(design.conditions), ("study", design)
+
+        def work() -> None:
+            with cluster(LAUNCH.scheduler):
+                for batch in remaining_batches(design, replications, rows):
+                    rows.extend(batch)
+
+        job = workspace.jobs.find(key)
+        is_running = job is not None and not job.future.done()
+        if st.button("Resume" if 0 < len(rows) < total else "Run the study", type="primary", disabled=is_running or len(rows) >= total):
+            workspace.studies = dict([*workspace.studies.items(), (design, rows)][-MOST_STUDIES:])
+            workspace.jobs.forget(key)
+            job = workspace.jobs.get(key, work)
+        count = st.empty()
+    if job and wait_for(job, "Running the study"):
+        workspace.jobs.forget(key)
+        job.future.result()
+        st.rerun()
+    count.markdown(f"{len(rows):,} of {total:,} replications done, in {len(design.conditions)} conditions")
+    return design, in_order(rows) if rows else None

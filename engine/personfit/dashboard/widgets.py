@@ -1,0 +1,101 @@
+"""Widgets that every page shares."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from personfit.charts.theme import PLOTLY_CONFIG, data_of
+from personfit.dashboard.text import md
+from personfit.errors import InputError
+from personfit.review.exports import Sheet, to_csv
+
+T = TypeVar("T")
+
+
+def finding(sentence: str, model: str = "") -> None:
+    """The sentence that a page opens with, and the model that it comes from."""
+    st.markdown(f"**{md(sentence)}**" + (f" &nbsp; :blue-badge[{md(model)}]" if model else ""))
+
+
+def method(text: str) -> None:
+    with st.expander("Method", icon=":material/function:"):
+        st.markdown(text)
+
+
+def notes(sentences: Sequence[str]) -> None:
+    if sentences:
+        with st.expander(f"Notes ({len(sentences)})", expanded=len(sentences) <= 2, icon=":material/info:"):
+            st.markdown("\n".join(f"- {md(sentence)}" for sentence in sentences[:200]))
+
+
+def view(key: str, names: Iterable[str], **more: Any) -> str:
+    """Like tabs, but only the chosen one is computed."""
+    options = list(names)
+    chosen = st.segmented_control("View", options, default=options[0], required=True, key=f"{key}-view", label_visibility="collapsed", **({"persist_state": "session"} | more))
+    return chosen or options[0]
+
+
+def pick_scale(scales: Mapping[str, T]) -> T:
+    """One choice for all pages."""
+    if len(scales) == 1:
+        return next(iter(scales.values()))
+    return scales[st.selectbox("Scale", list(scales), key="scale", persist_state="session", width=320)]
+
+
+def chart(figure: Any, name: str, on_click: Callable[[Any], None] | None = None) -> None:
+    """With its data one click away. `on_click` gets a Plotly point's custom data, or an Altair mark's row."""
+    key = f"chart-{name}"
+
+    def clicked() -> None:
+        selection = st.session_state[key]["selection"]
+        chosen = [point.get("customdata") for point in selection.get("points", ())] or [[mark["row"]] for mark in selection.get("person", ())]
+        if on_click and chosen and chosen[-1] is not None:
+            on_click(list(chosen[-1].values()) if isinstance(chosen[-1], dict) else chosen[-1])
+
+    selectable: dict[str, Any] = {"on_select": clicked, "selection_mode": "points" if isinstance(figure, go.Figure) else "person"} if on_click else {}
+    file_name = re.sub(r"\W+", "_", name).lower()
+    with st.container(gap=None):
+        if isinstance(figure, go.Figure):
+            config = PLOTLY_CONFIG | {"toImageButtonOptions": {"format": "svg", "filename": file_name}}
+            st.plotly_chart(figure, config=config, key=key, alt=name, **selectable)
+        else:
+            st.altair_chart(figure, key=key, alt=name, **selectable)
+        with st.container(horizontal_alignment="right"):
+            download(":small[Chart data]", lambda: data_of(figure), f"{file_name}.csv", key=f"data-{name}", type="tertiary")
+
+
+def table(frame: pd.DataFrame, name: str, percents: Sequence[str] = (), decimals: int = 2, **more: Any) -> Any:
+    """A grid renders no Markdown, so users' text is safe in it."""
+    formats = {column: f"%.{decimals}f" for column, cells in frame.items() if cells.dtype.kind == "f"} | dict.fromkeys(percents, "%.1f%%")
+    config = {str(column): st.column_config.NumberColumn(format=own) for column, own in formats.items()}
+    shown = frame.assign(**{column: 100 * frame[column] for column in percents})
+    return st.dataframe(shown, column_config=config, alt=name, placeholder="–", **more)
+
+
+def download(label: str, make: Callable[[], pd.DataFrame | bytes | str], file_name: str, **more: Any) -> None:
+    """The content is made only when it is asked for."""
+
+    def content() -> bytes | str:
+        made = make()
+        return to_csv(Sheet(made)) if isinstance(made, pd.DataFrame) else made
+
+    st.download_button(label, content, file_name, on_click="ignore", icon=":material/download:", **more)
+
+
+def metrics(values: Mapping[str, str], helps: Mapping[str, str] | None = None) -> None:
+    for column, (label, value) in zip(st.columns(len(values)), values.items()):
+        column.metric(label, value, help=(helps or {}).get(label))
+
+
+def attempt(action: Callable[[], object]) -> None:
+    """Rerun the page if it works, and say why if it does not."""
+    try:
+        action()
+    except InputError as error:
+        st.error(md(error))
+    else:
+        st.rerun()

@@ -1,0 +1,162 @@
+"""One visitor's data and work. It outlives the browser session, so a refresh loses nothing."""
+
+import secrets
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from personfit.analysis.calibration import Calibration, survey_for
+from personfit.analysis.screen import Screening
+from personfit.analysis.verdicts import GrayZone
+from personfit.dashboard.jobs import Job, Jobs
+from personfit.errors import InputError
+from personfit.review.decisions import Log
+from personfit.review.journal import Journal, KeptReview
+from personfit.review.project import SUFFIX, Choices, open_project
+from personfit.survey.files.formats import load_table
+from personfit.survey.proposals.questions import Question
+from personfit.survey.reader import interpret
+from personfit.survey.settings import ScaleSettings, Settings
+from personfit.survey.survey import Survey
+from personfit.survey.table import Table
+
+if TYPE_CHECKING:
+    from personfit.study.design import Design
+    from personfit.study.runner import Row
+
+FITS_KEPT = 4
+FILE_KEYS = ("sheet", "encoding", "header_rows", "long")
+
+
+@dataclass
+class Data:
+    """A file, how it is read, and the decisions about its rows."""
+
+    content: bytes
+    table: Table
+    settings: Settings
+    survey: Survey | None = None
+    problem: str = ""  # why there is no survey
+    questions: dict[str, tuple[Question, int]] = field(default_factory=dict)  # by text, with the option chosen
+    known_scales: dict[str, ScaleSettings] = field(default_factory=dict)  # those left out too
+    calibration: Calibration | None = None
+    log: Log = field(default_factory=Log)
+    review: str = field(default_factory=secrets.token_hex)
+    offers: list[KeptReview] = field(default_factory=list)
+    journal_problem: str = ""
+    person: int | None = None  # the row whose card is open
+
+
+@dataclass
+class Workspace:
+    journal: Journal | None
+    owner: str = ""
+    data: Data | None = None
+    choices: Choices = field(default_factory=Choices)
+    zone: GrayZone = field(default_factory=GrayZone)
+    presenting: bool = False
+    revision: int = 0  # widgets that show the settings are keyed by it
+    seen: float = field(default_factory=time.monotonic)
+    fits: Jobs = field(default_factory=lambda: Jobs(FITS_KEPT))
+    jobs: Jobs = field(default_factory=Jobs)
+    studies: dict["Design", list["Row"]] = field(default_factory=dict)
+
+    def open(self, content: bytes, name: str, stated: Settings | None = None) -> None:
+        """What was open stays open if the file cannot be read."""
+        if name.endswith(SUFFIX):
+            return self._open_project(content, name)
+        stated = stated or Settings()
+        table = load_table(content, name, stated)
+        same = self.data if self.data and self.data.table.digest == table.digest else None
+        data = Data(content, table, stated)
+        if same:
+            data.log, data.review = same.log, same.review
+        self._begin(data, Choices())
+        try:
+            self.read_as(stated)
+        except InputError as error:
+            data.problem = str(error)
+        if self.journal and not same:
+            try:
+                data.offers = self.journal.recall(table.digest, len(table))
+            except InputError as error:
+                data.journal_problem = str(error)
+        return None
+
+    def read_as(self, stated: Settings) -> None:
+        """The settings stay as they were if these do not work."""
+        data = self.data
+        assert data
+        if any(getattr(stated, key) != getattr(data.settings, key) for key in FILE_KEYS):
+            return self.open(data.content, data.table.name, stated)
+        reading = interpret(data.table, stated)
+        data.survey, data.settings, data.problem, data.calibration = reading.survey, reading.survey.settings, "", None
+        data.known_scales |= data.settings.scales
+        data.questions |= {q.text: (q, 0) for q in reading.questions if q.text not in data.questions}
+        self.revision += 1
+        return None
+
+    def answer(self, question: Question, choice: int) -> None:
+        assert self.data
+        self.read_as(question.answered(self.data.settings, choice))
+        self.data.questions[question.text] = question, choice
+
+    def judge_by(self, calibration: Calibration) -> None:
+        data = self.data
+        assert data
+        data.survey = survey_for(calibration, data.table)
+        data.settings = replace(data.survey.settings, **{key: getattr(data.settings, key) for key in FILE_KEYS})
+        data.survey = replace(data.survey, settings=data.settings)
+        data.calibration, data.questions, data.problem, data.known_scales = calibration, {}, "", dict(data.settings.scales)
+        self.choices, self.revision = Choices(), self.revision + 1
+
+    def keep(self, log: Log) -> None:
+        """On disk before the page is redrawn. If the disk fails the decision still stands, and the page says so."""
+        data = self.data
+        assert data
+        data.log, data.journal_problem = log, ""
+        if self.journal and log.entries:
+            try:
+                self.journal.record(data.review, data.table.digest, data.table.name, data.settings, log.entries)
+            except InputError as error:
+                data.journal_problem = str(error)
+
+    def resume(self, kept: KeptReview) -> None:
+        assert self.data
+        self.read_as(kept.settings)
+        self.data.log, self.data.review, self.data.offers, self.data.questions = kept.log, kept.review, [], {}
+
+    def fit_key(self, choices: Choices) -> Hashable:
+        assert self.data and self.data.survey
+        return self.data.survey.digest, choices, self.data.calibration and self.data.calibration.digest
+
+    def fit(self, choices: Choices) -> Job:
+        assert self.data and self.data.survey
+        survey, calibration = self.data.survey, self.data.calibration
+        return self.fits.get(self.fit_key(choices), lambda: _ready(choices.screen(survey, calibration)))
+
+    def close(self) -> None:
+        self.fits.clear()
+        self.jobs.clear()
+        self.data = None
+
+    def _begin(self, data: Data, choices: Choices) -> None:
+        self.close()
+        self.data, self.choices, self.revision = data, choices, self.revision + 1
+
+    def _open_project(self, content: bytes, name: str) -> None:
+        project = open_project(content, name)
+        result = project.outcome.result
+        survey = result.survey
+        data = Data(project.content, survey.table, survey.settings, survey, known_scales=dict(survey.settings.scales))
+        data.calibration, data.log, self.zone = project.calibration, project.outcome.log, project.outcome.zone
+        self._begin(data, project.choices)
+        self.fits.get(self.fit_key(project.choices), lambda: _ready(result))
+
+
+def _ready(result: Screening) -> Screening:
+    """With what the first page needs, so that the wait shows its progress."""
+    result.verdict_table(result.zone, slice(1))
+    result.evidence, result.prevalence, result.notes  # noqa: B018
+    return result

@@ -1,0 +1,53 @@
+"""Can the data tell the two models apart?"""
+
+import streamlit as st
+
+from personfit.analysis import landscape
+from personfit.charts import models
+from personfit.dashboard import widgets
+from personfit.dashboard.launch import LAUNCH
+from personfit.dashboard.session import begin, compute, scale_fits
+from personfit.wording import p_value, percent
+from personfit.workers import cluster
+
+workspace = begin("Landscape")
+fits = scale_fits(workspace)
+top = st.container()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    fit = widgets.pick_scale(fits)
+    view = widgets.view("landscape", ["Replicates", "Profile", "Surface"])
+    replications = st.selectbox("Replicates of each model", [50, 200, 1000], width=170) if view == "Replicates" else 0
+name, gain = fit.scale.name, fit.mixture.log_likelihood - fit.grm.log_likelihood
+
+
+def replicate() -> landscape.Bootstrap:
+    with cluster(LAUNCH.scheduler):
+        return landscape.bootstrap(fit, replications)
+
+
+if view == "Replicates":
+    bootstrap = compute(workspace, "Simulating and refitting", replicate, name, replications)
+    verdict = "more than data without random responders would" if bootstrap.p_value < 0.05 else "as data without random responders may"
+    sentence = f"These data gain {gain:,.1f} in log-likelihood from the mixture, {verdict} (bootstrap {p_value(bootstrap.p_value)})."
+    widgets.chart(models.landscape(bootstrap), "Both models' log-likelihoods in replicates")
+    st.caption(f"Your data should lie in the cloud of the model that describes them. With {replications} replicates, p cannot fall below {1 / (replications + 1):.3f}.")
+elif view == "Profile":
+    curve = compute(workspace, "Profiling the likelihood", lambda: landscape.profile_curve(fit), name)
+    low, high = (percent(end, 1) for end in fit.mixture.prevalence_interval)
+    sentence = f"The likelihood peaks at a prevalence of {percent(fit.mixture.prevalence, 1)}, and supports {low} to {high}."
+    widgets.chart(models.profile(curve, fit), "Profile log-likelihood of prevalence")
+else:
+    surface = compute(workspace, "Mapping the likelihood", lambda: landscape.surface(fit), name)
+    slopes = [model.slopes.abs().mean() for model in (fit.grm, fit.mixture)]
+    sentence = f"Allowing for random responders moves the mean slope from {slopes[0]:.2f} to {slopes[1]:.2f}."
+    widgets.chart(models.surface(surface, fit), "Log-likelihood over prevalence and slope")
+    st.caption("Darker is a better fit. The GRM is held to the left edge, where prevalence is zero.")
+with top:
+    widgets.finding(sentence, "paper's model")
+
+widgets.method(
+    "**Replicates** are simulated from each fitted model, with your data's weights and missing answers, and both models are "
+    "fitted to each. The p value is the share of the GRM's replicates that gain at least as much as your data. "
+    "The **profile** refits the items at each prevalence. The **surface** multiplies all the mixture's slopes by one "
+    "factor and holds its standardised thresholds, so the GRM's own optimum lies a little off it."
+)
