@@ -20,8 +20,16 @@ cutoffs = table["cutoff"].copy()
 cutoffs.update(moved)
 overlap = indices.overlap(aberrant, cutoffs)
 keys, best = list(overlap.index), overlap["agreement"].fillna(0).idxmax()
-shared = f"it flags {overlap.loc[best, 'both']:,} of the {aberrant.sum():,} aberrant, and {overlap.loc[best, 'index only']:,} others"
-widgets.finding(f"{INDICES[best].label} agrees best with the verdict: {shared}." if aberrant.any() else "Nobody is aberrant, yet each index flags some.", MODEL_NAMES[result.model])
+shared = (
+    f"it flags {overlap.loc[best, 'both']:,} of the {aberrant.sum():,} aberrant, and "
+    f"{overlap.loc[best, 'index only']:,} others"
+)
+widgets.finding(
+    f"{INDICES[best].label} agrees best with the verdict: {shared}."
+    if aberrant.any()
+    else "Nobody is aberrant, yet each index flags some.",
+    MODEL_NAMES[result.model],
+)
 
 
 def label(key: str) -> str:
@@ -31,34 +39,65 @@ def label(key: str) -> str:
 view = widgets.view("indices", ["Overlap", "One index", "Scatter plots", "Known labels"])
 if view == "Overlap":
     widgets.chart(charts.overlap(overlap), "Overlap of each index's flags with the verdict")
-    shown = table.assign(cutoff=cutoffs).drop(columns="rule_cutoff").rename(columns={"label": "index", "rule": "the literature's rule", "n_blank": "blank", "blank_when": "blank when"})
+    shown = (
+        table.assign(cutoff=cutoffs)
+        .drop(columns="rule_cutoff")
+        .rename(
+            columns={"label": "index", "rule": "the literature's rule", "n_blank": "blank", "blank_when": "blank when"}
+        )
+    )
     widgets.table(shown, "The indices and their cut-offs", hide_index=True)
 elif view == "One index":
     key = st.selectbox("Index", keys, format_func=label, width=320)
     index, own, default = INDICES[key], values[key].to_numpy(), float(table.loc[key, "cutoff"])
     st.text(f"Catches {index.catches}. {index.suspicious.capitalize()} values are suspicious. Source: {index.source}.")
     low, high = min(float(np.nanmin(own)), default), max(float(np.nanmax(own)), default) + 1e-6
-    st.slider("Cut-off", low, high, float(cutoffs[key]), (high - low) / 400, "%.2f", key=f"cutoff-{key}", on_change=lambda: moved.update({key: st.session_state[f"cutoff-{key}"]}))
+    st.slider(
+        "Cut-off",
+        low,
+        high,
+        float(cutoffs[key]),
+        (high - low) / 400,
+        "%.2f",
+        key=f"cutoff-{key}",
+        on_change=lambda: moved.update({key: st.session_state[f"cutoff-{key}"]}),
+    )
     widgets.chart(charts.distribution(own, outcome.verdicts, key, cutoffs[key]), "The index by verdict")
-    st.text(f"It flags {overlap.loc[key, ['both', 'index only']].sum():,.0f}. Default cut-off: {default:.2f}. The literature's rule: {index.rule}.")
+    st.text(
+        f"It flags {overlap.loc[key, ['both', 'index only']].sum():,.0f}. Default cut-off: "
+        f"{default:.2f}. The literature's rule: {index.rule}."
+    )
     if blank := table.loc[key, "n_blank"]:
         st.caption(f"Blank for {blank:,} respondents. That happens where {index.blank}.")
 elif view == "Scatter plots":
     usual = [key for key in ("lz_star_cleaned", "longstring", "mahalanobis") if key in keys]
     chosen = st.multiselect("The first index against up to three others", keys, usual, label, max_selections=4)
     if len(chosen) > 1:
-        widgets.chart(charts.linked_scatter(values, outcome.verdicts, chosen), "Indices against each other", card.opener(workspace))
-    card.open_card(workspace, outcome, "Drag to highlight the same people in every panel. Click a point to open that person's card.")
+        widgets.chart(
+            charts.linked_scatter(values, outcome.verdicts, chosen),
+            "Indices against each other",
+            card.opener(workspace),
+        )
+    card.open_card(
+        workspace,
+        outcome,
+        "Drag to highlight the same people in every panel. Click a point to open that person's card.",
+    )
 elif labelled := accuracy.label_columns(result.survey):
     with st.container(horizontal=True):
         column = labelled[st.selectbox("Column of known labels", list(labelled))]
         careless = st.selectbox("Its value for careless", sorted(column.counts, key=str), 1)
-    widgets.chart(charts.roc(accuracy.roc_curves(indices.suspicion()[result.assessed], column, careless)), "ROC curves against the known labels")
+    widgets.chart(
+        charts.roc(accuracy.roc_curves(indices.suspicion()[result.assessed], column, careless)),
+        "ROC curves against the known labels",
+    )
 else:
     st.write("ROC curves need a column with two values that says who is known to be careless. This file has none.")
 
 widgets.method(
-    "Each default cut-off flags 5% of 2,000 typical respondents simulated from the cleaned model; that for time is the literature's. "
-    "*Cleaned* indices use the mixture's item parameters in place of the GRM's, so the gap between the two is the calibration bias. "
+    "Each default cut-off flags 5% of 2,000 typical respondents simulated from the cleaned "
+    "model; that for time is the literature's. "
+    "*Cleaned* indices use the mixture's item parameters in place of the GRM's, so the "
+    "gap between the two is the calibration bias. "
     "Model-based and Guttman indices add up their sums over the scales. Every index uses the answered items only."
 )

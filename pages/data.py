@@ -14,7 +14,11 @@ data = workspace.data
 if data is None:
     widgets.finding("Find out who answered your survey carelessly, how sure that is, and what it does to your results.")
     opening.offer_files(workspace)
-    st.caption("Your data stay on this computer." if workspace.journal else "Your data stay in this server's memory, and nothing is kept on its disk.")
+    st.caption(
+        "Your data stay on this computer."
+        if workspace.journal
+        else "Your data stay in this server's memory, and nothing is kept on its disk."
+    )
     st.stop()
 
 survey = data.survey
@@ -35,7 +39,9 @@ if survey:
     editors.choose_scales(workspace, data)
     widgets.notes(survey.public_notes if workspace.presenting else survey.notes)
 
-view = widgets.view("data", ["Answers", "Scales", "Other columns", "Wording", "Settings"] if survey else ["Scales", "Settings"])
+view = widgets.view(
+    "data", ["Answers", "Scales", "Other columns", "Wording", "Settings"] if survey else ["Scales", "Settings"]
+)
 if view == "Answers" and survey:
     widgets.chart(answer_distributions(widgets.pick_scale(survey.scales)), "Each item's answers and missing share")
 elif view == "Scales":

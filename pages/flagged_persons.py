@@ -3,9 +3,11 @@
 import streamlit as st
 
 from personfit.analysis.screen import MODEL_NAMES
+from personfit.analysis.verdicts import VERDICTS
 from personfit.charts import persons
 from personfit.dashboard import opening, overviews, reviewing, widgets, zone
 from personfit.dashboard.session import begin, current_outcome, need_survey
+from personfit.dashboard.text import md
 from personfit.review import findings
 
 VIEWS = {
@@ -18,40 +20,44 @@ VIEWS = {
     "Can this survey tell?": overviews.power,
 }
 
-workspace = begin("Flagged persons")
+beside_title = st.container(horizontal=True, vertical_alignment="center")
+with beside_title:
+    workspace = begin("Flagged persons")
 data, survey = need_survey(workspace)
-top = st.container()
-with st.container(horizontal=True, vertical_alignment="bottom"):
+top, toolbar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+with toolbar:
+    view = widgets.view("flagged", VIEWS)
+with beside_title:
     zone.model_controls(workspace, survey)
-    zone.zone_presets(workspace)
 outcome = current_outcome(workspace)
 result = outcome.result
+with toolbar:
+    reviewing.undo_button(workspace, outcome)
 with top:
     widgets.finding(findings.headline(outcome), MODEL_NAMES[result.model])
     opening.offer_kept_decisions(workspace, data)
     for warning in result.drift or ():
-        st.warning(widgets.md(warning))
+        st.warning(md(warning))
 
-picture, numbers = st.columns([2.2, 1])
-with picture:
-    widgets.chart(persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 220), "Probabilities of careless answering")
-    zone.zone_slider(workspace)
-with numbers:
-    widgets.metrics({verdict.capitalize(): f"{outcome.counts[verdict]:,}" for verdict in ("typical", "undecided", "aberrant")})
-    st.caption(" ".join(findings.error_sentences(outcome)))
-    if outcome.log.by_row:
-        st.caption(f"With your decisions, {outcome.removed.sum():,} are removed.")
-
-with st.container(horizontal=True):
-    view = widgets.view("flagged", VIEWS)
-    reviewing.undo_button(workspace, outcome)
+if view == "People":
+    picture, numbers = st.columns([1.7, 1], gap="medium")
+    with picture:
+        zone.zone_slider(workspace)
+        histogram = persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 180)
+        widgets.chart(histogram, "Probabilities of careless answering")
+    with numbers:
+        widgets.metrics({verdict.capitalize(): f"{outcome.counts[verdict]:,}" for verdict in VERDICTS[:3]})
+        zone.zone_presets(workspace)
+        st.caption(" ".join(findings.error_sentences(outcome)))
 VIEWS[view](workspace, data, outcome)
 
 widgets.notes(result.notes)
 widgets.method(
     "The **whole-survey model** gives each person one class over all scales: typical (a graded response model for each "
-    "scale, with a response style and a general factor), random, or content-blind (straight line, midpoint, one-sided). "
+    "scale, with a response style and a general factor), random, or content-blind "
+    "(straight line, midpoint, one-sided). "
     "Times count only as far as they go with aberrant answers. It is personfit's own extension of the mixture of "
-    "Braeken and van Laar (2025), and is not peer reviewed. The **paper's model** fits their mixture to each scale, and "
+    "Braeken and van Laar (2025), and is not peer reviewed. The **paper's model** "
+    "fits their mixture to each scale, and "
     "takes a person's largest posterior."
 )

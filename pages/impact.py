@@ -16,13 +16,17 @@ survey, state = outcome.result.survey, (outcome.zone, len(outcome.log.entries), 
 scales, columns = list(survey.scales), [] if workspace.presenting else fairness.grouping_columns(survey)
 impact = compute(workspace, "Preparing the scores", lambda: Impact(outcome), *state)
 group = [name for name in columns if name == survey.settings.group]
-results, fair = compute(workspace, "Comparing the results", lambda: (impact.headline(), fairness.headline(impact, group)), *state)
+results, fair = compute(
+    workspace, "Comparing the results", lambda: (impact.headline(), fairness.headline(impact, group)), *state
+)
 widgets.finding(f"{results} {fair}", MODEL_NAMES[outcome.result.model])
 
 view = widgets.view("impact", ["Scales", "Correlations", "Your comparison", "Fairness"])
 if view == "Scales":
     widgets.chart(charts.shifts(impact.scales), "Change in each scale's mean")
-    widgets.table(impact.scales.rename(columns={"shift": "change in SDs"}), "Means, SDs and reliabilities", hide_index=True)
+    widgets.table(
+        impact.scales.rename(columns={"shift": "change in SDs"}), "Means, SDs and reliabilities", hide_index=True
+    )
 elif view == "Correlations":
     treatment = st.radio("Respondents", TREATMENTS, 1, horizontal=True)
     matrix = impact.correlations(treatment)
@@ -33,7 +37,9 @@ elif view == "Correlations":
 elif view == "Your comparison":
     with st.container(horizontal=True):
         scale = st.selectbox("Scale", scales)
-        kind = st.selectbox("Statistic", ["Mean", *["Correlation"] * (len(scales) > 1), *["Group difference"] * bool(columns)])
+        kind = st.selectbox(
+            "Statistic", ["Mean", *["Correlation"] * (len(scales) > 1), *["Group difference"] * bool(columns)]
+        )
         other = st.selectbox("With", [name for name in scales if name != scale]) if kind == "Correlation" else None
         groups = None
         if kind == "Group difference":
@@ -43,7 +49,9 @@ elif view == "Your comparison":
     comparison = Comparison(scale, other, groups)
     widgets.finding(impact.sentence(comparison))
     widgets.metrics({treatment: f"{impact.value(comparison, treatment):.2f}" for treatment in TREATMENTS})
-    sweep = charts.across_cutoffs(impact.across_cutoffs(comparison), impact.value(comparison, EVERYONE), outcome.zone.high)
+    sweep = charts.across_cutoffs(
+        impact.across_cutoffs(comparison), impact.value(comparison, EVERYONE), outcome.zone.high
+    )
     widgets.chart(sweep, "The statistic across cut-offs")
 else:
     choices = [*(("column", name) for name in columns), *(("score on", name) for name in scales)]
@@ -51,13 +59,20 @@ else:
     rates = fairness.by_group(impact, name) if by == "column" else fairness.by_level(impact, name)
     if by == "column" and name not in group:
         widgets.finding(fairness.headline(impact, [name], scales=False))
-    widgets.chart(models.prevalences(rates.set_index("level"), "rate", "Share removed, with 95% interval"), "Removal rates")
+    widgets.chart(
+        models.prevalences(rates.set_index("level"), "rate", "Share removed, with 95% interval"), "Removal rates"
+    )
     widgets.table(rates.drop(columns="others"), "Removal rates", ["rate", "low", "high"], hide_index=True)
 
 widgets.method(
-    "A score is the mean of a person's answers, with reversed items turned round. *After removal* drops the aberrant and "
-    "follows your decisions. *Weighted by posterior* keeps everyone, weighted by the probability of being typical. Survey "
-    "weights apply throughout. Reliability is Cronbach's alpha. A standardised change is called negligible below 0.05, small "
-    "below 0.1 and noticeable below 0.2. Removal rates are unweighted, with Wilson intervals; score levels are five equal "
-    "parts of the score's range. Careless answers move a score too, so uneven rates are a reason to look, not proof of bias."
+    "A score is the mean of a person's answers, with reversed items turned round. "
+    "*After removal* drops the aberrant and "
+    "follows your decisions. *Weighted by posterior* keeps everyone, weighted by "
+    "the probability of being typical. Survey "
+    "weights apply throughout. Reliability is Cronbach's alpha. A standardised change "
+    "is called negligible below 0.05, small "
+    "below 0.1 and noticeable below 0.2. Removal rates are unweighted, with Wilson "
+    "intervals; score levels are five equal "
+    "parts of the score's range. Careless answers move a score too, so uneven rates "
+    "are a reason to look, not proof of bias."
 )

@@ -18,7 +18,10 @@ models = comparison.models_of(fit)
 tables = comparison.precision_tables(comparison.information_table(models))
 with top:
     widgets.finding(
-        f"The scale's reliability is {fit.mixture.reliability:.2f} among typical respondents; ignoring random responders puts it at {fit.grm.reliability:.2f}.",
+        (
+            f"The scale's reliability is {fit.mixture.reliability:.2f} among typical respondents; ignoring "
+            f"random responders puts it at {fit.grm.reliability:.2f}."
+        ),
         "paper's model",
     )
 
@@ -31,7 +34,9 @@ else:
 widgets.table(comparison.precision_summary(tables), "Precision along the trait")
 
 widgets.method(
-    "Information is Fisher's, about the trait, and under the mixture it is that of the typical class. The standard error is "
-    "1 / √information. Reliability is information / (information + 1), and the headline averages it over a standard normal "
+    "Information is Fisher's, about the trait, and under the mixture it is that of "
+    "the typical class. The standard error is "
+    "1 / √information. Reliability is information / (information + 1), and the "
+    "headline averages it over a standard normal "
     "trait. A ratio below 1 means that the GRM understates the scale's precision."
 )

@@ -21,7 +21,9 @@ with stage:
     experiment = compute(workspace, "Simulating and fitting", lambda: Experiment(setting).fitted(), setting)
     with top, st.container(horizontal=True, vertical_alignment="center"):
         headline = st.container(width="stretch")
-        revealed = st.toggle("Reveal", True, key="reveal", bind="query-params", help="Show the truth behind the simulation.")
+        revealed = st.toggle(
+            "Reveal", True, key="reveal", bind="query-params", help="Show the truth behind the simulation."
+        )
         st.button("New sample", icon=":material/casino:", on_click=lab.next_seed)
     with headline:
         widgets.finding(lesson.question if lesson else experiment.sentence(revealed), MODEL_NAMES[setting.model])

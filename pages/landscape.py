@@ -27,14 +27,26 @@ def replicate() -> landscape.Bootstrap:
 
 if view == "Replicates":
     bootstrap = compute(workspace, "Simulating and refitting", replicate, name, replications)
-    verdict = "more than data without random responders would" if bootstrap.p_value < 0.05 else "as data without random responders may"
-    sentence = f"These data gain {gain:,.1f} in log-likelihood from the mixture, {verdict} (bootstrap {p_value(bootstrap.p_value)})."
+    verdict = (
+        "more than data without random responders would"
+        if bootstrap.p_value < 0.05
+        else "as data without random responders may"
+    )
+    sentence = (
+        f"These data gain {gain:,.1f} in log-likelihood from the mixture, {verdict} "
+        f"(bootstrap {p_value(bootstrap.p_value)})."
+    )
     widgets.chart(models.landscape(bootstrap), "Both models' log-likelihoods in replicates")
-    st.caption(f"Your data should lie in the cloud of the model that describes them. With {replications} replicates, p cannot fall below {1 / (replications + 1):.3f}.")
+    st.caption(
+        f"Your data should lie in the cloud of the model that describes them. With {replications} replicates, "
+        f"p cannot fall below {1 / (replications + 1):.3f}."
+    )
 elif view == "Profile":
     curve = compute(workspace, "Profiling the likelihood", lambda: landscape.profile_curve(fit), name)
     low, high = (percent(end, 1) for end in fit.mixture.prevalence_interval)
-    sentence = f"The likelihood peaks at a prevalence of {percent(fit.mixture.prevalence, 1)}, and supports {low} to {high}."
+    sentence = (
+        f"The likelihood peaks at a prevalence of {percent(fit.mixture.prevalence, 1)}, and supports {low} to {high}."
+    )
     widgets.chart(models.profile(curve, fit), "Profile log-likelihood of prevalence")
 else:
     surface = compute(workspace, "Mapping the likelihood", lambda: landscape.surface(fit), name)
@@ -46,7 +58,8 @@ with top:
     widgets.finding(sentence, "paper's model")
 
 widgets.method(
-    "**Replicates** are simulated from each fitted model, with your data's weights and missing answers, and both models are "
+    "**Replicates** are simulated from each fitted model, with your data's weights "
+    "and missing answers, and both models are "
     "fitted to each. The p value is the share of the GRM's replicates that gain at least as much as your data. "
     "The **profile** refits the items at each prevalence. The **surface** multiplies all the mixture's slopes by one "
     "factor and holds its standardised thresholds, so the GRM's own optimum lies a little off it."

@@ -33,19 +33,37 @@ elif view == "Category curves":
 elif view == "Fit":
     widgets.table(comparison.fit_table(fit), "Fit of both models")
     test = fit.ratio_test
-    st.text(f"Test of no random responders: likelihood ratio {test.statistic:,.1f}, {p_value(test.p_value)}. Lower AIC and BIC are better.\n{fit.convergence}")
-    st.number_input("Starting points", 1, 100, width=160, **bound("starts", workspace.choices.starts, lambda n: choose(workspace, starts=n)))
+    st.text(
+        f"Test of no random responders: likelihood ratio {test.statistic:,.1f}, {p_value(test.p_value)}. "
+        f"Lower AIC and BIC are better.\n{fit.convergence}"
+    )
+    st.number_input(
+        "Starting points",
+        1,
+        100,
+        width=160,
+        **bound("starts", workspace.choices.starts, lambda n: choose(workspace, starts=n)),
+    )
 elif view == "All scales":
     table = compute(workspace, "Comparing the scales", lambda: comparison.scale_table(fits))
-    widgets.chart(models.prevalences(table, "prevalence", "Prevalence of random answering, with 95% interval"), "Prevalence by scale")
+    widgets.chart(
+        models.prevalences(table, "prevalence", "Prevalence of random answering, with 95% interval"),
+        "Prevalence by scale",
+    )
     shown = table.rename(columns={"slope_bias": "GRM's slope bias", "bic_gain": "BIC gain", "p_value": "p"})
     widgets.table(shown, "All scales", ["prevalence", "low", "high", "flagged", "GRM's slope bias"], 3)
     st.caption(f"The verdicts' prevalence is another number. {WHY_PREVALENCES_DIFFER}")
 else:
     power = compute(workspace, "Simulating respondents", lambda: scale_power(fit), name)
-    share = st.slider("If this many percent answered at random", 1, 50, min(max(round(100 * fit.mixture.prevalence), 1), 50))
+    share = st.slider(
+        "If this many percent answered at random", 1, 50, min(max(round(100 * fit.mixture.prevalence), 1), 50)
+    )
     rates = power.rates(share / 100)
-    labels = {"hit_rate": "Random responders caught", "false_alarms": "Typical people flagged", "predictive_value": "Flags that are right"}
+    labels = {
+        "hit_rate": "Random responders caught",
+        "false_alarms": "Typical people flagged",
+        "predictive_value": "Flags that are right",
+    }
     widgets.metrics({label: percent(rates[key], 1) for key, label in labels.items()})
     st.caption("Simulated from these items, at posterior 0.5. The last is the positive predictive value.")
 

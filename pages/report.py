@@ -20,7 +20,13 @@ workspace = begin("Report")
 data, survey = need_survey(workspace)
 outcome, stem = current_outcome(workspace), Path(survey.table.name).stem
 result, kept = outcome.result, int((~outcome.removed).sum())
-paragraph = compute(workspace, "Writing the methods", lambda: findings.methods_paragraph(outcome), outcome.zone, len(outcome.log.entries))
+paragraph = compute(
+    workspace,
+    "Writing the methods",
+    lambda: findings.methods_paragraph(outcome),
+    outcome.zone,
+    len(outcome.log.entries),
+)
 widgets.finding(f"The cleaned data keep {kept:,} of the file's {len(survey):,} rows.", MODEL_NAMES[result.model])
 
 report, files, work = st.columns(3, border=True)
@@ -31,12 +37,20 @@ with report:
     st.caption("One HTML file that opens offline and prints well.")
 with files:
     st.subheader("Data", anchor=False)
-    kind = st.selectbox("Format", [key for key in FORMATS if key != "xlsx" or exports.fits_excel(survey.table)], format_func=FORMATS.__getitem__)
+    kind = st.selectbox(
+        "Format",
+        [key for key in FORMATS if key != "xlsx" or exports.fits_excel(survey.table)],
+        format_func=FORMATS.__getitem__,
+    )
     widgets.download("Cleaned data", lambda: exports.FORMATS[kind](exports.cleaned(outcome)), f"{stem}_cleaned.{kind}")
-    widgets.download("All rows, with verdicts", lambda: exports.FORMATS[kind](exports.annotated(outcome)), f"{stem}_annotated.{kind}")
+    widgets.download(
+        "All rows, with verdicts", lambda: exports.FORMATS[kind](exports.annotated(outcome)), f"{stem}_annotated.{kind}"
+    )
 with work:
     st.subheader("Your work", anchor=False)
-    widgets.download("Project", Project(data.content, workspace.choices, outcome, data.calibration).to_bytes, stem + SUFFIX)
+    widgets.download(
+        "Project", Project(data.content, workspace.choices, outcome, data.calibration).to_bytes, stem + SUFFIX
+    )
     st.caption("Data, settings, fit and decisions. Open it on the Data page.")
     if result.model == "survey" and result.drift is None:
         widgets.download("Calibration", lambda: calibration_of(result).to_json(), f"{stem}_calibration.json")
@@ -53,6 +67,9 @@ with flow:
 
 if journal := workspace.journal:
     with st.expander("What is kept on this computer", icon=":material/hard_drive:"):
-        st.markdown(f"Decisions, with their ids, notes and settings, are kept as you make them, in {md(journal.path)}. Answers are not.")
+        st.markdown(
+            "Decisions, with their ids, notes and settings, are kept as you make them, "
+            f"in {md(journal.path)}. Answers are not."
+        )
         st.button("Erase all that is kept", on_click=journal.erase)
         widgets.table(journal.contents(), "Reviews kept on disk", hide_index=True)

@@ -12,8 +12,23 @@ from urllib.request import ProxyHandler, build_opener
 
 from playwright.sync_api import expect, sync_playwright
 
-PAGES = ["Data", "Model fit", "Flagged persons", "Impact", "Report", "Landscape", "Heatmaps", "Information", "Classical indices", "Person reliability", "Lab", "Simulation study"]
-CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+PAGES = [
+    "Data",
+    "Model fit",
+    "Flagged persons",
+    "Impact",
+    "Report",
+    "Landscape",
+    "Heatmaps",
+    "Information",
+    "Classical indices",
+    "Person reliability",
+    "Lab",
+    "Simulation study",
+]
+CHROMIUM = os.environ.get("CHROMIUM") or next(
+    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+)
 PATIENCE = 180_000
 expect.set_options(timeout=30_000)
 
@@ -47,7 +62,9 @@ class Server:
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking", "--disable-component-update"])
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-background-networking", "--disable-component-update"]
+        )
         yield browser
         browser.close()
 

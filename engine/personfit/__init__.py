@@ -13,7 +13,18 @@ if TYPE_CHECKING:
     from personfit.survey.reader import read
     from personfit.workers import cluster
 
-__all__ = ["Calibration", "InputError", "calibration_of", "cluster", "fit", "monitor", "read", "score", "screen", "simulate"]
+__all__ = [
+    "Calibration",
+    "InputError",
+    "calibration_of",
+    "cluster",
+    "fit",
+    "monitor",
+    "read",
+    "score",
+    "screen",
+    "simulate",
+]
 
 # Loaded on first use, so that `personfit --help` does not wait for numba and pandas.
 _HOMES = {

@@ -10,11 +10,27 @@ from personfit.errors import InputError
 
 FILE = click.Path(path_type=Path)
 out_option = click.option("--out", type=FILE, required=True, metavar="DIR", help="The folder to write to.")
-settings_option = click.option("--settings", type=FILE, metavar="TOML", help="How to read the file. Proposed from the file if left out.")
+settings_option = click.option(
+    "--settings", type=FILE, metavar="TOML", help="How to read the file. Proposed from the file if left out."
+)
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace earlier output in the folder.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-zone_option = click.option("--gray-zone", type=(float, float), default=(0.2, 0.8), show_default=True, metavar="LOW HIGH", help="Posteriors between these are undecided.")
-format_option = click.option("--format", "file_format", type=click.Choice(["csv", "xlsx", "sav", "parquet"]), default="csv", show_default=True, help="Of the cleaned and the annotated data.")
+zone_option = click.option(
+    "--gray-zone",
+    type=(float, float),
+    default=(0.2, 0.8),
+    show_default=True,
+    metavar="LOW HIGH",
+    help="Posteriors between these are undecided.",
+)
+format_option = click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(["csv", "xlsx", "sav", "parquet"]),
+    default="csv",
+    show_default=True,
+    help="Of the cleaned and the annotated data.",
+)
 detail_option = click.option("--respondents", is_flag=True, help="List respondents by id in the report.")
 
 
@@ -33,7 +49,9 @@ class Commands(click.Group):
             click.echo(str(error), err=True)
             sys.exit(2)
         except MemoryError:
-            click.echo("There is not enough memory for this. Split the file, or keep only the columns that you need.", err=True)
+            click.echo(
+                "There is not enough memory for this. Split the file, or keep only the columns that you need.", err=True
+            )
             sys.exit(2)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
@@ -78,12 +96,26 @@ def inspect(**arguments: Any) -> None:
 @click.argument("file", type=FILE)
 @settings_option
 @out_option
-@click.option("--model", type=click.Choice(["survey", "paper"]), default="survey", show_default=True, help="The whole-survey model, or the paper's for each scale.")
+@click.option(
+    "--model",
+    type=click.Choice(["survey", "paper"]),
+    default="survey",
+    show_default=True,
+    help="The whole-survey model, or the paper's for each scale.",
+)
 @zone_option
 @click.option("--times/--no-times", default=True, help="Use response times where there are any.")
 @click.option("--by-group", is_flag=True, help="Calibrate each group separately.")
-@click.option("--starts", type=click.IntRange(1, 100), default=3, show_default=True, help="Starting points for each mixture.")
-@click.option("--bootstrap", type=click.IntRange(0), default=0, metavar="N", help="Add each scale's bootstrap p value, from N replicates.")
+@click.option(
+    "--starts", type=click.IntRange(1, 100), default=3, show_default=True, help="Starting points for each mixture."
+)
+@click.option(
+    "--bootstrap",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="Add each scale's bootstrap p value, from N replicates.",
+)
 @format_option
 @detail_option
 @overwrite_option
@@ -116,7 +148,12 @@ def score(**arguments: Any) -> None:
 @click.option("--prevalence", type=float, multiple=True, help="A level of this factor; repeat it for more.")
 @click.option("--n", type=int, multiple=True, help="Likewise, a sample size.")
 @click.option("--loading", type=float, multiple=True, help="Likewise, a mean loading.")
-@click.option("--shape", type=click.Choice(["skewed", "modal", "uniform", "floor", "ceiling"]), multiple=True, help="Likewise, a threshold shape.")
+@click.option(
+    "--shape",
+    type=click.Choice(["skewed", "modal", "uniform", "floor", "ceiling"]),
+    multiple=True,
+    help="Likewise, a threshold shape.",
+)
 @click.option("--items", type=int, help="By default 8.")
 @click.option("--categories", type=click.IntRange(2, 11), help="By default 4.")
 @click.option("--seed", type=int, help="By default 0.")

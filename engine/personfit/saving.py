@@ -20,7 +20,9 @@ def write_together(contents: Mapping[Path, bytes], overwrite: bool) -> None:
         for path, draft in drafts.items():
             draft.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write '{path}': {error.strerror}. Free some space, or choose another place.") from error
+        raise InputError(
+            f"Cannot write '{path}': {error.strerror}. Free some space, or choose another place."
+        ) from error
     finally:
         for draft in drafts.values():
             with suppress(OSError):

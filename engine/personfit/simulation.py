@@ -172,7 +172,9 @@ def draw_typical(items: Items, theta: Floats, rng: np.random.Generator, style: F
     return codes
 
 
-def draw_careless(kind: str, n: int, n_categories: Ints, rng: np.random.Generator, guessing: Floats | None = None) -> Codes:
+def draw_careless(
+    kind: str, n: int, n_categories: Ints, rng: np.random.Generator, guessing: Floats | None = None
+) -> Codes:
     """A person has a place on the answer scale, from 0 to 1, and answers scatter around it."""
     place, chance = rng.random((n, 1)), rng.random((len(n_categories), n)).T
     if kind == "random":

@@ -29,7 +29,9 @@ def cluster(address: str | None) -> Iterator[None]:
     try:
         client = Client(address, timeout=10)
     except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at '{address}'. Check the address, as in tcp://host:8786.") from error
+        raise InputError(
+            f"No Dask scheduler answers at '{address}'. Check the address, as in tcp://host:8786."
+        ) from error
     token = _on_cluster.set(True)
     try:
         with client, parallel_config(backend="dask"):

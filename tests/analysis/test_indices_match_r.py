@@ -2,10 +2,10 @@ from functools import cache
 
 import numpy as np
 import pytest
-from cases import GRM_CASES, reference
 from numpy.testing import assert_allclose
 
 import personfit as pf
+from cases import GRM_CASES, reference
 
 
 @cache
@@ -14,7 +14,11 @@ def screened(name):
     scales = case.model.get("scales", {"scale": case.model["items"]})
     reverse = case.model.get("reversed", [])
     settings = {
-        scale: {"items": items, "categories": {i: case.categories[i] for i in items}, "reverse": [i for i in items if i in reverse]}
+        scale: {
+            "items": items,
+            "categories": {i: case.categories[i] for i in items},
+            "reverse": [i for i in items if i in reverse],
+        }
         for scale, items in scales.items()
     }
     table = case.answers if case.weights is None else case.answers.assign(weight=case.weights)
@@ -37,8 +41,18 @@ def test_rating_scale_indices_match_perfit_mirt_and_aberrance(name):
 
 
 def test_survey_indices_match_careless():
-    pairs = {"longstring": "longstring_max", "longstring_mean": "longstring_avg", "variability": "irv", "mahalanobis": "mahad_d2"}
-    pairs |= {"even_odd": "evenodd", "synonyms": "psychsyn", "person_total": "person_total", "person_total_keyed": "person_total_keyed"}
+    pairs = {
+        "longstring": "longstring_max",
+        "longstring_mean": "longstring_avg",
+        "variability": "irv",
+        "mahalanobis": "mahad_d2",
+    }
+    pairs |= {
+        "even_odd": "evenodd",
+        "synonyms": "psychsyn",
+        "person_total": "person_total",
+        "person_total_keyed": "person_total_keyed",
+    }
     assert_columns(screened("survey").indices.values, "survey", pairs, 1e-6)
 
 
@@ -47,7 +61,9 @@ def test_rasch_fit_matches_tam():
     assert_allclose(ours.items["difficulty"], jml["difficulties"], atol=1e-4)
     assert_allclose(ours.items["se"], jml["se_difficulties"], atol=1e-4)
     same = ["score", "ability", "ability_se", "infit", "infit_t", "outfit", "outfit_t", "outfit_trimmed", "lz"]
-    assert_columns(ours.persons, "rasch", {**{name: name for name in same}, "lz_star": "lzstar", "point_biserial": "r_pbis"}, 1e-4)
+    assert_columns(
+        ours.persons, "rasch", {**{name: name for name in same}, "lz_star": "lzstar", "point_biserial": "r_pbis"}, 1e-4
+    )
 
 
 def test_right_wrong_indices_match_perfit():

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from cases import GRM_CASES, fitted, padded, reference, stored_items
 from numpy.testing import assert_allclose
 
 import personfit as pf
+from cases import GRM_CASES, fitted, padded, reference, stored_items
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import posterior_of
 from personfit.persons.model_indices import fit_at_own_trait

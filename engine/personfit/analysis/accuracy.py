@@ -45,13 +45,19 @@ def roc(suspicion: Floats, careless: Bools) -> tuple[Floats, Floats, float]:
 
 def label_columns(survey: Survey) -> dict[str, Column]:
     """Those that could say who is careless, the likeliest first."""
-    columns = [c for name, c in survey.table.columns.items() if name not in survey.items and len(c.cells) < 9 and len(c.counts) == 2]
+    columns = [
+        c
+        for name, c in survey.table.columns.items()
+        if name not in survey.items and len(c.cells) < 9 and len(c.counts) == 2
+    ]
     return {c.name: c for c in sorted(columns, key=lambda c: not re.search("careless|label|truth|bot", c.name, re.I))}
 
 
 def roc_curves(suspicion: pd.DataFrame, labels: Column, careless: Answer) -> dict[str, tuple[Floats, Floats, float]]:
     """Best first, for the rows of `suspicion` that have a label."""
-    truth = labels.spread([np.nan if a == "" else a == careless for a in labels.answers], np.nan, float)[suspicion.index]
+    truth = labels.spread([np.nan if a == "" else a == careless for a in labels.answers], np.nan, float)[
+        suspicion.index
+    ]
     known = np.isfinite(truth)
     if len(set(truth[known])) < 2:
         raise InputError(f"Among the assessed, '{labels.name}' has only one value. ROC curves need both.")
@@ -68,4 +74,6 @@ def measured() -> dict[str, Any]:
 def measured_errors(model: str, zone: GrayZone) -> tuple[float, float]:
     """On labelled surveys: the share of the flagged labelled attentive, and of the passed labelled careless."""
     rates, cutoffs = measured()[model], logit(measured()["cutoffs"])
-    return float(np.interp(logit(zone.high), cutoffs, rates["wrong_flags"])), float(np.interp(logit(zone.low), cutoffs, rates["misses"]))
+    return float(np.interp(logit(zone.high), cutoffs, rates["wrong_flags"])), float(
+        np.interp(logit(zone.low), cutoffs, rates["misses"])
+    )

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from functools import cached_property
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -80,12 +80,17 @@ def calibration_of(result: Screening) -> Calibration:
         raise InputError("A calibration stores the whole-survey model. Screen with that model first.")
     survey, models = result.survey, {judged.group: judged.model for judged in result.judgements}
     scales = {name: _as_read(survey, name) for name in survey.scales}
-    kept = {key: {item: v for item, v in getattr(survey.settings, key).items() if item in survey.items} for key in ("texts", "labels")}
+    kept = {
+        key: {item: v for item, v in getattr(survey.settings, key).items() if item in survey.items}
+        for key in ("texts", "labels")
+    }
     settings = replace(survey.settings, scales=scales, sheet=None, header_rows=None, encoding=None, long=(), **kept)  # type: ignore[arg-type]
     return Calibration(settings, models, _baseline(result))
 
 
-def score(source: Source, calibration: Calibration | str | PathLike[str], *, gray_zone: tuple[float, float] = (0.2, 0.8)) -> Screening:
+def score(
+    source: Source, calibration: Calibration | str | PathLike[str], *, gray_zone: tuple[float, float] = (0.2, 0.8)
+) -> Screening:
     """Judge the respondents of a file or DataFrame by a calibration, or by the path of a saved one.
 
     Columns are matched by name. `notes` says if the new respondents no longer fit the calibration.
@@ -100,7 +105,10 @@ def survey_for(calibration: Calibration, table: Table) -> Survey:
     settings, present = calibration.settings, table.columns
     absent = [item for scale in settings.scales.values() for item in scale.items if item not in present]
     if absent:
-        raise InputError(f"'{table.name}' lacks the calibration's {listed(absent)}.{did_you_mean(absent[0], present)} Rename or add the columns.")
+        raise InputError(
+            f"'{table.name}' lacks the calibration's "
+            f"{listed(absent)}.{did_you_mean(absent[0], present)} Rename or add the columns."
+        )
     roles = {role: name for role in ("id", "weight", "group", "cluster") if (name := getattr(settings, role))}
     lacking = [name for name in (*roles.values(), *settings.times, *settings.checks) if name not in present]
     settings = replace(
@@ -111,25 +119,43 @@ def survey_for(calibration: Calibration, table: Table) -> Survey:
         exclude={name: marks for name, marks in settings.exclude.items() if name in present},
     )
     survey = interpret(table, settings).survey
-    notes = [f"The calibration used {listed(lacking)}, which this file lacks. Its respondents were judged without."] if lacking else []
+    notes = (
+        [f"The calibration used {listed(lacking)}, which this file lacks. Its respondents were judged without."]
+        if lacking
+        else []
+    )
     return replace(survey, notes=(*survey.notes, *notes))
 
 
 def judgements_by(models: dict[str, SurveyModel], survey: Survey) -> tuple[Judgement, ...]:
     for model in models.values():
         fitted = model.parameters
-        if not np.array_equal(fitted.items.n_categories, survey.n_categories) or len(survey.scales) != (1 if fitted.loadings is None else len(fitted.loadings)):
-            raise InputError("The stored parameters do not match the stored scales, so the file is damaged. Save it again.")
+        if not np.array_equal(fitted.items.n_categories, survey.n_categories) or len(survey.scales) != (
+            1 if fitted.loadings is None else len(fitted.loadings)
+        ):
+            raise InputError(
+                "The stored parameters do not match the stored scales, so the file is damaged. Save it again."
+            )
     if "" in models:
         parts = [("", rows) for rows in slices(len(survey), ROWS_AT_A_TIME)]
     elif survey.groups is None:
-        raise InputError(f"The calibration has a model for each of {listed(models)}, so the file needs its group column.")
+        raise InputError(
+            f"The calibration has a model for each of {listed(models)}, so the file needs its group column."
+        )
     else:
         unknown = set(survey.groups[survey.answered > 0]) - set(models)
         if unknown:
-            raise InputError(f"The calibration knows the groups {listed(models)}, but not {listed(sorted(unknown))}. Calibrate them, or leave them out.")
+            raise InputError(
+                f"The calibration knows the groups {listed(models)}, but not "
+                f"{listed(sorted(unknown))}. Calibrate them, or leave them out."
+            )
         members = {group: np.flatnonzero(survey.groups == group) for group in models}
-        parts = [(group, rows[part]) for group, rows in members.items() if len(rows) for part in slices(len(rows), ROWS_AT_A_TIME)]  # type: ignore[misc]
+        parts = [
+            (group, rows[part])
+            for group, rows in members.items()
+            if len(rows)
+            for part in slices(len(rows), ROWS_AT_A_TIME)
+        ]  # type: ignore[misc]
     return tuple(Judgement(models[g], Respondents(survey, rows, models[g].preparation), g) for g, rows in parts)
 
 
@@ -144,7 +170,9 @@ def _as_read(survey: Survey, name: str) -> Any:
     """With the categories spelled out, since a new wave may be too small to show them."""
     stated, scale = survey.settings.scales[name], survey.scales[name]
     categories = scale.categories[0] if len(set(scale.categories)) == 1 else dict(zip(scale.items, scale.categories))
-    return replace(stated, categories=stated.categories if stated.bins or stated.key else categories, options=scale.options)
+    return replace(
+        stated, categories=stated.categories if stated.bins or stated.key else categories, options=scale.options
+    )
 
 
 def _baseline(result: Screening) -> Baseline:
@@ -153,9 +181,13 @@ def _baseline(result: Screening) -> Baseline:
     rows = np.flatnonzero(typical)[:: 1 + np.count_nonzero(typical) // ROWS_AT_A_TIME]
     keyed = np.where(result.keys, survey.n_categories - 1 - survey.codes[rows], survey.codes[rows])
     answers = pd.DataFrame(np.where(survey.codes[rows] == MISSING, np.nan, keyed / (survey.n_categories - 1)))
-    centred = pd.concat([answers.iloc[:, s].sub(answers.iloc[:, s].mean(axis=1), axis=0) for s in survey.item_slices], axis=1)
+    centred = pd.concat(
+        [answers.iloc[:, s].sub(answers.iloc[:, s].mean(axis=1), axis=0) for s in survey.item_slices], axis=1
+    )
     fit = np.nan_to_num([per_answer.mean(), per_answer.std()]).tolist()
-    return Baseline(int(result.assessed.sum()), tuple(fit), centred.mean().fillna(0).to_numpy(), centred.std().fillna(0).to_numpy())
+    return Baseline(
+        int(result.assessed.sum()), tuple(fit), centred.mean().fillna(0).to_numpy(), centred.std().fillna(0).to_numpy()
+    )
 
 
 def _drift(old: Baseline, result: Screening) -> list[str]:
@@ -165,8 +197,16 @@ def _drift(old: Baseline, result: Screening) -> list[str]:
     new, notes = _baseline(result), []
     error = CLEAR_Z * np.sqrt(1 / max(old.n, 1) + 1 / new.n)
     if old.fit[0] - new.fit[0] > max(WORSE_FIT, error) * old.fit[1]:
-        notes.append("These respondents fit the calibration clearly worse than its own sample did. Check the coding, and calibrate again if the questionnaire or the population has changed.")
-    moved = (np.abs(new.item_means - old.item_means) > max(ITEM_SHIFT, error) * old.item_sds) & (np.minimum(old.item_sds, new.item_sds) > 0)
+        notes.append(
+            "These respondents fit the calibration clearly worse than its own sample did. Check the coding, and "
+            "calibrate again if the questionnaire or the population has changed."
+        )
+    moved = (np.abs(new.item_means - old.item_means) > max(ITEM_SHIFT, error) * old.item_sds) & (
+        np.minimum(old.item_sds, new.item_sds) > 0
+    )
     if moved.any():
-        notes.append(f"Answers to {listed(np.array(result.survey.items)[moved])} no longer fit the calibration: they moved against the rest of their scale. Check their wording and coding.")
+        notes.append(
+            f"Answers to {listed(np.array(result.survey.items)[moved])} no longer fit the calibration: they "
+            "moved against the rest of their scale. Check their wording and coding."
+        )
     return notes

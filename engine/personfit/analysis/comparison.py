@@ -17,8 +17,16 @@ def models_of(fit: ScaleFit) -> dict[str, Calibrated]:
 
 
 def fit_table(fit: ScaleFit) -> pd.DataFrame:
-    names = {"log_likelihood": "log-likelihood", "n_parameters": "parameters", "aic": "AIC", "bic": "BIC", "reliability": "reliability"}
-    return pd.DataFrame({label: {m: getattr(model, key) for m, model in models_of(fit).items()} for key, label in names.items()})
+    names = {
+        "log_likelihood": "log-likelihood",
+        "n_parameters": "parameters",
+        "aic": "AIC",
+        "bic": "BIC",
+        "reliability": "reliability",
+    }
+    return pd.DataFrame(
+        {label: {m: getattr(model, key) for m, model in models_of(fit).items()} for key, label in names.items()}
+    )
 
 
 def parameter_table(fit: ScaleFit) -> pd.DataFrame:
@@ -55,7 +63,9 @@ def scale_table(fits: Mapping[str, ScaleFit]) -> pd.DataFrame:
 
 def information_table(models: Mapping[str, Calibrated]) -> pd.DataFrame:
     """Test information along the trait, a column for each model."""
-    return pd.DataFrame({name: model.information(THETA) for name, model in models.items()}, pd.Index(THETA, name="theta"))
+    return pd.DataFrame(
+        {name: model.information(THETA) for name, model in models.items()}, pd.Index(THETA, name="theta")
+    )
 
 
 def precision_tables(information: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -70,11 +80,18 @@ def precision_tables(information: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def precision_summary(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """At whole values of the trait."""
-    lines = {title if table.shape[1] == 1 else f"{title}, {name}": own for title, table in tables.items() for name, own in table.items()}
+    lines = {
+        title if table.shape[1] == 1 else f"{title}, {name}": own
+        for title, table in tables.items()
+        for name, own in table.items()
+    }
     return pd.DataFrame(lines).iloc[::20].T.rename(columns=lambda theta: f"trait {theta:+.0f}")
 
 
 def category_curves(fit: ScaleFit, item: int) -> pd.DataFrame:
     curves = {name: model.items[item : item + 1].curves(THETA)[0][0] for name, model in models_of(fit).items()}
-    parts = {name: pd.DataFrame(own.T, pd.Index(THETA, name="theta"), list(fit.scale.labels[item])) for name, own in curves.items()}
+    parts = {
+        name: pd.DataFrame(own.T, pd.Index(THETA, name="theta"), list(fit.scale.labels[item]))
+        for name, own in curves.items()
+    }
     return pd.concat(parts, axis=1)

@@ -191,7 +191,9 @@ def fit_scale(data: ScaleData, starts: int = STARTS, seed: int = 0) -> ScaleFit:
     check_fittable(scale, data.weights)
     if starts < 1:
         raise InputError("`starts` must be at least 1.")
-    return scale_fit_of(data, fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed, scale.guessing), seed)
+    return scale_fit_of(
+        data, fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed, scale.guessing), seed
+    )
 
 
 def scale_fit_of(data: ScaleData, pair: Pair, seed: int) -> ScaleFit:

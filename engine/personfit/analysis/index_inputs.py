@@ -90,7 +90,9 @@ class IndexInputs:
             return np.full(len(self.codes), np.nan)
         covariance = (self.norms.correlations * np.outer(spreads, spreads))[np.ix_(varied, varied)]
         answers = self.given[:, varied]
-        return ratio(model_free.mahalanobis(answers, means[varied], covariance) * varied.sum(), np.isfinite(answers).sum(axis=1))
+        return ratio(
+            model_free.mahalanobis(answers, means[varied], covariance) * varied.sum(), np.isfinite(answers).sum(axis=1)
+        )
 
     def pair_correlation(self, sign: int) -> Floats:
         return model_free.pair_correlation(self.given, np.tril(sign * self.norms.correlations > PAIR_CORRELATION, -1))
@@ -107,7 +109,9 @@ class IndexInputs:
     def _on_common_range(self, codes: Codes) -> Floats:
         """Every format stretched to the commonest one's range."""
         n_categories = self.result.survey.n_categories
-        return np.where(codes == MISSING, np.nan, codes * ((np.bincount(n_categories).argmax() - 1) / (n_categories - 1)))
+        return np.where(
+            codes == MISSING, np.nan, codes * ((np.bincount(n_categories).argmax() - 1) / (n_categories - 1))
+        )
 
     def _fit_sums(self, model: str) -> FitSums:
         total = np.zeros((len(FitSums._fields), len(self.codes)))

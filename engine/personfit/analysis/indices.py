@@ -37,11 +37,22 @@ class Index:
         return values > cutoff if self.suspicious == "high" else values < cutoff
 
 
-def _model_based(name: str, label: str, suspicious: Literal["high", "low"], catches: str, source: str, rule: float) -> dict[str, Index]:
+def _model_based(
+    name: str, label: str, suspicious: Literal["high", "low"], catches: str, source: str, rule: float
+) -> dict[str, Index]:
     """Under the plain GRM, and under the mixture's cleaned calibration."""
     blank, words = "every answer is the most extreme", f"{'above' if suspicious == 'high' else 'below'} {rule}"
     return {
-        name + suffix: Index(label + note, suspicious, catches, source, blank, lambda a, sums=sums: getattr(getattr(a, sums), name), words, lambda _: rule)  # type: ignore[misc]
+        name + suffix: Index(
+            label + note,
+            suspicious,
+            catches,
+            source,
+            blank,
+            lambda a, sums=sums: getattr(getattr(a, sums), name),
+            words,
+            lambda _: rule,
+        )  # type: ignore[misc]
         for suffix, note, sums in (("", "", "under_grm"), ("_cleaned", ", cleaned", "under_mixture"))
     }
 
@@ -53,24 +64,146 @@ def _normed(sums: Floats) -> Floats:
 
 FLAT = "all answers are equal"
 INDICES: dict[str, Index] = {
-    **_model_based("lz", "lz", "low", "answers that are unlikely at the person's own trait", "Drasgow, Levine and Williams (1985)", -1.645),
+    **_model_based(
+        "lz",
+        "lz",
+        "low",
+        "answers that are unlikely at the person's own trait",
+        "Drasgow, Levine and Williams (1985)",
+        -1.645,
+    ),
     **_model_based("lz_star", "lz*", "low", "as lz, corrected for estimating the trait", "Snijders (2001)", -1.645),
-    **_model_based("infit", "Infit", "high", "surprises on items near the person's level", "Wright and Masters (1982)", 1.5),
-    **_model_based("outfit", "Outfit", "high", "surprises on items far from the person's level", "Wright and Stone (1979)", 1.5),
-    "guttman": Index("Guttman errors", "high", "passing a hard step after failing an easier one", "Meijer (1994)", "fewer than two answers", lambda a: a.guttman[0]),
-    "guttman_normed": Index("Guttman errors, normed", "high", "the same, as a share of the most that the score allows", "Emons (2008)", "fewer than two answers", lambda a: _normed(a.guttman[:2])),
-    "u3": Index("U3", "high", "the same, weighing each step by its popularity", "van der Flier (1982); Emons (2008)", "fewer than two answers", lambda a: _normed(a.guttman[2:])),
-    "ht": Index("Ht", "low", "ordering the items unlike everybody else", "Sijtsma (1986)", FLAT, lambda a: model_free.scalability(a.keyed_codes, a.norms.keyed_codes, a.respondents is None), "below 0.22", lambda _: 0.22),
-    "longstring": Index("Longest run", "high", "straight-lining: the same answer many times in a row", "Johnson (2005)", "no answers", lambda a: a.runs[0], "a run of 10 to 15, by length", lambda n: min(max(n // 4, 10), 15) - 0.5),
-    "longstring_mean": Index("Mean run", "high", "repeating answers throughout", "Meade and Craig (2012)", "no answers", lambda a: a.runs[1]),
-    "variability": Index("Response variability", "low", "hardly varying the answers", "Dunn et al. (2018)", "fewer than two answers", lambda a: model_free.variability(a.given)),
-    "mahalanobis": Index("Mahalanobis distance", "high", "an unusual combination of answers", "Meade and Craig (2012)", "there are more items than respondents", IndexInputs.mahalanobis, "chi-square p < .001", lambda n: chdtri(n, 0.001)),
-    "even_odd": Index("Even-odd inconsistency", "high", "the two halves of each scale disagree", "Johnson (2005)", "fewer than three scales, or equal halves throughout", lambda a: model_free.even_odd([a.keyed[:, s] for s in a.result.survey.item_slices]), "above 0", lambda _: 0.0),
-    "synonyms": Index("Psychometric synonyms", "low", "disagreeing with oneself on items that go together", "Meade and Craig (2012)", f"fewer than three item pairs correlate above .6, or {FLAT}", lambda a: a.pair_correlation(1), "below 0", lambda _: 0.0),
-    "antonyms": Index("Psychometric antonyms", "high", "agreeing with items that oppose each other", "Johnson (2005)", f"fewer than three item pairs correlate below -.6, or {FLAT}", lambda a: a.pair_correlation(-1), "above 0", lambda _: 0.0),
-    "person_total": Index("Person-total correlation", "low", "an item profile unlike the sample's", "Donlon and Fischer (1968)", FLAT, lambda a: model_free.row_correlations(a.given, model_free.row_means(a.norms.given.T)), "below 0", lambda _: 0.0),
-    "person_total_keyed": Index("Person-total, keyed", "low", "the same, with reversed items turned round", "Donlon and Fischer (1968)", FLAT, lambda a: model_free.row_correlations(a.keyed, model_free.row_means(a.norms.keyed.T)), "below 0", lambda _: 0.0),
-    "seconds_per_item": Index("Seconds per item", "low", "answering too fast to have read", "Huang et al. (2012)", "there are no times", IndexInputs.seconds_per_item, "below 2", lambda _: 2.0),
+    **_model_based(
+        "infit", "Infit", "high", "surprises on items near the person's level", "Wright and Masters (1982)", 1.5
+    ),
+    **_model_based(
+        "outfit", "Outfit", "high", "surprises on items far from the person's level", "Wright and Stone (1979)", 1.5
+    ),
+    "guttman": Index(
+        "Guttman errors",
+        "high",
+        "passing a hard step after failing an easier one",
+        "Meijer (1994)",
+        "fewer than two answers",
+        lambda a: a.guttman[0],
+    ),
+    "guttman_normed": Index(
+        "Guttman errors, normed",
+        "high",
+        "the same, as a share of the most that the score allows",
+        "Emons (2008)",
+        "fewer than two answers",
+        lambda a: _normed(a.guttman[:2]),
+    ),
+    "u3": Index(
+        "U3",
+        "high",
+        "the same, weighing each step by its popularity",
+        "van der Flier (1982); Emons (2008)",
+        "fewer than two answers",
+        lambda a: _normed(a.guttman[2:]),
+    ),
+    "ht": Index(
+        "Ht",
+        "low",
+        "ordering the items unlike everybody else",
+        "Sijtsma (1986)",
+        FLAT,
+        lambda a: model_free.scalability(a.keyed_codes, a.norms.keyed_codes, a.respondents is None),
+        "below 0.22",
+        lambda _: 0.22,
+    ),
+    "longstring": Index(
+        "Longest run",
+        "high",
+        "straight-lining: the same answer many times in a row",
+        "Johnson (2005)",
+        "no answers",
+        lambda a: a.runs[0],
+        "a run of 10 to 15, by length",
+        lambda n: min(max(n // 4, 10), 15) - 0.5,
+    ),
+    "longstring_mean": Index(
+        "Mean run", "high", "repeating answers throughout", "Meade and Craig (2012)", "no answers", lambda a: a.runs[1]
+    ),
+    "variability": Index(
+        "Response variability",
+        "low",
+        "hardly varying the answers",
+        "Dunn et al. (2018)",
+        "fewer than two answers",
+        lambda a: model_free.variability(a.given),
+    ),
+    "mahalanobis": Index(
+        "Mahalanobis distance",
+        "high",
+        "an unusual combination of answers",
+        "Meade and Craig (2012)",
+        "there are more items than respondents",
+        IndexInputs.mahalanobis,
+        "chi-square p < .001",
+        lambda n: chdtri(n, 0.001),
+    ),
+    "even_odd": Index(
+        "Even-odd inconsistency",
+        "high",
+        "the two halves of each scale disagree",
+        "Johnson (2005)",
+        "fewer than three scales, or equal halves throughout",
+        lambda a: model_free.even_odd([a.keyed[:, s] for s in a.result.survey.item_slices]),
+        "above 0",
+        lambda _: 0.0,
+    ),
+    "synonyms": Index(
+        "Psychometric synonyms",
+        "low",
+        "disagreeing with oneself on items that go together",
+        "Meade and Craig (2012)",
+        f"fewer than three item pairs correlate above .6, or {FLAT}",
+        lambda a: a.pair_correlation(1),
+        "below 0",
+        lambda _: 0.0,
+    ),
+    "antonyms": Index(
+        "Psychometric antonyms",
+        "high",
+        "agreeing with items that oppose each other",
+        "Johnson (2005)",
+        f"fewer than three item pairs correlate below -.6, or {FLAT}",
+        lambda a: a.pair_correlation(-1),
+        "above 0",
+        lambda _: 0.0,
+    ),
+    "person_total": Index(
+        "Person-total correlation",
+        "low",
+        "an item profile unlike the sample's",
+        "Donlon and Fischer (1968)",
+        FLAT,
+        lambda a: model_free.row_correlations(a.given, model_free.row_means(a.norms.given.T)),
+        "below 0",
+        lambda _: 0.0,
+    ),
+    "person_total_keyed": Index(
+        "Person-total, keyed",
+        "low",
+        "the same, with reversed items turned round",
+        "Donlon and Fischer (1968)",
+        FLAT,
+        lambda a: model_free.row_correlations(a.keyed, model_free.row_means(a.norms.keyed.T)),
+        "below 0",
+        lambda _: 0.0,
+    ),
+    "seconds_per_item": Index(
+        "Seconds per item",
+        "low",
+        "answering too fast to have read",
+        "Huang et al. (2012)",
+        "there are no times",
+        IndexInputs.seconds_per_item,
+        "below 2",
+        lambda _: 2.0,
+    ),
 }
 BATTERY = ("mahalanobis", "longstring", "synonyms", "even_odd")
 
@@ -110,12 +243,16 @@ class ClassicalIndices:
 
     def flags(self, cutoffs: pd.Series | None = None) -> pd.DataFrame:
         cutoffs = self.table["cutoff"] if cutoffs is None else cutoffs
-        return pd.DataFrame({k: i.flags(self.values[k].to_numpy(), cutoffs[k]) & self.result.assessed for k, i in INDICES.items()})
+        return pd.DataFrame(
+            {k: i.flags(self.values[k].to_numpy(), cutoffs[k]) & self.result.assessed for k, i in INDICES.items()}
+        )
 
     def battery(self) -> Bools:
         """The usual screen: any of four indices past the literature's rule."""
         n_items = len(self.result.survey.items)
-        return np.any([INDICES[k].flags(self.values[k].to_numpy(), INDICES[k].rule_cutoff(n_items)) for k in BATTERY], axis=0)
+        return np.any(
+            [INDICES[k].flags(self.values[k].to_numpy(), INDICES[k].rule_cutoff(n_items)) for k in BATTERY], axis=0
+        )
 
     def overlap(self, aberrant: Bools, cutoffs: pd.Series | None = None) -> pd.DataFrame:
         """For each index with any value: whom it flags, against the verdict."""

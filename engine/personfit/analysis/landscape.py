@@ -47,7 +47,9 @@ def bootstrap(fit: ScaleFit, replications: int = 100, seed: int = 0) -> Bootstra
     return Bootstrap(table, (fit.grm.log_likelihood, fit.mixture.log_likelihood))
 
 
-def _replicate(gaps: Bools, weights: Floats | None, task: tuple[str, Parameters, list[tuple[int, ...]]]) -> list[tuple[str, float, float]]:
+def _replicate(
+    gaps: Bools, weights: Floats | None, task: tuple[str, Parameters, list[tuple[int, ...]]]
+) -> list[tuple[str, float, float]]:
     name, model, seeds = task
     samples = (np.where(gaps, MISSING, draw_mixture(model, len(gaps), np.random.default_rng(seed))) for seed in seeds)
     pairs = (fit_pair(codes, model.items.n_categories, weights, starts=1, guessing=model.guessing) for codes in samples)
@@ -61,7 +63,13 @@ def prevalence_axis(fit: ScaleFit, points: int) -> Floats:
 def profile_curve(fit: ScaleFit) -> pd.Series:
     """The best log-likelihood at each prevalence."""
     mixture = fit.mixture
-    shares = sorted({*prevalence_axis(fit, 17).tolist(), mixture.prevalence, *np.minimum(mixture.prevalence_interval, 0.98).tolist()})
+    shares = sorted(
+        {
+            *prevalence_axis(fit, 17).tolist(),
+            mixture.prevalence,
+            *np.minimum(mixture.prevalence_interval, 0.98).tolist(),
+        }
+    )
     return pd.Series({share: mixture.log_likelihood - mixture.profile.drop(share) for share in tracked(shares)})
 
 
@@ -73,7 +81,13 @@ def surface(fit: ScaleFit) -> pd.DataFrame:
     rows = {}
     for factor in tracked(np.linspace(low, 1.25, 25).tolist()):
         stretch = np.sqrt((np.pi**2 / 3 + (factor * slopes) ** 2) / (np.pi**2 / 3 + slopes**2))
-        at = posterior_of(replace(mixture.parameters, items=mixture.items.scaled(factor, stretch), prevalence=0.0), sample)
-        mixed = [products.mix(at.if_typical, at.if_careless, np.log(s / (1 - s)), sample.weights)[0] + sample.size * np.log1p(-s) for s in shares[1:]]
+        at = posterior_of(
+            replace(mixture.parameters, items=mixture.items.scaled(factor, stretch), prevalence=0.0), sample
+        )
+        mixed = [
+            products.mix(at.if_typical, at.if_careless, np.log(s / (1 - s)), sample.weights)[0]
+            + sample.size * np.log1p(-s)
+            for s in shares[1:]
+        ]
         rows[factor * np.abs(slopes).mean()] = [at.log_likelihood, *mixed]
     return pd.DataFrame.from_dict(rows, "index", columns=shares)

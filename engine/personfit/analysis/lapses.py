@@ -23,7 +23,9 @@ class Lapses:
         """The persons who more probably lapsed than not, by position in the file."""
         total = self.probability.sum(axis=1)
         rows = np.flatnonzero(total > 0.5)
-        return pd.DataFrame({"probability": total[rows], "from": np.array(self.starts)[self.probability[rows].argmax(axis=1)]}, rows)
+        return pd.DataFrame(
+            {"probability": total[rows], "from": np.array(self.starts)[self.probability[rows].argmax(axis=1)]}, rows
+        )
 
 
 def find_lapses(judged: Judgement) -> Lapses | None:

@@ -64,7 +64,9 @@ def item_notes(scale: Scale, *fits: Items) -> list[str]:
     if scale.reverse is not None:
         against = np.where(scale.reverse, -slopes, slopes) * orientation(slopes, scale.reverse) < -0.3
         if against.any():
-            notes.append(f"The answers to {listed(names[against])} run against the declared direction. Check `reverse`.")
+            notes.append(
+                f"The answers to {listed(names[against])} run against the declared direction. Check `reverse`."
+            )
     return notes
 
 

@@ -15,10 +15,14 @@ from personfit.models.parameters import Parameters
 MOST_ITEMS = 40  # in the overview
 
 
-def observed_pair(codes: Codes, first: int, second: int, shape: tuple[int, int], weights: Floats | None = None) -> Floats:
+def observed_pair(
+    codes: Codes, first: int, second: int, shape: tuple[int, int], weights: Floats | None = None
+) -> Floats:
     both = (codes[:, first] != MISSING) & (codes[:, second] != MISSING)
     cells = codes[both, first].astype(int) * shape[1] + codes[both, second]
-    return np.bincount(cells, None if weights is None else weights[both], shape[0] * shape[1]).reshape(shape).astype(float)
+    return (
+        np.bincount(cells, None if weights is None else weights[both], shape[0] * shape[1]).reshape(shape).astype(float)
+    )
 
 
 class ExpectedPairs:
@@ -30,7 +34,9 @@ class ExpectedPairs:
     def __call__(self, first: int, second: int, prevalence: float | None = None) -> Floats:
         """Joint probabilities."""
         share, k = self.model.prevalence if prevalence is None else prevalence, self.model.items.n_categories
-        joint = (1 - share) * self.curves[first] @ self.curves[second].T + share * np.outer(self.chance[first], self.chance[second])
+        joint = (1 - share) * self.curves[first] @ self.curves[second].T + share * np.outer(
+            self.chance[first], self.chance[second]
+        )
         return joint[: k[first], : k[second]]
 
 
@@ -61,7 +67,10 @@ def g_squared(observed: Floats, expected: Floats) -> float:
 def all_pairs(fit: ScaleFit) -> pd.DataFrame:
     """G² under both models for every pair of a scale's first 40 items, worst under the GRM first."""
     sample, k = fit.data.sample, fit.scale.n_categories
-    models, codes = [ExpectedPairs(model.parameters) for model in (fit.grm, fit.mixture)], np.asfortranarray(sample.scales[0].codes)
+    models, codes = (
+        [ExpectedPairs(model.parameters) for model in (fit.grm, fit.mixture)],
+        np.asfortranarray(sample.scales[0].codes),
+    )
     rows = []
     for first, second in combinations(range(min(len(k), MOST_ITEMS)), 2):
         observed = observed_pair(codes, first, second, (k[first], k[second]), sample.weights)

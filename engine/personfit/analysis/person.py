@@ -48,16 +48,29 @@ class Person:
     def answers(self) -> pd.DataFrame:
         """In questionnaire order. `probability` is what the model gave the answer; `item` is its position in the survey."""
         scales = self.result.survey.scales.values()
-        described = [(scale.name, scale.title(at), labels) for scale in scales for at, labels in enumerate(scale.labels)]
+        described = [
+            (scale.name, scale.title(at), labels) for scale in scales for at, labels in enumerate(scale.labels)
+        ]
         rows = [
-            (item, scale, title, labels[code] if code != MISSING else "", labels[chances.argmax()], chances[code] if code != MISSING else np.nan)
+            (
+                item,
+                scale,
+                title,
+                labels[code] if code != MISSING else "",
+                labels[chances.argmax()],
+                chances[code] if code != MISSING else np.nan,
+            )
             for item, ((scale, title, labels), code, chances) in enumerate(zip(described, self.codes, self.expected))
         ]
         table = pd.DataFrame(rows, columns=["item", "scale", "question", "answer", "expected", "probability"])
         return table.iloc[self.result.survey.order].set_index("item")
 
     def surprises(self, most: int = 5) -> pd.DataFrame:
-        return self.answers[self.answers["answer"] != self.answers["expected"]].dropna(subset="probability").nsmallest(most, "probability")
+        return (
+            self.answers[self.answers["answer"] != self.answers["expected"]]
+            .dropna(subset="probability")
+            .nsmallest(most, "probability")
+        )
 
     @cached_property
     def hinges(self) -> list[int]:
@@ -77,7 +90,9 @@ class Person:
         order = self.result.survey.order[self.codes[self.result.survey.order] != MISSING]
         seen = np.zeros((len(order) + 1, len(self.codes)), bool)
         seen[1:, order] = np.tri(len(order), dtype=bool)
-        return pd.Series(self.result.rescore(self.row, np.where(seen, self.codes, MISSING))[2][1:], np.arange(1, len(order) + 1))
+        return pd.Series(
+            self.result.rescore(self.row, np.where(seen, self.codes, MISSING))[2][1:], np.arange(1, len(order) + 1)
+        )
 
     @property
     def evidence(self) -> pd.Series:
@@ -91,7 +106,11 @@ class Person:
         typical = (result.log_odds < 0) & (result.survey.answered >= result.survey.answered[self.row])
         typical[self.row] = False
         rows = np.flatnonzero(typical)
-        return Person(result, int(rows[np.argpartition(result.log_odds[rows], len(rows) // 2)[len(rows) // 2]])) if len(rows) else None
+        return (
+            Person(result, int(rows[np.argpartition(result.log_odds[rows], len(rows) // 2)[len(rows) // 2]]))
+            if len(rows)
+            else None
+        )
 
     def times(self) -> pd.DataFrame:
         seconds = self.result.survey.seconds
@@ -107,15 +126,23 @@ class Person:
             return f"This respondent was not assessed: {own['reason']}."
         if own["verdict"] == "typical":
             return "The answers hang together as most people's do: similar questions get similar answers."
-        first = LOOKS_LIKE[own["pattern"]] + (", and they came unusually fast." if self.evidence.get("(response times)", 0) > 1 else ".")
+        first = LOOKS_LIKE[own["pattern"]] + (
+            ", and they came unusually fast." if self.evidence.get("(response times)", 0) > 1 else "."
+        )
         if own["reason"]:
             return f"{first} The verdict stays undecided because {own['reason']}."
         if own["verdict"] == "undecided":
-            return f"{first} An attentive person could also answer so: the chance of carelessness is {probability(expit(own['log_odds']))}."
+            return (
+                f"{first} An attentive person could also answer so: the chance of carelessness "
+                f"is {probability(expit(own['log_odds']))}."
+            )
         by_scale = self.result.evidence.iloc[self.row]
         if len(by_scale) == 1:
             return f"{first} Attentive people rarely answer like this."
-        return f"{first} This shows on {(by_scale > 0.5).sum()} of the {len(by_scale)} scales, most of all on '{by_scale.idxmax()}'."
+        return (
+            f"{first} This shows on {(by_scale > 0.5).sum()} of the {len(by_scale)} "
+            f"scales, most of all on '{by_scale.idxmax()}'."
+        )
 
     def _with_changes(self, items: np.ndarray, codes: np.ndarray) -> Floats:
         """The scores of copies of the answers, each with one item changed."""

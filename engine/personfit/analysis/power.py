@@ -10,8 +10,8 @@ from personfit.analysis.fit import ScaleFit
 from personfit.analysis.survey_model import Judgement
 from personfit.arrays import MISSING, Bools, Codes, Floats, consecutive
 from personfit.models.careless import even_composition
-from personfit.models.posterior import rescore
 from personfit.models.parameters import Parameters
+from personfit.models.posterior import rescore
 from personfit.persons.likelihood_ratio import log_ratios
 from personfit.persons.patterns import describe_patterns
 from personfit.simulation import KINDS, draw_careless, draw_gaps, draw_mixture, draw_whole_survey

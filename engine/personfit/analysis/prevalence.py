@@ -24,7 +24,9 @@ class Prevalence(NamedTuple):
     high: float
 
 
-def prevalence_of(log_ratios: Floats, weights: Floats | None, clusters: Ints | None, inflation: float = 1.0) -> Prevalence:
+def prevalence_of(
+    log_ratios: Floats, weights: Floats | None, clusters: Ints | None, inflation: float = 1.0
+) -> Prevalence:
     """The maximum-likelihood share given each person's likelihood ratio, with a 95% likelihood interval.
 
     The interval is widened by the design effect, and by `inflation` for the calibration's own uncertainty.
@@ -49,7 +51,9 @@ def prevalence_of(log_ratios: Floats, weights: Floats | None, clusters: Ints | N
         design_effect = totals @ totals / max(weighted @ scores(estimate), EDGE)
     floor = height(estimate) - chdtri(1, 0.05) / 2 * inflation * design_effect
     low = root(lambda share: floor - height(share), EDGE, estimate)
-    return Prevalence(*(round(share, 6) for share in (estimate, low, root(lambda s: height(s) - floor, estimate, 1 - EDGE))))
+    return Prevalence(
+        *(round(share, 6) for share in (estimate, low, root(lambda s: height(s) - floor, estimate, 1 - EDGE)))
+    )
 
 
 def calibration_inflation(judged: Judgement) -> float:
@@ -61,6 +65,11 @@ def calibration_inflation(judged: Judgement) -> float:
     prior = Prior(PSEUDO_COUNT)
     top = climb(judged.model.parameters, sample, prior, tolerance=1e-2)
     share = top.parameters.prevalence
-    moved = replace(top.parameters, prevalence=min(share + 3 * np.sqrt((share * (1 - share) + 1 / sample.size) / sample.size), (1 + share) / 2))
-    held, refitted = (climb(moved, sample, prior, tolerance=tolerance, hold_prevalence=True) for tolerance in (np.inf, 1e-2))
+    moved = replace(
+        top.parameters,
+        prevalence=min(share + 3 * np.sqrt((share * (1 - share) + 1 / sample.size) / sample.size), (1 + share) / 2),
+    )
+    held, refitted = (
+        climb(moved, sample, prior, tolerance=tolerance, hold_prevalence=True) for tolerance in (np.inf, 1e-2)
+    )
     return float(np.clip((top.value - held.value) / max(top.value - refitted.value, 1e-3), 1, 100))

@@ -68,13 +68,17 @@ class PersonReliability:
     @cached_property
     def steps(self) -> Codes:
         codes, n_categories = self.scale.codes, self.scale.n_categories
-        return curves.item_steps(np.where(self.keys & (codes != MISSING), n_categories - 1 - codes, codes), n_categories)
+        return curves.item_steps(
+            np.where(self.keys & (codes != MISSING), n_categories - 1 - codes, codes), n_categories
+        )
 
     @cached_property
     def step_names(self) -> list[str]:
         if self.is_test:
             return list(self.scale.items)
-        return [f"{item}, step {step}" for item, k in zip(self.scale.items, self.scale.n_categories) for step in range(1, k)]
+        return [
+            f"{item}, step {step}" for item, k in zip(self.scale.items, self.scale.n_categories) for step in range(1, k)
+        ]
 
     @cached_property
     def rasch(self) -> Rasch:
@@ -83,7 +87,10 @@ class PersonReliability:
     @property
     def items(self) -> pd.DataFrame:
         rasch = self.rasch
-        return pd.DataFrame({"difficulty": rasch.difficulty, "se": rasch.difficulty_se, "constant": rasch.extreme_items}, self.step_names)
+        return pd.DataFrame(
+            {"difficulty": rasch.difficulty, "se": rasch.difficulty_se, "constant": rasch.extreme_items},
+            self.step_names,
+        )
 
     @cached_property
     def persons(self) -> pd.DataFrame:
@@ -92,11 +99,19 @@ class PersonReliability:
         ability = np.where(rasch.extreme_persons, np.nan, rasch.ability)
         fitted = np.where(rasch.extreme_items, MISSING, self.steps).astype(np.int8)
         fit, sums = curves.rasch_fit(fitted, ability, rasch.difficulty), fit_sums(rasch.items, fitted, ability)
-        table = pd.DataFrame({**curves.curve_measures(self.steps, rasch.difficulty), **fit, "lz": sums.lz, "lz_star": sums.lz_star})
+        table = pd.DataFrame(
+            {**curves.curve_measures(self.steps, rasch.difficulty), **fit, "lz": sums.lz, "lz_star": sums.lz_star}
+        )
         table.loc[np.isnan(ability), list(fit)] = np.nan
         answered = self.scale.answered > 0
-        table = table.assign(score=np.where(answered, (self.steps == 1).sum(axis=1), np.nan), ability=rasch.ability, ability_se=rasch.ability_se)
-        named = curves.syndromes(fitted, ability, rasch.difficulty, table["rasch_fit"].to_numpy(), table["infit_t"].to_numpy())
+        table = table.assign(
+            score=np.where(answered, (self.steps == 1).sum(axis=1), np.nan),
+            ability=rasch.ability,
+            ability_se=rasch.ability_se,
+        )
+        named = curves.syndromes(
+            fitted, ability, rasch.difficulty, table["rasch_fit"].to_numpy(), table["infit_t"].to_numpy()
+        )
         reasons = {
             "no answers": ~answered,
             "a perfect or zero score has no curve": rasch.extreme_persons,
@@ -104,23 +119,41 @@ class PersonReliability:
             "too few answers, or a curve that does not fall": table[list(MEASURES)].isna().any(axis=1),
         }
         others = [name for name in table if name not in MEASURES]
-        return table[[*MEASURES, *others]].assign(syndrome=np.array(curves.SYNDROMES)[named], blank_reason=np.select(list(reasons.values()), list(reasons), ""))
+        return table[[*MEASURES, *others]].assign(
+            syndrome=np.array(curves.SYNDROMES)[named],
+            blank_reason=np.select(list(reasons.values()), list(reasons), ""),
+        )
 
     def curve(self, row: int) -> pd.DataFrame:
         """One person's answers and isotonic curve, from the easiest item to the hardest."""
         steps, difficulty = self.steps[[row]], self.rasch.difficulty
-        table = {"item": self.step_names, "difficulty": difficulty, "right": steps[0], "isotonic": curves.isotonic_curves(steps, difficulty)[0]}
+        table = {
+            "item": self.step_names,
+            "difficulty": difficulty,
+            "right": steps[0],
+            "isotonic": curves.isotonic_curves(steps, difficulty)[0],
+        }
         return pd.DataFrame(table)[steps[0] != MISSING].sort_values("difficulty")
 
     def analysed(self, exclude: bool) -> pd.DataFrame:
         """The twelve measures; with `exclude`, without the persons whom Bell's rule drops."""
         table = self.persons[list(MEASURES)].dropna(subset="score")
-        return table[(table["location"].abs() <= FARTHEST_LOCATION) & (table["rasch_fit"].abs() <= EXTREME_FIT)] if exclude else table
+        return (
+            table[(table["location"].abs() <= FARTHEST_LOCATION) & (table["rasch_fit"].abs() <= EXTREME_FIT)]
+            if exclude
+            else table
+        )
 
     def means(self, exclude: bool = True) -> pd.DataFrame:
         """Table I."""
         table = self.analysed(exclude)
-        columns = {"mean": table.mean(), "SD": table.std(), "blank": table.isna().sum(), "Bell's mean": BELL_MEANS, "Bell's SD": BELL_SDS}
+        columns = {
+            "mean": table.mean(),
+            "SD": table.std(),
+            "blank": table.isna().sum(),
+            "Bell's mean": BELL_MEANS,
+            "Bell's SD": BELL_SDS,
+        }
         return pd.DataFrame(columns).rename(MEASURES)
 
     def correlations(self, exclude: bool = True) -> pd.DataFrame:

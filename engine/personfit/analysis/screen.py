@@ -11,24 +11,24 @@ from scipy.special import expit, logit
 
 from personfit.analysis.fit import STARTS, ScaleData, ScaleFit, fit_scale, scale_fit_of
 from personfit.analysis.fitted_model import Calibrated
+from personfit.analysis.indices import ClassicalIndices
 from personfit.analysis.lapses import Lapses, find_lapses
 from personfit.analysis.notes import survey_notes
 from personfit.analysis.prevalence import Prevalence, calibration_inflation, prevalence_of
+from personfit.analysis.reliability import PersonReliability
 from personfit.analysis.survey_model import Judgement, Respondents, calibrate
 from personfit.analysis.verdicts import NOT_ASSESSED, TYPICAL, UNDECIDED, VERDICTS, GrayZone
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.errors import InputError, did_you_mean, listed
-from personfit.progress import tracked
-from personfit.analysis.indices import ClassicalIndices
-from personfit.analysis.reliability import PersonReliability
-from personfit.models.parameters import Parameters
-from personfit.models.posterior import posterior_of, rescore
 from personfit.models.estimation import Convergence
 from personfit.models.mixture import Pair
-from personfit.workers import run_all
+from personfit.models.parameters import Parameters
+from personfit.models.posterior import posterior_of, rescore
+from personfit.progress import tracked
 from personfit.simulation import KINDS, draw_gaps, draw_mixture, draw_whole_survey
 from personfit.survey.scale import check_fittable
 from personfit.survey.survey import Survey
+from personfit.workers import run_all
 
 Model = Literal["survey", "paper"]
 MODEL_NAMES = {"survey": "whole-survey model", "paper": "paper's model, scale by scale"}
@@ -43,7 +43,9 @@ class ScaleFits:
     survey: Survey
     starts: int = STARTS
     seed: int = 0
-    stored: Mapping[str, tuple[Parameters, Parameters, Convergence]] = field(default_factory=dict)  # from a project file
+    stored: Mapping[str, tuple[Parameters, Parameters, Convergence]] = field(
+        default_factory=dict
+    )  # from a project file
 
     @cached_property
     def by_name(self) -> dict[str, ScaleFit]:
@@ -56,7 +58,9 @@ class ScaleFits:
             return fit_scale(data, self.starts, self.seed)
         grm, mixture, convergence = self.stored[name]
         plain, mixed = posterior_of(grm, data.sample), posterior_of(mixture, data.sample)
-        pair = Pair(grm, mixture, plain.log_likelihood, mixed.log_likelihood, mixed.log_odds[data.sample.case_of], convergence)
+        pair = Pair(
+            grm, mixture, plain.log_likelihood, mixed.log_likelihood, mixed.log_odds[data.sample.case_of], convergence
+        )
         return scale_fit_of(data, pair, self.seed)
 
     @cached_property
@@ -175,7 +179,9 @@ class Screening:
             return {name: fit.mixture for name, fit in self.scales.items()}
         judged = next((judged for judged in self.judgements if judged.group == group), None)
         if judged is None:
-            raise InputError(f"The groups were calibrated apart. Name one of {listed(j.group for j in self.judgements)}.")
+            raise InputError(
+                f"The groups were calibrated apart. Name one of {listed(j.group for j in self.judgements)}."
+            )
         parts = zip(self.survey.scales.values(), self.survey.item_slices)
         return {scale.name: Calibrated(judged.model.parameters.items[items], scale.items) for scale, items in parts}
 
@@ -228,7 +234,9 @@ class Screening:
             slopes = np.concatenate([fit.mixture.items.slopes for fit in self.scales.values()])
         scales = zip(self.survey.scales.values(), self.survey.item_slices)
         declared = [(s.reverse if s.name not in self.survey.recoded else None, s.options, items) for s, items in scales]
-        return np.concatenate([(slopes[items] < 0) & (not test) if keys is None else keys for keys, test, items in declared])
+        return np.concatenate(
+            [(slopes[items] < 0) & (not test) if keys is None else keys for keys, test, items in declared]
+        )
 
     @cached_property
     def indices(self) -> ClassicalIndices:
@@ -244,20 +252,26 @@ class Screening:
         """Variants of one person's answers: the log-likelihood if typical, the log odds, and the answers' evidence."""
         if not self.judgements:
             models = [fit.mixture.parameters for fit in self.scales.values()]
-            typical, evidence = np.stack([rescore(m, [own]) for m, own in zip(models, self.survey.split(codes))], axis=2)
+            typical, evidence = np.stack(
+                [rescore(m, [own]) for m, own in zip(models, self.survey.split(codes))], axis=2
+            )
             log_odds = evidence + logit([model.prevalence for model in models])
             return np.array([typical.sum(axis=1), log_odds.max(axis=1), evidence.max(axis=1)])
         group = self.survey.groups[row] if self.survey.groups is not None and self.judgements[0].group else ""
         judged = next(judged for judged in self.judgements if judged.group == group)
         typical, evidence = judged.rescore(codes)
-        others = logit(judged.model.parameters.prevalence) + (0 if self.time_evidence is None else self.time_evidence[row])
+        others = logit(judged.model.parameters.prevalence) + (
+            0 if self.time_evidence is None else self.time_evidence[row]
+        )
         return np.array([typical, evidence + others, evidence])
 
     def draw_typical(self, n: int) -> Codes:
         """Typical persons from the cleaned model, with answers missing as they are in the survey."""
         rng = np.random.default_rng(self.fits.seed)
         if self.judgements:
-            codes = draw_whole_survey(self.main_judgement.model.parameters, [len(s.items) for s in self.survey.scales.values()], n, rng)
+            codes = draw_whole_survey(
+                self.main_judgement.model.parameters, [len(s.items) for s in self.survey.scales.values()], n, rng
+            )
         else:
             codes = np.hstack([draw_mixture(Parameters(fit.mixture.items), n, rng) for fit in self.scales.values()])
         return np.where(draw_gaps(self.survey.codes, n, rng), MISSING, codes)
@@ -285,7 +299,10 @@ class Screening:
     def _reliabilities(self) -> dict[str, PersonReliability]:
         scales = zip(self.survey.scales.values(), self.survey.item_slices)
         # On a right/wrong test an item with a negative slope is a poor item, not a reversed one.
-        return {s.name: PersonReliability(s, self.keys[items] & (s.reverse is not None or s.n_categories.max() > 2)) for s, items in scales}
+        return {
+            s.name: PersonReliability(s, self.keys[items] & (s.reverse is not None or s.n_categories.max() > 2))
+            for s, items in scales
+        }
 
     @cached_property
     def _log_ratios(self) -> Floats:
@@ -333,8 +350,13 @@ def screen(
     for scale in survey.scales.values():
         check_fittable(scale, survey.weights)
     groups = {} if model == "paper" else _group_rows(survey) if by_group else {"": slice(None)}
-    models = run_all(partial(calibrate, survey, times, min(starts, max(starts - 1, 2)), seed), list(groups.values()), locally=None)
-    judgements = [Judgement(m, Respondents(survey, rows, m.preparation), group) for m, (group, rows) in zip(models, groups.items())]
+    models = run_all(
+        partial(calibrate, survey, times, min(starts, max(starts - 1, 2)), seed), list(groups.values()), locally=None
+    )
+    judgements = [
+        Judgement(m, Respondents(survey, rows, m.preparation), group)
+        for m, (group, rows) in zip(models, groups.items())
+    ]
     return Screening(survey, fits, tuple(judgements), zone)
 
 

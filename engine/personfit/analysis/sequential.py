@@ -57,7 +57,11 @@ def monitor(
     bounds = WaldBounds(false_alarms, misses)
     calibration = calibration if isinstance(calibration, Calibration) else Calibration.load(calibration)
     if group not in calibration.models:
-        raise InputError(f"Name the respondent's group, one of {listed(calibration.models)}." if "" not in calibration.models else "This calibration has no groups.")
+        raise InputError(
+            f"Name the respondent's group, one of {listed(calibration.models)}."
+            if "" not in calibration.models
+            else "This calibration has no groups."
+        )
     items = [item for scale in calibration.settings.scales.values() for item in scale.items]
     for item in (item for item in answers if item not in items):
         raise InputError(f"'{item}' is not an item of the calibration.{did_you_mean(item, items)}")
@@ -67,4 +71,7 @@ def monitor(
     asked = np.array([list(answers).index(item) if item in answers else len(answers) for item in survey.items])
     so_far = np.where(asked <= np.arange(max(len(answers), 1))[:, None], survey.codes[0], MISSING)
     evidence = judged.rescore(so_far)[1][: len(answers)]
-    return pd.DataFrame({"answer": list(answers.values()), "evidence": evidence, "decision": bounds.decisions(evidence)}, pd.Index(list(answers), name="item"))
+    return pd.DataFrame(
+        {"answer": list(answers.values()), "evidence": evidence, "decision": bounds.decisions(evidence)},
+        pd.Index(list(answers), name="item"),
+    )

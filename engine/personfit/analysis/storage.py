@@ -35,8 +35,21 @@ def damaged(name: str, kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError, AttributeError, StopIteration, ArithmeticError, RuntimeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"'{name}' is damaged, or is not a personfit {kind}. Use another copy, or save it again.") from error
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        StopIteration,
+        ArithmeticError,
+        RuntimeError,
+        EOFError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise InputError(
+            f"'{name}' is damaged, or is not a personfit {kind}. Use another copy, or save it again."
+        ) from error
 
 
 def versioned(stored: dict[str, Any], kind: str, newest: int, name: str) -> dict[str, Any]:
@@ -48,8 +61,12 @@ def versioned(stored: dict[str, Any], kind: str, newest: int, name: str) -> dict
 
 def parameters_from(stored: dict[str, Any]) -> Parameters:
     n_categories = np.array(stored["items"]["n_categories"], np.int64).reshape(-1)
-    items = Items(_numbers(stored["items"]["coefficients"], (len(n_categories), n_categories.max()), -1e3, 1e3), n_categories)
-    _require(n_categories.min() >= 2 and are_ordered(items.coefficients, n_categories) and np.abs(items.slopes).max() < 50)
+    items = Items(
+        _numbers(stored["items"]["coefficients"], (len(n_categories), n_categories.max()), -1e3, 1e3), n_categories
+    )
+    _require(
+        n_categories.min() >= 2 and are_ordered(items.coefficients, n_categories) and np.abs(items.slopes).max() < 50
+    )
 
     def part(key: str, shape: tuple[int, ...], low: float, high: float) -> Any:
         return None if stored[key] is None else _numbers(stored[key], shape, low, high)[()]
@@ -70,7 +87,11 @@ def convergence_from(stored: dict[str, Any]) -> Convergence:
 
 
 def model_from(stored: dict[str, Any]) -> SurveyModel:
-    parameters, prepared, profile = parameters_from(stored["parameters"]), stored["preparation"], stored["other_profile"]
+    parameters, prepared, profile = (
+        parameters_from(stored["parameters"]),
+        stored["preparation"],
+        stored["other_profile"],
+    )
     _require(parameters.composition is not None and parameters.prevalence > 0)
     preparation = Preparation(
         {str(item): str(kept) for item, kept in prepared["left_out"].items()},

@@ -116,7 +116,9 @@ class Judgement:
         """Over all classes, without the times."""
         fitted, posterior = self.model.parameters, self.posterior
         careless = np.log(fitted.prevalence) + self.careless.log_likelihood(fitted.composition)
-        return np.logaddexp(np.log1p(-fitted.prevalence) + posterior.typical.log_likelihood, careless)[self.sample.case_of]
+        return np.logaddexp(np.log1p(-fitted.prevalence) + posterior.typical.log_likelihood, careless)[
+            self.sample.case_of
+        ]
 
     def rescore(self, codes: Codes) -> Floats:
         """For any rows of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
@@ -172,7 +174,9 @@ class Judgement:
         fitted, log_odds = self.model.parameters, self.log_odds
         assert fitted.composition is not None
         as_random = (self.careless.posterior(fitted.composition) @ AS_GOOD_AS_RANDOM)[self.sample.case_of]
-        by_random = np.log(np.maximum(as_random, 1e-300)) - np.logaddexp(-log_odds, np.log(np.maximum(1 - as_random, 1e-300)))
+        by_random = np.log(np.maximum(as_random, 1e-300)) - np.logaddexp(
+            -log_odds, np.log(np.maximum(1 - as_random, 1e-300))
+        )
         by_times = np.where(self.time_evidence > 0, logit(fitted.prevalence) + self.time_evidence, -np.inf)
         one_way = ~self.sees_both_directions
         settled = np.where(one_way, np.minimum(log_odds, np.maximum(by_random, by_times)), log_odds)
@@ -194,7 +198,9 @@ def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints | 
     fitted = fit_whole_survey(respondents.sample, keys, guessing if guessing.any() else None, starts, seed)
     judged = Judgement(SurveyModel(preparation, *fitted), respondents)
     flagged = judged.log_odds > 0
-    profile = unsettled.other_profile(unsettled.centred_answers(respondents.answers), flagged, ~flagged & (answered > 0))
+    profile = unsettled.other_profile(
+        unsettled.centred_answers(respondents.answers), flagged, ~flagged & (answered > 0)
+    )
     return replace(judged.model, other_profile=profile)
 
 
@@ -210,4 +216,6 @@ def _repeated_items(survey: Survey, rows: Ints | slice) -> dict[str, str]:
 
 def _time_centres(survey: Survey, rows: Ints | slice) -> dict[str, float]:
     logs = np.log(survey.seconds.iloc[rows][survey.answered[rows] > 0])
-    return {name: float(own.median()) for name, own in logs.items() if own.count() >= FEWEST_TIMED and own.nunique() > 1}
+    return {
+        name: float(own.median()) for name, own in logs.items() if own.count() >= FEWEST_TIMED and own.nunique() > 1
+    }

@@ -12,25 +12,89 @@ from personfit.analysis.person import Person
 from personfit.analysis.sequential import WaldBounds
 from personfit.analysis.verdicts import VERDICTS, GrayZone
 from personfit.arrays import MISSING, Floats, Ints
-from personfit.charts.theme import GRAY, LOG_ODDS_STEPS, LOOKS, Look, bars, figure, labelled_axis, line, look, points, probability_axis, rows_high, rule, safe
+from personfit.charts.theme import (
+    GRAY,
+    LOG_ODDS_STEPS,
+    LOOKS,
+    Look,
+    bars,
+    figure,
+    labelled_axis,
+    line,
+    look,
+    points,
+    probability_axis,
+    rows_high,
+    rule,
+    safe,
+)
 
 
-def histogram(groups: Mapping[str, Floats], edges: Floats, x: str | dict, height: int = 250, top: float | None = None, **layout: object) -> go.Figure:
+def histogram(
+    groups: Mapping[str, Floats],
+    edges: Floats,
+    x: str | dict,
+    height: int = 250,
+    top: float | None = None,
+    **layout: object,
+) -> go.Figure:
     """Stacked counts. Values beyond the edges fall in the end bars."""
     centres = (edges[1:] + edges[:-1]) / 2
-    counts = {name: np.histogram(np.clip(values[~np.isnan(values)], centres[0], centres[-1]), edges)[0] for name, values in groups.items()}
-    traces = [bars(name, centres, own, look(name, at), width=np.diff(edges) * 0.92, hovertemplate="%{y:,}") for at, (name, own) in enumerate(counts.items())]
+    counts = {
+        name: np.histogram(np.clip(values[~np.isnan(values)], centres[0], centres[-1]), edges)[0]
+        for name, values in groups.items()
+    }
+    traces = [
+        bars(name, centres, own, look(name, at), width=np.diff(edges) * 0.92, hovertemplate="%{y:,}")
+        for at, (name, own) in enumerate(counts.items())
+    ]
     totals = np.sum(list(counts.values()), axis=0)
     # The end bars can dwarf the rest, so they may run off the top, with their counts written on them.
     top = top or 1.15 * max(1.5 * totals[1:-1].max(), 0.08 * totals.max(), 1)
-    notes = [{"x": centres[at], "y": top, "text": f"▲ {totals[at]:,}", "showarrow": False, "yanchor": "top", "xanchor": side, "xshift": shift} for at, side, shift in ((0, "left", 12), (-1, "right", -12)) if totals[at] > top]
-    return figure(traces, x, {"title": "Respondents", "range": (0, top)}, height, barmode="stack", annotations=notes, showlegend=True, **layout)
+    notes = [
+        {
+            "x": centres[at],
+            "y": top,
+            "text": f"▲ {totals[at]:,}",
+            "showarrow": False,
+            "yanchor": "top",
+            "xanchor": side,
+            "xshift": shift,
+        }
+        for at, side, shift in ((0, "left", 12), (-1, "right", -12))
+        if totals[at] > top
+    ]
+    return figure(
+        traces,
+        x,
+        {"title": "Respondents", "range": (0, top)},
+        height,
+        barmode="stack",
+        annotations=notes,
+        showlegend=True,
+        **layout,
+    )
 
 
-def posteriors(log_odds: Mapping[str, Floats], zone: GrayZone, height: int = 250, top: float | None = None) -> go.Figure:
-    band = {"type": "rect", "x0": logit(zone.low), "x1": logit(zone.high), "yref": "paper", "y0": 0, "y1": 1, "fillcolor": GRAY, "opacity": 0.15, "line": {"width": 0}, "layer": "below"}
+def posteriors(
+    log_odds: Mapping[str, Floats], zone: GrayZone, height: int = 250, top: float | None = None
+) -> go.Figure:
+    band = {
+        "type": "rect",
+        "x0": logit(zone.low),
+        "x1": logit(zone.high),
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "fillcolor": GRAY,
+        "opacity": 0.15,
+        "line": {"width": 0},
+        "layer": "below",
+    }
     edges, axis = LOG_ODDS_STEPS, probability_axis("Probability of careless answering (shaded: the gray zone)")
-    return histogram(log_odds, edges, axis, height, top, shapes=[band, rule("x", logit(zone.low)), rule("x", logit(zone.high))])
+    return histogram(
+        log_odds, edges, axis, height, top, shapes=[band, rule("x", logit(zone.low)), rule("x", logit(zone.high))]
+    )
 
 
 def by_verdict(values: Floats, verdicts: Ints) -> dict[str, Floats]:
@@ -40,8 +104,20 @@ def by_verdict(values: Floats, verdicts: Ints) -> dict[str, Floats]:
 def attention(lapses: Lapses, log_odds: Floats) -> go.Figure:
     """The share still attending, along the questionnaire."""
     attending = np.nanmean(expit(-log_odds)) - np.r_[0, np.nanmean(lapses.probability, axis=0).cumsum()]
-    trace = line("Still attending", np.arange(len(attending)), attending, LOOKS["typical"], mode="lines+markers", hovertemplate="%{y:.1%}<extra></extra>")
-    return figure([trace], labelled_axis([lapses.first, *lapses.starts], 22, title="From this scale on"), {"title": "Still attending", "tickformat": ".0%", "range": (min(0.7, attending.min() - 0.05), 1)}, 300)
+    trace = line(
+        "Still attending",
+        np.arange(len(attending)),
+        attending,
+        LOOKS["typical"],
+        mode="lines+markers",
+        hovertemplate="%{y:.1%}<extra></extra>",
+    )
+    return figure(
+        [trace],
+        labelled_axis([lapses.first, *lapses.starts], 22, title="From this scale on"),
+        {"title": "Still attending", "tickformat": ".0%", "range": (min(0.7, attending.min() - 0.05), 1)},
+        300,
+    )
 
 
 def answers(person: Person, other: Person | None = None) -> go.Figure:
@@ -49,33 +125,90 @@ def answers(person: Person, other: Person | None = None) -> go.Figure:
     table, order = person.answers, person.result.survey.order
     at, width = np.arange(len(order)), person.expected.shape[1]
     shades = [[0, "rgba(42,134,200,0)"], [1, "rgba(42,134,200,0.85)"]]
-    expected = {"type": "heatmap", "name": "expected", "x": at + 1, "y": np.arange(width), "z": person.expected[order].T, "zmin": 0, "zmax": 1, "colorscale": shades, "showscale": False, "hoverinfo": "skip"}
+    expected = {
+        "type": "heatmap",
+        "name": "expected",
+        "x": at + 1,
+        "y": np.arange(width),
+        "z": person.expected[order].T,
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": shades,
+        "showscale": False,
+        "hoverinfo": "skip",
+    }
     traces = [expected]
-    for name, who, style in (("A typical respondent", other, Look(LOOKS["typical"].colour, "dot", "circle-open", "")), ("This respondent", person, Look(LOOKS["aberrant"].colour, "solid", "circle", ""))):
+    for name, who, style in (
+        ("A typical respondent", other, Look(LOOKS["typical"].colour, "dot", "circle-open", "")),
+        ("This respondent", person, Look(LOOKS["aberrant"].colour, "solid", "circle", "")),
+    ):
         if who:
             codes = who.codes[order]
-            hover = [f"{safe(question, 110)}<br>Answer: {safe(answer)}" for question, answer in zip(table["question"], table["answer"])] if who is person else None
-            trace = line(name, at + 1, np.where(codes == MISSING, np.nan, codes), style, mode="lines+markers", hovertext=hover, hoverinfo="text" if hover else "skip")
-            traces.append(trace | {"line": trace["line"] | {"width": 1}, "marker": {"symbol": style.symbol, "size": 8 if len(at) < 60 else 6}})
+            hover = (
+                [
+                    f"{safe(question, 110)}<br>Answer: {safe(answer)}"
+                    for question, answer in zip(table["question"], table["answer"])
+                ]
+                if who is person
+                else None
+            )
+            trace = line(
+                name,
+                at + 1,
+                np.where(codes == MISSING, np.nan, codes),
+                style,
+                mode="lines+markers",
+                hovertext=hover,
+                hoverinfo="text" if hover else "skip",
+            )
+            traces.append(
+                trace
+                | {
+                    "line": trace["line"] | {"width": 1},
+                    "marker": {"symbol": style.symbol, "size": 8 if len(at) < 60 else 6},
+                }
+            )
     wordings = {labels for scale in person.result.survey.scales.values() for labels in scale.labels}
     labels = wordings.pop() if len(wordings) == 1 else [f"answer {k + 1}" for k in range(width)]
     changes = np.flatnonzero(table["scale"].to_numpy()[1:] != table["scale"].to_numpy()[:-1])
     shapes = [rule("x", change + 1.5) for change in changes] if len(changes) < len(at) / 3 else []
-    x = {"title": "Questions in order (blue: what the model expected)", "showgrid": False, "range": (0.3, len(at) + 0.7)}
+    x = {
+        "title": "Questions in order (blue: what the model expected)",
+        "showgrid": False,
+        "range": (0.3, len(at) + 0.7),
+    }
     return figure(traces, x, labelled_axis(labels, 22, showgrid=False), 250, shapes=shapes, showlegend=True)
 
 
 def evidence(values: pd.Series) -> go.Figure:
     at = np.arange(len(values))
     sides = (("for attentive", values <= 0, "typical"), ("for careless", values > 0, "aberrant"))
-    traces = [bars(name, values[own], at[own], LOOKS[style], orientation="h", hovertemplate="%{x:.1f}") for name, own, style in sides]
-    return figure(traces, "Evidence (log likelihood ratio)", labelled_axis(list(values.index), 30, downward=True), rows_high(len(values), 22), shapes=[rule("x", 0)], barmode="overlay")
+    traces = [
+        bars(name, values[own], at[own], LOOKS[style], orientation="h", hovertemplate="%{x:.1f}")
+        for name, own, style in sides
+    ]
+    return figure(
+        traces,
+        "Evidence (log likelihood ratio)",
+        labelled_axis(list(values.index), 30, downward=True),
+        rows_high(len(values), 22),
+        shapes=[rule("x", 0)],
+        barmode="overlay",
+    )
 
 
 def trace(values: pd.Series, bounds: WaldBounds) -> go.Figure:
     ends = [1, max(len(values), 2)]
-    limits = [line(f"Bound for {name}", ends, [at, at], Look(LOOKS[name].colour, dash, "x", "")) for name, at, dash in (("aberrant", bounds.upper, "dash"), ("typical", bounds.lower, "dot"))]
-    return figure([line("Evidence so far", values.index, values, LOOKS["Mixture"]), *limits], "Answers given", "Log likelihood ratio", 280)
+    limits = [
+        line(f"Bound for {name}", ends, [at, at], Look(LOOKS[name].colour, dash, "x", ""))
+        for name, at, dash in (("aberrant", bounds.upper, "dash"), ("typical", bounds.lower, "dot"))
+    ]
+    return figure(
+        [line("Evidence so far", values.index, values, LOOKS["Mixture"]), *limits],
+        "Answers given",
+        "Log likelihood ratio",
+        280,
+    )
 
 
 def scatter(x: pd.Series, y: pd.Series, groups: pd.Series, most: int = 3000) -> go.Figure:
@@ -83,5 +216,16 @@ def scatter(x: pd.Series, y: pd.Series, groups: pd.Series, most: int = 3000) -> 
     traces, usable = [], x.notna() & y.notna()
     for at, (name, own) in enumerate(groups[usable].groupby(groups[usable], sort=False)):
         rows = own.index[:: 1 + len(own) // most].to_numpy()
-        traces.append(points(str(name), x[rows], y[rows], look(str(name), at), 7, 0.65, customdata=rows[:, None], hovertemplate="%{x:.2f}, %{y:.2f}"))
+        traces.append(
+            points(
+                str(name),
+                x[rows],
+                y[rows],
+                look(str(name), at),
+                7,
+                0.65,
+                customdata=rows[:, None],
+                hovertemplate="%{x:.2f}, %{y:.2f}",
+            )
+        )
     return figure(traces, str(x.name), str(y.name), 380, clickmode="event+select", showlegend=True)

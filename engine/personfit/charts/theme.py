@@ -27,15 +27,29 @@ LOOKS = {
     "aberrant": Look(RED, "dash", "triangle-up", "/"),
     "not assessed": Look("#C3C7CE", "dot", "x", "x"),
 }
-LOOKS |= {"attentive": LOOKS["typical"], "careless": LOOKS["aberrant"], "mixture": LOOKS["Mixture"], "traditional": LOOKS["GRM"]}
-SERIES = [LOOKS[name] for name in ("Mixture", "aberrant", "Truth")] + [Look(GREEN, "dashdot", "square", "x"), Look(PURPLE, "longdash", "star", "+"), Look("#B8960C", "longdashdot", "cross", "-")]
+LOOKS |= {
+    "attentive": LOOKS["typical"],
+    "careless": LOOKS["aberrant"],
+    "mixture": LOOKS["Mixture"],
+    "traditional": LOOKS["GRM"],
+}
+SERIES = [LOOKS[name] for name in ("Mixture", "aberrant", "Truth")] + [
+    Look(GREEN, "dashdot", "square", "x"),
+    Look(PURPLE, "longdash", "star", "+"),
+    Look("#B8960C", "longdashdot", "cross", "-"),
+]
 SEQUENTIAL = [[0, "#F1F6FB"], [1, "#6FAEDD"]]
 DIVERGING = [[0, "#F0A070"], [0.5, "#F7F7F7"], [1, "#6FAEDD"]]
 INK = "#1B1F24"  # for text on the light cells of a heatmap, in either theme
 LOG_ODDS_STEPS = np.arange(-22, 23) * np.log(2) / 2  # the bars' edges and the slider's stops; .2 and .8 are among them
 PROBABILITY_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
 # Nothing may leave the machine, and a chart for a paper should be vector graphics.
-PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"format": "svg"}, "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d"]}
+PLOTLY_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "toImageButtonOptions": {"format": "svg"},
+    "modeBarButtonsToRemove": ["lasso2d", "select2d", "autoScale2d"],
+}
 
 
 def look(name: str, position: int = 0) -> Look:
@@ -48,9 +62,14 @@ def safe(text: object, width: int = 60) -> str:
     return html.escape(text if len(text) <= width else text[: width - 1] + "…", quote=False)
 
 
-def figure(traces: Sequence[dict[str, Any]], x: str | dict[str, Any], y: str | dict[str, Any], height: int = 340, **layout: Any) -> go.Figure:
+def figure(
+    traces: Sequence[dict[str, Any]], x: str | dict[str, Any], y: str | dict[str, Any], height: int = 340, **layout: Any
+) -> go.Figure:
     """An axis is its title, or a dict of Plotly's axis properties."""
-    axes = {key: {"automargin": True, "zeroline": False, **({"title": own} if isinstance(own, str) else own)} for key, own in (("xaxis", x), ("yaxis", y))}
+    axes = {
+        key: {"automargin": True, "zeroline": False, **({"title": own} if isinstance(own, str) else own)}
+        for key, own in (("xaxis", x), ("yaxis", y))
+    }
     shared = {
         "template": {},
         "height": height,
@@ -62,7 +81,10 @@ def figure(traces: Sequence[dict[str, Any]], x: str | dict[str, Any], y: str | d
 
 
 def line(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
-    own = {"line": {"color": style.colour, "dash": style.dash, "width": 2.5}, "marker": {"symbol": style.symbol, "size": 8}}
+    own = {
+        "line": {"color": style.colour, "dash": style.dash, "width": 2.5},
+        "marker": {"symbol": style.symbol, "size": 8},
+    }
     return {"type": "scatter", "mode": "lines", "name": safe(name), "x": x, "y": y, **own, **more}
 
 
@@ -79,18 +101,35 @@ def bars(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
 def rule(axis: str, at: float, colour: str = GRAY) -> dict[str, Any]:
     """A reference line, as a Plotly shape."""
     other = "y" if axis == "x" else "x"
-    return {"type": "line", f"{axis}0": at, f"{axis}1": at, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1, "line": {"color": colour, "width": 1.5, "dash": "dot"}}
+    return {
+        "type": "line",
+        f"{axis}0": at,
+        f"{axis}1": at,
+        f"{other}ref": "paper",
+        f"{other}0": 0,
+        f"{other}1": 1,
+        "line": {"color": colour, "width": 1.5, "dash": "dot"},
+    }
 
 
 def labelled_axis(labels: Sequence[object], width: int = 40, downward: bool = False, **more: Any) -> dict[str, Any]:
     """Positions 0, 1, 2 under these labels. Plotly would merge equal labels, and take some for dates."""
     ends = [-0.6, len(labels) - 0.4]
-    return {"tickvals": list(range(len(labels))), "ticktext": [safe(label, width) for label in labels], "range": ends[::-1] if downward else ends, **more}
+    return {
+        "tickvals": list(range(len(labels))),
+        "ticktext": [safe(label, width) for label in labels],
+        "range": ends[::-1] if downward else ends,
+        **more,
+    }
 
 
 def probability_axis(title: str) -> dict[str, Any]:
     """Spaced in log odds, labelled in probabilities."""
-    return {"title": title, "tickvals": logit(PROBABILITY_TICKS), "ticktext": [f"{p:g}".lstrip("0") for p in PROBABILITY_TICKS]}
+    return {
+        "title": title,
+        "tickvals": logit(PROBABILITY_TICKS),
+        "ticktext": [f"{p:g}".lstrip("0") for p in PROBABILITY_TICKS],
+    }
 
 
 def rows_high(n_rows: int, each: int = 24) -> int:
@@ -105,12 +144,17 @@ def data_of(chart: Any) -> pd.DataFrame:
     for trace in chart.data:
         x, y = (_in_words(chart.layout[f"{axis}axis"], trace[axis]) for axis in "xy")
         if trace.type in ("heatmap", "contour"):
-            part = pd.DataFrame({"x": np.tile(x, len(y)), "y": np.repeat(y, len(x)), "value": np.asarray(trace.z, float).ravel()})
+            part = pd.DataFrame(
+                {"x": np.tile(x, len(y)), "y": np.repeat(y, len(x)), "value": np.asarray(trace.z, float).ravel()}
+            )
         else:
             part = pd.DataFrame({"x": x, "y": y})
             for axis in (axis for axis in "xy" if trace[f"error_{axis}"].array is not None):
                 bar = trace[f"error_{axis}"]
-                part = part.assign(low=part[axis] - (bar.array if bar.arrayminus is None else bar.arrayminus), high=part[axis] + bar.array)
+                part = part.assign(
+                    low=part[axis] - (bar.array if bar.arrayminus is None else bar.arrayminus),
+                    high=part[axis] + bar.array,
+                )
         parts.append(part.assign(series=html.unescape(trace.name or "")))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 

@@ -21,17 +21,29 @@ def run(file: Path, settings: Path | None, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(described(reading), indent=1))
         return
-    lines = [f"{survey.table.name}: {counted(len(survey), 'respondent')}, {counted(len(survey.items), 'item')} in {counted(len(survey.scales), 'scale')}."]
+    lines = [
+        (
+            f"{survey.table.name}: {counted(len(survey), 'respondent')}, "
+            f"{counted(len(survey.items), 'item')} in {counted(len(survey.scales), 'scale')}."
+        )
+    ]
     lines += [*survey.notes, *(f"QUESTION: {question}" for question in reading.questions)]
     # As UTF-8 whatever the console's encoding, since the output is meant to be saved as settings.toml.
-    click.echo(("".join(f"# {' '.join(line.split())}\n" for line in lines) + "\n" + survey.settings.to_toml()).encode(), nl=False)
+    click.echo(
+        ("".join(f"# {' '.join(line.split())}\n" for line in lines) + "\n" + survey.settings.to_toml()).encode(),
+        nl=False,
+    )
 
 
 def described(reading: Reading) -> dict[str, Any]:
     """The counts are the file's: they include rows that will not be assessed, where those can be read."""
     survey = whole = reading.survey
     with suppress(InputError):
-        whole = survey_of(survey.table, replace(survey.settings, exclude={}, weight=None)) if survey.settings.exclude else survey
+        whole = (
+            survey_of(survey.table, replace(survey.settings, exclude={}, weight=None))
+            if survey.settings.exclude
+            else survey
+        )
     return {
         "respondents": len(survey),
         "scales": {name: _scale(scale) for name, scale in whole.scales.items()},
@@ -48,5 +60,7 @@ def _scale(scale: Scale) -> dict[str, Any]:
         "items": list(scale.items),
         "categories": offered[0] if len(set(scale.categories)) == 1 else dict(zip(scale.items, offered)),
         "counts": {item: counts.tolist() for item, counts in zip(scale.items, scale.counts)},
-        "reverse": [] if scale.reverse is None else [item for item, turned in zip(scale.items, scale.reverse) if turned],
+        "reverse": []
+        if scale.reverse is None
+        else [item for item, turned in zip(scale.items, scale.reverse) if turned],
     }

@@ -22,14 +22,25 @@ from personfit.workers import cluster
 
 
 def run_screen(
-    file: Path, settings: Path | None, model: Model, gray_zone: tuple[float, float], times: bool, by_group: bool, starts: int, bootstrap: int, scheduler: str | None, **output: Any
+    file: Path,
+    settings: Path | None,
+    model: Model,
+    gray_zone: tuple[float, float],
+    times: bool,
+    by_group: bool,
+    starts: int,
+    bootstrap: int,
+    scheduler: str | None,
+    **output: Any,
 ) -> None:
     GrayZone(*gray_zone)
     folder = Output([file, settings], own_fit=True, **output)
     survey = reading_of(file, settings).settled()
     with cluster(scheduler):
         result = screen(survey, model, gray_zone=gray_zone, times=times, by_group=by_group, starts=starts)
-        p_values = {name: landscape.bootstrap(fit, bootstrap).p_value for name, fit in result.scales.items() if bootstrap}
+        p_values = {
+            name: landscape.bootstrap(fit, bootstrap).p_value for name, fit in result.scales.items() if bootstrap
+        }
     folder.write(result, p_values)
 
 
@@ -41,7 +52,9 @@ def run_score(file: Path, calibration: Path, gray_zone: tuple[float, float], **o
 class Output:
     """Checks the folder before any work, and writes only when every file is ready."""
 
-    def __init__(self, inputs: list[Path | None], own_fit: bool, out: Path, file_format: str, respondents: bool, overwrite: bool) -> None:
+    def __init__(
+        self, inputs: list[Path | None], own_fit: bool, out: Path, file_format: str, respondents: bool, overwrite: bool
+    ) -> None:
         self.out, self.own_fit, self.overwrite = out, own_fit, overwrite
         self.files: dict[str, Callable[[Outcome], bytes]] = {
             "persons.csv": lambda outcome: to_csv(Sheet(outcome.persons())),
@@ -51,10 +64,15 @@ class Output:
         }
         names = [*self.files, "summary.json", *(["calibration.json"] if own_fit else [])]
         existing = [out / name for name in names if (out / name).exists()]
-        for path in (path for path in existing for given in inputs if given and given.exists() and path.samefile(given)):
+        for path in (
+            path for path in existing for given in inputs if given and given.exists() and path.samefile(given)
+        ):
             raise InputError(f"'{path}' is an input, and would be overwritten. Choose another --out folder.")
         if existing and not overwrite:
-            raise InputError(f"'{out}' already holds {listed(path.name for path in existing)}. Choose another --out folder, or add --overwrite.")
+            raise InputError(
+                f"'{out}' already holds {listed(path.name for path in existing)}. Choose "
+                "another --out folder, or add --overwrite."
+            )
         if out.exists() and not out.is_dir():
             raise InputError(f"'{out}' is a file. --out takes a folder.")
 
@@ -70,4 +88,7 @@ class Output:
         write_together({self.out / name: content for name, content in contents.items()}, self.overwrite)
         for note in summary["notes"]:
             click.echo(f"Note: {note}", err=True)
-        click.echo(f"{findings.headline(outcome)}\n{findings.prevalence_sentence(result)}\nWrote {', '.join(contents)} to {self.out}")
+        click.echo(
+            f"{findings.headline(outcome)}\n{findings.prevalence_sentence(result)}\nWrote "
+            f"{', '.join(contents)} to {self.out}"
+        )

@@ -1,7 +1,7 @@
 """`personfit study`."""
 
-import time
 import json
+import time
 from pathlib import Path
 from typing import Any
 
@@ -20,13 +20,21 @@ from personfit.workers import cluster
 SECONDS_BETWEEN_SAVES = 3
 
 
-def run(out: Path, replications: int, workers: int | None, overwrite: bool, scheduler: str | None, **factors: Any) -> None:
+def run(
+    out: Path, replications: int, workers: int | None, overwrite: bool, scheduler: str | None, **factors: Any
+) -> None:
     design = Design(**{name: levels for name, levels in factors.items() if levels not in (None, ())})
     stated = json.dumps(design.to_dict(), indent=1).encode()
     rows = [] if overwrite else _earlier_rows(out, stated)
 
     def save(tables: dict[str, pd.DataFrame]) -> None:
-        write_together({out / "design.json": stated, **{out / name: table.to_csv(index=False).encode() for name, table in tables.items()}}, overwrite=True)
+        write_together(
+            {
+                out / "design.json": stated,
+                **{out / name: table.to_csv(index=False).encode() for name, table in tables.items()},
+            },
+            overwrite=True,
+        )
 
     total = max(replications * len(design.conditions), len(rows))
     with cluster(scheduler), tqdm(total=total, initial=len(rows), unit=" replications", disable=None) as bar:
@@ -43,12 +51,24 @@ def run(out: Path, replications: int, workers: int | None, overwrite: bool, sche
                 save({"replications.csv": in_order(rows)})
     table = in_order(rows)
     outcomes = results.beside_the_paper(table)
-    save({"outcomes.csv": outcomes.reset_index(), "effect_sizes.csv": results.effect_sizes(table), "table_1.csv": results.table_1(design, table).reset_index()})
-    click.echo(f"{outcomes.round(3).to_string(na_rep='')}\nWrote {len(table):,} replications and their summaries to {out}")
+    save(
+        {
+            "outcomes.csv": outcomes.reset_index(),
+            "effect_sizes.csv": results.effect_sizes(table),
+            "table_1.csv": results.table_1(design, table).reset_index(),
+        }
+    )
+    click.echo(
+        f"{outcomes.round(3).to_string(na_rep='')}\nWrote {len(table):,} replications and their summaries to {out}"
+    )
 
 
 def _earlier_rows(out: Path, stated: bytes) -> list[Row]:
-    found = [name for name in ("design.json", "replications.csv", "outcomes.csv", "effect_sizes.csv", "table_1.csv") if (out / name).is_file()]
+    found = [
+        name
+        for name in ("design.json", "replications.csv", "outcomes.csv", "effect_sizes.csv", "table_1.csv")
+        if (out / name).is_file()
+    ]
     if not found:
         return []
     if found[:2] != ["design.json", "replications.csv"] or (out / "design.json").read_bytes() != stated:

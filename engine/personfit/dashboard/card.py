@@ -37,24 +37,42 @@ def open_card(workspace: Workspace, outcome: Outcome, hint: str) -> None:
         st.caption(hint)
 
 
-def person_card(workspace: Workspace, outcome: Outcome, row: int, after_deciding: Callable[[], None] = lambda: None) -> None:
+def person_card(
+    workspace: Workspace, outcome: Outcome, row: int, after_deciding: Callable[[], None] = lambda: None
+) -> None:
     result, person = outcome.result, Person(outcome.result, row)
     own, decision = result.verdict_table(outcome.zone, slice(row, row + 1)).iloc[0], outcome.log.by_row.get(row)
     with st.container(border=True):
-        badges = [f":{BADGES[own['verdict']]}-badge[{own['verdict']}]", *(f":gray-badge[{text}]" for text in [own["pattern"]] if text)]
+        badges = [
+            f":{BADGES[own['verdict']]}-badge[{own['verdict']}]",
+            *(f":gray-badge[{text}]" for text in [own["pattern"]] if text),
+        ]
         badges += [f":violet-badge[{DONE[decision.action]} on review]"] if decision else []
-        chance = f"{md(probability(own['posterior']))} probability of careless answering" if result.assessed[row] else ""
-        st.markdown(f"**{md(name_of(workspace, outcome, row))}** &nbsp; {' '.join(badges)} &nbsp; {chance}\n\n{md(person.reason(outcome.zone))}")
+        chance = (
+            f"{md(probability(own['posterior']))} probability of careless answering" if result.assessed[row] else ""
+        )
+        st.markdown(
+            f"**{md(name_of(workspace, outcome, row))}** &nbsp; {' '.join(badges)} &nbsp; "
+            f"{chance}\n\n{md(person.reason(outcome.zone))}"
+        )
         if decision and decision.note and not workspace.presenting:
             st.caption(md(f"Note: {decision.note}"))
         if result.assessed[row]:
-            views = {"Answers": _answers, "Evidence": _evidence, "Answer by answer": _trace, "Paper's model": _by_scale, "Response curve": _curve}
+            views = {
+                "Answers": _answers,
+                "Evidence": _evidence,
+                "Answer by answer": _trace,
+                "Paper's model": _by_scale,
+                "Response curve": _curve,
+            }
             views[widgets.view("card", views)](workspace, person)
         decide(workspace, outcome, [row], after_deciding)
         st.caption(CAUTION)
 
 
-def decide(workspace: Workspace, outcome: Outcome, rows: Sequence[int], then: Callable[[], None] = lambda: None) -> None:
+def decide(
+    workspace: Workspace, outcome: Outcome, rows: Sequence[int], then: Callable[[], None] = lambda: None
+) -> None:
     """The keys name the respondents, so a click can never land on somebody who has since taken their place."""
     key = f"{hash(tuple(rows))}-{len(outcome.log.entries)}"
     who = "" if len(rows) == 1 else f" {len(rows):,}"
@@ -76,7 +94,9 @@ def decide(workspace: Workspace, outcome: Outcome, rows: Sequence[int], then: Ca
 
 def _answers(workspace: Workspace, person: Person) -> None:
     compare = st.session_state.get("compare", False)
-    widgets.chart(persons.answers(person, person.comparison if compare else None), "Answers against what the model expected")
+    widgets.chart(
+        persons.answers(person, person.comparison if compare else None), "Answers against what the model expected"
+    )
     st.toggle("Show a typical respondent too", key="compare", persist_state="session")
     with st.expander("The most surprising answers, and all others", on_change="rerun", key="all-answers") as details:
         if details.open:
@@ -91,7 +111,11 @@ def _evidence(workspace: Workspace, person: Person) -> None:
     with right:
         if person.hinges:
             st.write(f"Without {counted(len(person.hinges), 'answer')} the probability would cross one half:")
-            widgets.table(person.answers.loc[person.hinges, ["question", "answer"]], "Answers that the verdict hangs on", hide_index=True)
+            widgets.table(
+                person.answers.loc[person.hinges, ["question", "answer"]],
+                "Answers that the verdict hangs on",
+                hide_index=True,
+            )
         else:
             st.write("The verdict does not hang on a few answers: leaving out the five most telling would not turn it.")
         survey = person.result.survey
@@ -104,17 +128,38 @@ def _evidence(workspace: Workspace, person: Person) -> None:
 def _trace(workspace: Workspace, person: Person) -> None:
     bounds = WaldBounds()
     widgets.chart(persons.trace(person.trace, bounds), "Evidence after each answer")
-    st.caption(f"A live survey could stop at the first bound crossed: Wald's, for {bounds.false_alarms:.0%} false alarms and {bounds.misses:.0%} misses.")
+    st.caption(
+        f"A live survey could stop at the first bound crossed: Wald's, for {bounds.false_alarms:.0%} "
+        f"false alarms and {bounds.misses:.0%} misses."
+    )
 
 
 def _by_scale(workspace: Workspace, person: Person) -> None:
     fits, row = scale_fits(workspace), person.row
-    columns = {"posterior": "posterior", "theta": "trait", "lz": "lz", "lz_star": "lz*", "log_lr": "log LR", "log_lr_cutoff": "its cut-off"}
+    columns = {
+        "posterior": "posterior",
+        "theta": "trait",
+        "lz": "lz",
+        "lz_star": "lz*",
+        "log_lr": "log LR",
+        "log_lr_cutoff": "its cut-off",
+    }
     tables = compute(workspace, "Scoring each scale", lambda: {name: fit.persons for name, fit in fits.items()})
-    distances = {"flip_min": "changes to flip: at least", "flip_max": "at most", "nearest": "to the nearest of the other class"}
+    distances = {
+        "flip_min": "changes to flip: at least",
+        "flip_max": "at most",
+        "nearest": "to the nearest of the other class",
+    }
     rows = {name: {**tables[name].loc[row, list(columns)], **fits[name].robustness([row]).iloc[0]} for name in fits}
-    widgets.table(pd.DataFrame.from_dict(rows, "index").rename(columns=columns | distances).rename_axis("scale"), "The paper's model for each scale", ["posterior"], 1)
-    st.caption("The probability of random answering on each scale alone, and how many answers would have to change to turn it.")
+    widgets.table(
+        pd.DataFrame.from_dict(rows, "index").rename(columns=columns | distances).rename_axis("scale"),
+        "The paper's model for each scale",
+        ["posterior"],
+        1,
+    )
+    st.caption(
+        "The probability of random answering on each scale alone, and how many answers would have to change to turn it."
+    )
 
 
 def _curve(workspace: Workspace, person: Person) -> None:
@@ -124,5 +169,9 @@ def _curve(workspace: Workspace, person: Person) -> None:
     own = compute(workspace, "Fitting the Rasch model", lambda: analysis.persons, name).iloc[person.row]
     if analysis.scale.answered[person.row]:
         widgets.chart(indices.response_curve(analysis, person.row, 260), "This person's response curve")
-    named = f"The residuals suggest {own['syndrome']}." if own["syndrome"] else "The residuals show no sleeping, fumbling, guessing or plodding."
+    named = (
+        f"The residuals suggest {own['syndrome']}."
+        if own["syndrome"]
+        else "The residuals show no sleeping, fumbling, guessing or plodding."
+    )
     st.caption(named + (f" Some measures are blank: {own['blank_reason']}." if own["blank_reason"] else ""))

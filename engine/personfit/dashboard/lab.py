@@ -15,7 +15,15 @@ from personfit.dashboard.session import compute
 from personfit.dashboard.workspace import Workspace
 from personfit.dashboard.zone import MODELS
 from personfit.simulation import KINDS, SHAPES
-from personfit.study.lab import LESSONS, STUDENT_ITEMS, Experiment, Lesson, Setting, student_experiment, student_posterior
+from personfit.study.lab import (
+    LESSONS,
+    STUDENT_ITEMS,
+    Experiment,
+    Lesson,
+    Setting,
+    student_experiment,
+    student_posterior,
+)
 from personfit.wording import probability
 
 FREE = "Free experiment"
@@ -25,7 +33,9 @@ SHARED: dict[str, Any] = {"bind": "query-params"}
 def pick_lesson() -> str:
     def preset() -> None:
         if lesson := LESSONS.get(st.session_state["lesson"]):
-            st.session_state.update({f"lab_{name}": value for name, value in asdict(lesson.setting).items()} | {"lab_view": lesson.view})
+            st.session_state.update(
+                {f"lab_{name}": value for name, value in asdict(lesson.setting).items()} | {"lab_view": lesson.view}
+            )
 
     return st.selectbox("Lesson", [FREE, *LESSONS], key="lesson", on_change=preset, **SHARED)
 
@@ -37,7 +47,9 @@ def sliders(lesson: Lesson | None) -> Setting:
         chosen[name] = st.slider(label, low, high, getattr(default, name), step, key=f"lab_{name}", **SHARED)
 
     def choice(name: str, label: str, options: Any, **more: Any) -> None:
-        chosen[name] = st.selectbox(label, options, list(options).index(getattr(default, name)), key=f"lab_{name}", **SHARED, **more)
+        chosen[name] = st.selectbox(
+            label, options, list(options).index(getattr(default, name)), key=f"lab_{name}", **SHARED, **more
+        )
 
     with st.container(gap="xsmall"):
         slider("prevalence", "Prevalence", 0.0, 0.5, 0.05)
@@ -57,7 +69,12 @@ def sliders(lesson: Lesson | None) -> Setting:
 
 
 def pick_view() -> str:
-    return st.segmented_control("View", list(VIEWS), default="Bias", required=True, key="lab_view", label_visibility="collapsed", **SHARED) or "Bias"
+    return (
+        st.segmented_control(
+            "View", list(VIEWS), default="Bias", required=True, key="lab_view", label_visibility="collapsed", **SHARED
+        )
+        or "Bias"
+    )
 
 
 def next_seed() -> None:
@@ -66,26 +83,40 @@ def next_seed() -> None:
 
 def _bias(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
     items = list(experiment.fit.scale.items)[:10]
-    for place, (kind, span) in zip(st.columns(2), {"slopes": (-4.5 if experiment.setting.reverse else 0, 4.5), "thresholds": (-8, 8)}.items()):
+    for place, (kind, span) in zip(
+        st.columns(2), {"slopes": (-4.5 if experiment.setting.reverse else 0, 4.5), "thresholds": (-8, 8)}.items()
+    ):
         with place:
-            widgets.chart(models.parameters(experiment.models(revealed), items, kind, errors=False, span=span), f"Estimated {kind}")
+            widgets.chart(
+                models.parameters(experiment.models(revealed), items, kind, errors=False, span=span),
+                f"Estimated {kind}",
+            )
 
 
 def _answers(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
     counts, items = pair_counts(experiment.fit, 0, 1), experiment.fit.scale.items
-    tables = {name: counts[name] for name in ("Observed", "Typical", "Flagged")} | (experiment.true_pair() if revealed else {})
-    widgets.chart(grids.heatmaps(tables, (items[0], items[1]), size=140, top=40), "Joint answers to the first two items")
+    tables = {name: counts[name] for name in ("Observed", "Typical", "Flagged")} | (
+        experiment.true_pair() if revealed else {}
+    )
+    widgets.chart(
+        grids.heatmaps(tables, (items[0], items[1]), size=140, top=40), "Joint answers to the first two items"
+    )
     st.caption("Percent of each group, for the first two items.")
 
 
 def _information(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    widgets.chart(models.curves(experiment.information(revealed), "Test information", 1.5 * experiment.setting.items, 360), "Test information")
+    widgets.chart(
+        models.curves(experiment.information(revealed), "Test information", 1.5 * experiment.setting.items, 360),
+        "Test information",
+    )
 
 
 def _caught(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
     zone = GrayZone(*st.slider("Gray zone", 0.05, 0.95, (0.2, 0.8), 0.05, key="lab_zone", **SHARED))
     log_odds = experiment.result.log_odds
-    groups = experiment.by_truth(log_odds) if revealed else persons.by_verdict(log_odds, experiment.result.verdicts(zone))
+    groups = (
+        experiment.by_truth(log_odds) if revealed else persons.by_verdict(log_odds, experiment.result.verdicts(zone))
+    )
     widgets.chart(persons.posteriors(groups, zone, top=experiment.setting.n / 8), "Probabilities of careless answering")
     if revealed:
         widgets.metrics({name: f"{count:,}" for name, count in experiment.tally(zone).items()})
@@ -94,7 +125,10 @@ def _caught(workspace: Workspace, experiment: Experiment, revealed: bool) -> Non
 def _lz(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
     lz = experiment.fit.persons["lz_star"].to_numpy()
     groups = experiment.by_truth(lz) if revealed else {"everybody": lz}
-    widgets.chart(persons.histogram(groups, np.linspace(-8, 3, 45), "lz* (low is suspicious)", 340, experiment.setting.n / 6), "The person-fit statistic lz")
+    widgets.chart(
+        persons.histogram(groups, np.linspace(-8, 3, 45), "lz* (low is suspicious)", 340, experiment.setting.n / 6),
+        "The person-fit statistic lz",
+    )
     st.caption("Whoever gives only the most extreme answer has no lz at all.")
 
 
@@ -116,11 +150,21 @@ def _answer_yourself(workspace: Workspace, experiment: Experiment, revealed: boo
     for text in STUDENT_ITEMS:
         with questions.container(horizontal=True, vertical_alignment="center"):
             st.markdown(text, width=230)
-            answers.append(st.segmented_control(text, range(1, own.setting.categories + 1), key=f"{text}-{own.setting.categories}", label_visibility="collapsed"))
+            answers.append(
+                st.segmented_control(
+                    text,
+                    range(1, own.setting.categories + 1),
+                    key=f"{text}-{own.setting.categories}",
+                    label_visibility="collapsed",
+                )
+            )
     chance = student_posterior(own, answers)
     gauge.metric("Probability of random answering", probability(chance))
     gauge.progress(chance)
-    gauge.caption(f"1 is 'disagree' and {own.setting.categories} is 'agree'. It starts at the prevalence. Answer honestly, then at random.")
+    gauge.caption(
+        f"1 is 'disagree' and {own.setting.categories} is 'agree'. It starts at the "
+        "prevalence. Answer honestly, then at random."
+    )
 
 
 VIEWS: dict[str, Callable[[Workspace, Experiment, bool], None]] = {

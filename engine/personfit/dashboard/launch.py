@@ -26,7 +26,14 @@ class Launch:
 LAUNCH = Launch()
 
 
-def launch(file: Path | None, settings: Path | None, port: int | None, no_browser: bool, serve: str | None, scheduler: str | None) -> None:
+def launch(
+    file: Path | None,
+    settings: Path | None,
+    port: int | None,
+    no_browser: bool,
+    serve: str | None,
+    scheduler: str | None,
+) -> None:
     for path in (path for path in (file, settings) if path and not path.is_file()):
         raise InputError(f"Cannot open '{path}': there is no such file.")
     if file and serve:
@@ -39,10 +46,17 @@ def launch(file: Path | None, settings: Path | None, port: int | None, no_browse
     from streamlit.web import cli
 
     # Flags outrank the user's own Streamlit settings and environment, which must not open the server by accident.
-    flags = {"server.address": "0.0.0.0" if serve else "127.0.0.1", "browser.gatherUsageStats": "false", "server.headless": str(no_browser or bool(serve))}
+    flags = {
+        "server.address": "0.0.0.0" if serve else "127.0.0.1",
+        "browser.gatherUsageStats": "false",
+        "server.headless": str(no_browser or bool(serve)),
+    }
     flags |= ({"server.port": str(port)} if port else {}) | ({"browser.serverAddress": serve} if serve else {})
     hosts = [f"--server.allowedHosts={host}" for host in ("localhost", "127.0.0.1", serve) if host]
-    cli.main(["run", str(APP_FOLDER / "app.py"), *hosts, *(f"--{flag}={value}" for flag, value in flags.items())], prog_name="personfit")
+    cli.main(
+        ["run", str(APP_FOLDER / "app.py"), *hosts, *(f"--{flag}={value}" for flag, value in flags.items())],
+        prog_name="personfit",
+    )
 
 
 @cache
@@ -62,4 +76,6 @@ def _check_free(port: int) -> None:
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
-        raise InputError(f"Port {port} is in use or not allowed. Choose another with --port, or leave it out.") from error
+        raise InputError(
+            f"Port {port} is in use or not allowed. Choose another with --port, or leave it out."
+        ) from error

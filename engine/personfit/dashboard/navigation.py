@@ -7,10 +7,30 @@ from personfit.dashboard.text import md
 from personfit.errors import InputError
 
 SECTIONS = {
-    "Screen": {"Data": "table", "Model fit": "balance", "Flagged persons": "flag", "Impact": "compare_arrows", "Report": "description"},
-    "Diagnose": {"Landscape": "landscape", "Heatmaps": "grid_on", "Information": "show_chart", "Classical indices": "rule", "Person reliability": "person_search"},
+    "Screen": {
+        "Data": "table",
+        "Model fit": "balance",
+        "Flagged persons": "flag",
+        "Impact": "compare_arrows",
+        "Report": "description",
+    },
+    "Diagnose": {
+        "Landscape": "landscape",
+        "Heatmaps": "grid_on",
+        "Information": "show_chart",
+        "Classical indices": "rule",
+        "Person reliability": "person_search",
+    },
     "Learn": {"Lab": "science", "Simulation study": "casino"},
 }
+# What the theme's settings cannot do: room for a projector, and captions with enough contrast.
+STYLE = """<style>
+[data-testid=stMainBlockContainer] { padding: 1.6rem 2.5rem 3rem; max-width: 100rem; }
+[data-testid=stHeader] { background: none; pointer-events: none; }
+[data-testid=stHeader] button { pointer-events: auto; }
+[data-testid=stHeader] [data-testid=stToolbar] { pointer-events: none; }
+[data-testid=stCaptionContainer] { opacity: 0.8; }
+</style>"""
 
 
 def page(title: str) -> st.Page:
@@ -21,13 +41,18 @@ def page(title: str) -> st.Page:
 
 def navigation() -> st.Page:
     st.session_state["navigated"] = True
-    return st.navigation({section: [page(title) for title in titles] for section, titles in SECTIONS.items()}, expanded=True)
+    return st.navigation(
+        {section: [page(title) for title in titles] for section, titles in SECTIONS.items()}, expanded=True
+    )
 
 
 def show_current_page() -> None:
     compile_in_background()
     current = navigation()
-    st.set_page_config(page_title=f"{current.title} · personfit", page_icon=":material/flag:", layout="wide", initial_sidebar_state=220)
+    st.set_page_config(
+        page_title=f"{current.title} · personfit", page_icon=":material/flag:", layout="wide", initial_sidebar_state=220
+    )
+    st.html(STYLE)
     try:
         current.run()
     except InputError as error:

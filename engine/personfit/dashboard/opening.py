@@ -34,7 +34,10 @@ def offer_kept_decisions(workspace: Workspace, data: Data) -> None:
     for kept in data.offers[:3]:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             when = kept.changed[:16].replace("T", " ")
-            st.markdown(f"You decided on {counted(len(kept.log.by_row), 'respondent')} in this file, last on {md(when)} UTC.", width="stretch")
+            st.markdown(
+                f"You decided on {counted(len(kept.log.by_row), 'respondent')} in this file, last on {md(when)} UTC.",
+                width="stretch",
+            )
             if st.button("Restore decisions", key=f"restore-{kept.review}", type="primary"):
                 widgets.attempt(partial(workspace.resume, kept))
             st.button("Not now", key=f"later-{kept.review}", on_click=data.offers.remove, args=(kept,))
@@ -47,7 +50,14 @@ def ask_questions(workspace: Workspace, data: Data) -> None:
         if question.scale is None or question.scale in data.settings.scales:
             labels = [option.label for option in question.options]
             with st.container(border=True):
-                choice = st.radio(md(question.text), range(len(labels)), chosen, lambda at, own=labels: md(own[at]), key=f"{question.text}-{workspace.revision}", horizontal=True)
+                choice = st.radio(
+                    md(question.text),
+                    range(len(labels)),
+                    chosen,
+                    lambda at, own=labels: md(own[at]),
+                    key=f"{question.text}-{workspace.revision}",
+                    horizontal=True,
+                )
                 if len(labels) == 1:
                     st.caption("If not, change it under Scales below.")
                 if choice != chosen:
@@ -63,16 +73,37 @@ def settings_files(workspace: Workspace, data: Data) -> None:
     widgets.download("Download settings.toml", data.settings.to_toml, "settings.toml")
     settings, codebook, calibration = st.columns(3)
     with settings:
-        upload(workspace, "Load settings", load_settings, type="toml", help="From an earlier wave, or from `personfit inspect`.")
+        upload(
+            workspace,
+            "Load settings",
+            load_settings,
+            type="toml",
+            help="From an earlier wave, or from `personfit inspect`.",
+        )
     with codebook:
         hint = "A table with the columns item, text and labels (as in 1=never; 2=often), or a REDCap data dictionary."
-        upload(workspace, "Load a codebook", lambda *file: workspace.read_as(with_codebook(data.settings, *file)), help=hint)
+        upload(
+            workspace,
+            "Load a codebook",
+            lambda *file: workspace.read_as(with_codebook(data.settings, *file)),
+            help=hint,
+        )
     with calibration:
-        upload(workspace, "Judge by a saved calibration", lambda *file: workspace.judge_by(Calibration.from_json(*file)), type="json", help="Saved on the Report page. Nothing is refitted.")
+        upload(
+            workspace,
+            "Judge by a saved calibration",
+            lambda *file: workspace.judge_by(Calibration.from_json(*file)),
+            type="json",
+            help="Saved on the Report page. Nothing is refitted.",
+        )
 
     with st.form(f"layout-{workspace.revision}"), st.container(horizontal=True, vertical_alignment="bottom"):
         sheet = st.selectbox("Sheet", data.table.sheets) if len(data.table.sheets) > 1 else None
         rows = st.number_input("Header rows", 0, 5, data.settings.header_rows, placeholder="found from the file")
         encoding = st.text_input("Encoding", data.settings.encoding or "", placeholder="found from the file")
         if st.form_submit_button("Read the file again"):
-            widgets.attempt(lambda: workspace.open(data.content, data.table.name, Settings(sheet=sheet, header_rows=rows, encoding=encoding or None)))
+            widgets.attempt(
+                lambda: workspace.open(
+                    data.content, data.table.name, Settings(sheet=sheet, header_rows=rows, encoding=encoding or None)
+                )
+            )

@@ -19,7 +19,10 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         paper = compute(workspace, "Fitting each scale", lambda: findings.paper_sentence(result))
         st.text(f"{paper} {findings.WHY_PREVALENCES_DIFFER}")
     if result.prevalence_by_group is not None and not workspace.presenting:
-        widgets.chart(models.prevalences(result.prevalence_by_group, "estimate", "Prevalence, with 95% interval"), "Prevalence by group")
+        widgets.chart(
+            models.prevalences(result.prevalence_by_group, "estimate", "Prevalence, with 95% interval"),
+            "Prevalence by group",
+        )
         widgets.table(result.prevalence_by_group, "Prevalence by group", ["estimate", "low", "high"])
     widgets.table(outcome.patterns(), "The aberrant and the undecided by pattern", width="content")
 
@@ -30,7 +33,9 @@ def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         st.write("No attention checks are declared. Name any on the Data page, under Other columns.")
         return
     failed = (agreement["failed any"] / agreement[["failed any", "passed all"]].sum(axis=1)).map(percent)
-    widgets.finding(f"{failed['aberrant']} of the aberrant failed an attention check, against {failed['typical']} of the typical.")
+    widgets.finding(
+        f"{failed['aberrant']} of the aberrant failed an attention check, against {failed['typical']} of the typical."
+    )
     st.caption("The model never sees the checks, so they are an independent test of it.")
     widgets.table(agreement, "Verdicts against attention checks", width="content")
 
@@ -39,15 +44,26 @@ def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
     found = compute(workspace, "Looking for lapses", lambda: result.lapses)
     if found is None:
-        st.write("Lapses need the whole-survey model, scales that follow one another in the file, and at least ten items after the first scale.")
+        st.write(
+            "Lapses need the whole-survey model, scales that follow one another in the file, and "
+            "at least ten items after the first scale."
+        )
         return
     lapsed = found.table()
-    widgets.finding(f"{len(lapsed):,} more respondents seem to have started well and given up part way.", "not validated; changes no verdict")
+    widgets.finding(
+        f"{len(lapsed):,} more respondents seem to have started well and given up part way.",
+        "not validated; changes no verdict",
+    )
     widgets.chart(persons.attention(found, result.log_odds), "The share still attending along the questionnaire")
     if not workspace.presenting:
         lapsed.insert(0, "id", result.survey.ids[lapsed.index])
-    widgets.table(lapsed.set_axis(lapsed.index + 1).rename_axis("row"), "Respondents who lapsed", ["probability"], height=220)
-    st.caption("A late scale that the model fits badly looks the same as fatigue. To act on a lapse, blank the later scales on the person's card.")
+    widgets.table(
+        lapsed.set_axis(lapsed.index + 1).rename_axis("row"), "Respondents who lapsed", ["probability"], height=220
+    )
+    st.caption(
+        "A late scale that the model fits badly looks the same as fatigue. To act on a lapse, "
+        "blank the later scales on the person's card."
+    )
 
 
 def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -58,5 +74,13 @@ def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     judged = result.main_judgement
     rates = compute(workspace, "Simulating respondents", lambda: survey_power(judged))
     widgets.finding(findings.power_sentence(judged, rates))
-    widgets.table(rates.rename(columns=lambda name: name.replace("_", " ")), "Hit rates and false alarms by pattern", ["hit rate", "false alarms"], width="content")
-    st.caption("Simulated from the fitted model, from answers alone at posterior 0.5, if a tenth were careless. Real careless people are harder to find.")
+    widgets.table(
+        rates.rename(columns=lambda name: name.replace("_", " ")),
+        "Hit rates and false alarms by pattern",
+        ["hit rate", "false alarms"],
+        width="content",
+    )
+    st.caption(
+        "Simulated from the fitted model, from answers alone at posterior 0.5, if a tenth were "
+        "careless. Real careless people are harder to find."
+    )

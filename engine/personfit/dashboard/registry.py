@@ -30,8 +30,14 @@ class Registry:
         """A full server turns newcomers away. It never drops somebody's work to make room."""
         token = secrets.token_urlsafe(12)
         with self._lock:
-            if len(self._workspaces) >= MOST or sum(w.data is not None for w in self._workspaces.values()) >= MOST_WITH_DATA:
-                raise InputError(f"{MOST_WITH_DATA} files are open on this server, which is its limit. Close one on its Data page, or try again later.")
+            if (
+                len(self._workspaces) >= MOST
+                or sum(w.data is not None for w in self._workspaces.values()) >= MOST_WITH_DATA
+            ):
+                raise InputError(
+                    f"{MOST_WITH_DATA} files are open on this server, which is its limit. Close "
+                    "one on its Data page, or try again later."
+                )
             self._workspaces[token] = workspace
         return token
 

@@ -16,16 +16,31 @@ MOST_SHOWN = 300
 
 def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        shown = st.pills("Show", VERDICTS, selection_mode="multi", default=["undecided", "aberrant"], key="shown", persist_state="session")
+        shown = st.pills(
+            "Show",
+            VERDICTS,
+            selection_mode="multi",
+            default=["undecided", "aberrant"],
+            key="shown",
+            persist_state="session",
+        )
         order = st.selectbox("Sort by", list(ORDERS), key="order", persist_state="session", width=190)
-        search = "" if workspace.presenting else st.text_input("Search by id or pattern", icon=":material/search:", width=200)
+        search = (
+            ""
+            if workspace.presenting
+            else st.text_input("Search by id or pattern", icon=":material/search:", width=200)
+        )
         widgets.download("All as CSV", outcome.persons, "persons.csv")
     rows = listed_rows(outcome, shown, search, order)
     first, result = rows[:MOST_SHOWN], outcome.result
-    table = result.verdict_table(outcome.zone, first).assign(decision=[entry.action if (entry := outcome.log.by_row.get(row)) else "" for row in first.tolist()])
+    table = result.verdict_table(outcome.zone, first).assign(
+        decision=[entry.action if (entry := outcome.log.by_row.get(row)) else "" for row in first.tolist()]
+    )
     if result.survey.groups is not None and not workspace.presenting:
         table.insert(1, "group", result.survey.groups[first])
-    table = table.drop(columns="id" if workspace.presenting else []).rename(columns={"posterior": "probability", "log_odds": "log odds"})
+    table = table.drop(columns="id" if workspace.presenting else []).rename(
+        columns={"posterior": "probability", "log_odds": "log odds"}
+    )
     # A selection is a position in this list, so the key changes with the list.
     key = f"people-{hash(first.tobytes())}"
 
@@ -35,8 +50,20 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     def open_last() -> None:
         data.person = selected()[-1] if selected() else None
 
-    widgets.table(table.set_axis(first + 1).rename_axis("row"), "Respondents and their verdicts", ["probability"], 1, key=key, on_select=open_last, selection_mode="multi-row", height=250)
-    everyone = len(rows) > 1 and st.checkbox(f"Decide on all {len(rows):,} listed" + (f" (the first {MOST_SHOWN} are shown)" if len(rows) > MOST_SHOWN else ""))
+    widgets.table(
+        table.set_axis(first + 1).rename_axis("row"),
+        "Respondents and their verdicts",
+        ["probability"],
+        1,
+        key=key,
+        on_select=open_last,
+        selection_mode="multi-row",
+        height=250,
+    )
+    everyone = len(rows) > 1 and st.checkbox(
+        f"Decide on all {len(rows):,} listed"
+        + (f" (the first {MOST_SHOWN} are shown)" if len(rows) > MOST_SHOWN else "")
+    )
     if everyone or len(selected()) > 1:
         decide(workspace, outcome, rows.tolist() if everyone else selected())
     else:
@@ -57,7 +84,10 @@ def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Previous", on_click=go, args=(place - 1,), icon=":material/arrow_back:")
         st.button("Next", on_click=go, args=(place + 1,), icon=":material/arrow_forward:")
-        st.markdown(f"{place + 1:,} of {len(rows):,}, the undecided first · {is_open.sum():,} without a decision")
+        st.markdown(
+            f"{place + 1:,} of {len(rows):,}, the undecided first · {is_open.sum():,} without a "
+            f"decision · {outcome.removed.sum():,} to be removed"
+        )
     person_card(workspace, outcome, int(rows[place]), lambda: go(place + 1))
 
 
@@ -66,7 +96,12 @@ def log(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     if table.empty:
         st.write("No decisions yet. Make them on a person's card, in the table or the review queue.")
     else:
-        widgets.table(table.drop(columns=["id", "note"] if workspace.presenting else []), "The decision log", ["posterior then"], hide_index=True)
+        widgets.table(
+            table.drop(columns=["id", "note"] if workspace.presenting else []),
+            "The decision log",
+            ["posterior then"],
+            hide_index=True,
+        )
         widgets.download("Log as CSV", outcome.log.table, "decisions.csv")
 
 
@@ -74,4 +109,9 @@ def undo_button(workspace: Workspace, outcome: Outcome) -> None:
     if outcome.log.standing:
         last = outcome.log.standing[-1]
         hint = f"Takes back '{last.action}' for {counted(len(last.rows), 'respondent')}."
-        st.button("Undo", help=hint, icon=":material/undo:", on_click=lambda: workspace.keep(outcome.log.undo(outcome.result, outcome.zone)))
+        st.button(
+            "Undo",
+            help=hint,
+            icon=":material/undo:",
+            on_click=lambda: workspace.keep(outcome.log.undo(outcome.result, outcome.zone)),
+        )

@@ -38,7 +38,13 @@ def begin(title: str) -> Workspace:
     st.header(title, anchor=False)
     with st.sidebar:
         key = f"presenting-{workspace.presenting}"
-        st.toggle("Presentation mode", workspace.presenting, key=key, help="Hides ids, and every column that is not an answer.", on_change=lambda: setattr(workspace, "presenting", st.session_state[key]))
+        st.toggle(
+            "Presentation mode",
+            workspace.presenting,
+            key=key,
+            help="Hides ids, and every column that is not an answer.",
+            on_change=lambda: setattr(workspace, "presenting", st.session_state[key]),
+        )
         if workspace.data:
             st.caption(md(f"{workspace.data.table.name} · {len(workspace.data.table):,} rows"))
     return workspace
@@ -108,7 +114,10 @@ def _attach() -> Workspace:
     if "visitor" not in state:
         state["visitor"] = (_cookie() or secrets.token_hex(16)) if LAUNCH.served else ""
     if LAUNCH.served and not _cookie():
-        st.html(f'<script>document.cookie = "{COOKIE}={state["visitor"]}; path=/; SameSite=Strict"</script>', unsafe_allow_javascript=True)
+        st.html(
+            f'<script>document.cookie = "{COOKIE}={state["visitor"]}; path=/; SameSite=Strict"</script>',
+            unsafe_allow_javascript=True,
+        )
     token = state.get("token") or st.query_params.get(TOKEN, "")
     workspace = _REGISTRY.find(token, state["visitor"])
     is_new = workspace is None

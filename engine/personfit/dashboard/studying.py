@@ -1,5 +1,6 @@
 """The Simulation study page's controls."""
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -7,9 +8,8 @@ from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.session import scale_fits, wait_for
 from personfit.dashboard.workspace import Workspace
 from personfit.models.items import Items
-from personfit.simulation import SHAPES
+from personfit.simulation import SHAPES, design_items
 from personfit.study.design import Design
-from personfit.study.results import nominal_items
 from personfit.study.runner import in_order, remaining_batches
 from personfit.workers import cluster
 
@@ -19,7 +19,12 @@ MOST_STUDIES = 4
 def own_items(workspace: Workspace) -> Items | None:
     if not (workspace.data and workspace.data.survey):
         return None
-    name = st.selectbox("Take the items from", [None, *workspace.data.survey.scales], format_func=lambda name: f"your scale {name}" if name else "the design below", width=420)
+    name = st.selectbox(
+        "Take the items from",
+        [None, *workspace.data.survey.scales],
+        format_func=lambda name: f"your scale {name}" if name else "the design below",
+        width=420,
+    )
     return scale_fits(workspace)[name].mixture.items if name else None
 
 
@@ -29,7 +34,10 @@ def items_to_plan_with(workspace: Workspace) -> Items:
     with st.container(horizontal=True):
         loading = st.select_slider("Loading", [0.4, 0.5, 0.6, 0.7, 0.8], 0.7)
         shape, categories = st.selectbox("Threshold shape", SHAPES), st.selectbox("Categories", range(2, 8), 3)
-    return nominal_items(Design(categories=categories), loading, shape)
+        spread = st.select_slider("Spread of item difficulty", [0.0, 0.25, 0.5, 0.75, 1.0], 0.5)
+    return design_items(
+        np.full(4, loading), categories, shape, spread * np.array([1.3, -0.5, -1.3, 0.5]), np.zeros(4, bool)
+    )
 
 
 def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
@@ -45,7 +53,12 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
         }
         items = left.number_input("Items", 3, 40, paper.items, disabled=bool(truth))
         categories = right.number_input("Categories", 2, 7, paper.categories, disabled=bool(truth))
-    design = Design(**{name: tuple(own) for name, own in levels.items()}, items=items, categories=categories, truth=Design.truth_of(truth) if truth else ())  # type: ignore[arg-type]
+    design = Design(
+        **{name: tuple(own) for name, own in levels.items()},
+        items=items,
+        categories=categories,
+        truth=Design.truth_of(truth) if truth else (),
+    )  # type: ignore[arg-type]
     rows = workspace.studies.get(design, [])
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -59,7 +72,11 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
 
         job = workspace.jobs.find(key)
         is_running = job is not None and not job.future.done()
-        if st.button("Resume" if 0 < len(rows) < total else "Run the study", type="primary", disabled=is_running or len(rows) >= total):
+        if st.button(
+            "Resume" if 0 < len(rows) < total else "Run the study",
+            type="primary",
+            disabled=is_running or len(rows) >= total,
+        ):
             workspace.studies = dict([*workspace.studies.items(), (design, rows)][-MOST_STUDIES:])
             workspace.jobs.forget(key)
             job = workspace.jobs.get(key, work)

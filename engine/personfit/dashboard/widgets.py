@@ -35,7 +35,15 @@ def notes(sentences: Sequence[str]) -> None:
 def view(key: str, names: Iterable[str], **more: Any) -> str:
     """Like tabs, but only the chosen one is computed."""
     options = list(names)
-    chosen = st.segmented_control("View", options, default=options[0], required=True, key=f"{key}-view", label_visibility="collapsed", **({"persist_state": "session"} | more))
+    chosen = st.segmented_control(
+        "View",
+        options,
+        default=options[0],
+        required=True,
+        key=f"{key}-view",
+        label_visibility="collapsed",
+        **({"persist_state": "session"} | more),
+    )
     return chosen or options[0]
 
 
@@ -52,11 +60,17 @@ def chart(figure: Any, name: str, on_click: Callable[[Any], None] | None = None)
 
     def clicked() -> None:
         selection = st.session_state[key]["selection"]
-        chosen = [point.get("customdata") for point in selection.get("points", ())] or [[mark["row"]] for mark in selection.get("person", ())]
+        chosen = [point.get("customdata") for point in selection.get("points", ())] or [
+            [mark["row"]] for mark in selection.get("person", ())
+        ]
         if on_click and chosen and chosen[-1] is not None:
             on_click(list(chosen[-1].values()) if isinstance(chosen[-1], dict) else chosen[-1])
 
-    selectable: dict[str, Any] = {"on_select": clicked, "selection_mode": "points" if isinstance(figure, go.Figure) else "person"} if on_click else {}
+    selectable: dict[str, Any] = (
+        {"on_select": clicked, "selection_mode": "points" if isinstance(figure, go.Figure) else "person"}
+        if on_click
+        else {}
+    )
     file_name = re.sub(r"\W+", "_", name).lower()
     with st.container(gap=None):
         if isinstance(figure, go.Figure):
@@ -65,12 +79,16 @@ def chart(figure: Any, name: str, on_click: Callable[[Any], None] | None = None)
         else:
             st.altair_chart(figure, key=key, alt=name, **selectable)
         with st.container(horizontal_alignment="right"):
-            download(":small[Chart data]", lambda: data_of(figure), f"{file_name}.csv", key=f"data-{name}", type="tertiary")
+            download(
+                ":small[Chart data]", lambda: data_of(figure), f"{file_name}.csv", key=f"data-{name}", type="tertiary"
+            )
 
 
 def table(frame: pd.DataFrame, name: str, percents: Sequence[str] = (), decimals: int = 2, **more: Any) -> Any:
     """A grid renders no Markdown, so users' text is safe in it."""
-    formats = {column: f"%.{decimals}f" for column, cells in frame.items() if cells.dtype.kind == "f"} | dict.fromkeys(percents, "%.1f%%")
+    formats = {column: f"%.{decimals}f" for column, cells in frame.items() if cells.dtype.kind == "f"} | dict.fromkeys(
+        percents, "%.1f%%"
+    )
     config = {str(column): st.column_config.NumberColumn(format=own) for column, own in formats.items()}
     shown = frame.assign(**{column: 100 * frame[column] for column in percents})
     return st.dataframe(shown, column_config=config, alt=name, placeholder="–", **more)

@@ -108,7 +108,12 @@ class Workspace:
         data.survey = survey_for(calibration, data.table)
         data.settings = replace(data.survey.settings, **{key: getattr(data.settings, key) for key in FILE_KEYS})
         data.survey = replace(data.survey, settings=data.settings)
-        data.calibration, data.questions, data.problem, data.known_scales = calibration, {}, "", dict(data.settings.scales)
+        data.calibration, data.questions, data.problem, data.known_scales = (
+            calibration,
+            {},
+            "",
+            dict(data.settings.scales),
+        )
         self.choices, self.revision = Choices(), self.revision + 1
 
     def keep(self, log: Log) -> None:

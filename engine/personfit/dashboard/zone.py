@@ -10,7 +10,6 @@ from personfit.analysis.verdicts import PRESETS, GrayZone
 from personfit.charts.theme import LOG_ODDS_STEPS
 from personfit.dashboard.session import choose
 from personfit.dashboard.workspace import Workspace
-from personfit.review.findings import WHY_PREVALENCES_DIFFER
 from personfit.survey.survey import Survey
 
 STOPS = [round(float(p), 2 if 0.02 < p < 0.98 else 4) for p in expit(LOG_ODDS_STEPS)]
@@ -25,19 +24,32 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
 
 def model_controls(workspace: Workspace, survey: Survey) -> None:
     choices = workspace.choices
-    st.segmented_control("Model", list(MODELS), format_func=MODELS.__getitem__, required=True, help=WHY_PREVALENCES_DIFFER, **bound("model", choices.model, lambda model: choose(workspace, model=model)))
+    st.segmented_control(
+        "Verdicts from",
+        list(MODELS),
+        format_func=MODELS.__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        size="small",
+        **bound("model", choices.model, lambda model: choose(workspace, model=model)),
+    )
     if choices.model == "survey" and not (workspace.data and workspace.data.calibration):
         if survey.settings.times:
             st.toggle("Use times", **bound("times", choices.times, lambda on: choose(workspace, times=on)))
         if survey.groups is not None:
-            st.toggle("Calibrate groups apart", **bound("by_group", choices.by_group, lambda on: choose(workspace, by_group=on)))
+            st.toggle(
+                "Groups apart",
+                help="Calibrate each group separately.",
+                **bound("by_group", choices.by_group, lambda on: choose(workspace, by_group=on)),
+            )
 
 
 def zone_slider(workspace: Workspace) -> None:
     ends = workspace.zone.low, workspace.zone.high
     key = "zone"
     st.session_state[key] = ends
-    st.select_slider(
+    # Indented to stand over the histogram's bars.
+    st.columns([0.085, 0.9, 0.015], gap=None)[1].select_slider(
         "Gray zone: typical below, undecided within, aberrant above",
         sorted({*STOPS, *ends}),
         ends,
@@ -49,11 +61,22 @@ def zone_slider(workspace: Workspace) -> None:
 
 def zone_presets(workspace: Workspace) -> None:
     current = next((name for name, zone in PRESETS.items() if zone == workspace.zone), None)
-    st.selectbox("Preset", list(PRESETS), placeholder="Your own", width=210, **bound("preset", current, lambda name: setattr(workspace, "zone", PRESETS.get(name, workspace.zone))))
-    with st.popover("Set by cost"):
+    row = st.container(horizontal=True)
+    row.selectbox(
+        "Preset",
+        list(PRESETS),
+        placeholder="Your own zone",
+        label_visibility="collapsed",
+        **bound("preset", current, lambda name: setattr(workspace, "zone", PRESETS.get(name, workspace.zone))),
+    )
+    with row.popover("Set by cost"):
         st.write("Say that keeping a careless respondent costs 1.")
         wrong = st.number_input("Removing an attentive one costs", 0.1, 100.0, 1.0, 0.5)
         review = st.number_input("Reviewing one by hand costs", 0.01, 10.0, 0.2, 0.05)
         zone = GrayZone.from_costs(wrong, review)
-        st.write(f"The cheapest gray zone is {zone.low:.3g} to {zone.high:.3g}." if zone.low < zone.high else f"Review does not pay: cut at {zone.high:.3g}.")
+        st.write(
+            f"The cheapest gray zone is {zone.low:.3g} to {zone.high:.3g}."
+            if zone.low < zone.high
+            else f"Review does not pay: cut at {zone.high:.3g}."
+        )
         st.button("Use it", on_click=setattr, args=(workspace, "zone", zone))

@@ -32,9 +32,7 @@ class Covariance:
     sandwich: Floats | None
 
 
-def covariance_of(
-    parameters: Parameters, sample: Sample, weights: Floats | None, clusters: Ints | None
-) -> Covariance:
+def covariance_of(parameters: Parameters, sample: Sample, weights: Floats | None, clusters: Ints | None) -> Covariance:
     """`weights` and `clusters` are by person; either asks for the sandwich estimate."""
     information, scores, counts = _observed_information(parameters, sample)
     # Parameters at a boundary move together or not at all, and get no standard error.
@@ -139,7 +137,9 @@ def _free_moves(parameters: Parameters, counts: Floats) -> tuple[sparse.csr_arra
         n_used, used_below = used.sum(), used.cumsum()[:-1]
         sloped = int(n_used > 1 and abs(slope) < STEEPEST_SLOPE)
         direction.append(n_directions if sloped else -1)
-        direction += np.where((used_below > 0) & (used_below < n_used), n_directions + sloped + used_below - 1, -1).tolist()
+        direction += np.where(
+            (used_below > 0) & (used_below < n_used), n_directions + sloped + used_below - 1, -1
+        ).tolist()
         n_directions += sloped + max(n_used - 1, 0)
     if parameters.prevalence > 0:
         direction.append(n_directions)

@@ -91,7 +91,10 @@ class Objective:
             information[:, 0, 0] += stiffness * (excess != 0)
 
         def precondition(vector: Floats) -> Floats:
-            result, by_item = vector * self.variances, vector[: items.coefficients.size].reshape(-1, information.shape[1])
+            result, by_item = (
+                vector * self.variances,
+                vector[: items.coefficients.size].reshape(-1, information.shape[1]),
+            )
             step = solve_blocks(information, by_item)
             n_typical = self.sample.size * (1 - parameters.prevalence) + 1
             _add_trait_moves(items.coefficients, items.n_categories, self.scale_starts, n_typical, by_item, step)

@@ -149,7 +149,7 @@ class TypicalClass:
 def style_weights(style: float | None) -> Floats:
     if style is None:
         return np.ones(1)
-    weights = style ** STYLE_STEPS**2
+    weights = style**STYLE_STEPS**2
     return weights / weights.sum()
 
 

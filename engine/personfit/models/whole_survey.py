@@ -30,7 +30,9 @@ def prior_for(sample: Sample, keys: Keys) -> Prior:
     return Prior(PSEUDO_COUNT, TYPICAL_PERSONS, -STEEPEST_SLOPE * (sign <= 0), STEEPEST_SLOPE * (sign >= 0))
 
 
-def fit_whole_survey(sample: Sample, keys: Keys, guessing: Floats | None = None, starts: int = 2, seed: int = 0) -> tuple[Parameters, Convergence]:
+def fit_whole_survey(
+    sample: Sample, keys: Keys, guessing: Floats | None = None, starts: int = 2, seed: int = 0
+) -> tuple[Parameters, Convergence]:
     prior, pilot = prior_for(sample, keys), sample.thinned(PILOT) if len(sample) > 1.5 * PILOT else sample
     for stage in tracked(range(2 if pilot is sample else 3)):
         if stage == 0:

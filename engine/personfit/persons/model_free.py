@@ -11,7 +11,10 @@ FEWEST_PAIRS = 3
 
 def correlation_of_sums(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:
     """Blank with fewer than three pairs, or where either side is constant."""
-    spread_x, spread_y = (np.where(n * squares - total**2 > 1e-9 * n * squares, n * squares - total**2, 0) for total, squares in ((x, xx), (y, yy)))
+    spread_x, spread_y = (
+        np.where(n * squares - total**2 > 1e-9 * n * squares, n * squares - total**2, 0)
+        for total, squares in ((x, xx), (y, yy))
+    )
     return np.clip(ratio(n * xy - x * y, np.sqrt(spread_x * spread_y) * (n >= FEWEST_PAIRS)), -1, 1)
 
 
@@ -76,7 +79,14 @@ def pair_correlation(answers: Floats, pairs: np.ndarray) -> Floats:
     pairs, answers = pairs[np.ix_(used, used)].astype(float), answers[:, used]
     answered, x = np.isfinite(answers).astype(float), np.nan_to_num(answers)
     partners, partner_sums, partner_squares = answered @ pairs.T, x @ pairs.T, x**2 @ pairs.T
-    terms = [(answered, partners), (x, partners), (answered, partner_sums), (x**2, partners), (answered, partner_squares), (x, partner_sums)]
+    terms = [
+        (answered, partners),
+        (x, partners),
+        (answered, partner_sums),
+        (x**2, partners),
+        (answered, partner_squares),
+        (x, partner_sums),
+    ]
     return correlation_of_sums(*(np.einsum("pi,pi->p", own, other) for own, other in terms))
 
 

@@ -22,7 +22,9 @@ def describe_patterns(scales: list[tuple[Codes, Ints]]) -> Ints:
             pairs += np.maximum(n - 1, 0)
             repeats += np.maximum(counts.max(axis=1) - 1, 0)
             spread += (counts @ places**2 - n * mean**2) / places.var()
-            lean += n * np.maximum(mean**2 - (counts @ places**2 / np.maximum(n, 1) - mean**2) / np.maximum(n - 1, 1), 0)
+            lean += n * np.maximum(
+                mean**2 - (counts @ places**2 / np.maximum(n, 1) - mean**2) / np.maximum(n - 1, 1), 0
+            )
     pairs, lean = np.maximum(pairs, 1), np.sqrt(lean / np.maximum(answered, 1))
     rules = {
         "straight line": repeats / pairs >= SAME_ANSWER,

@@ -88,7 +88,10 @@ def syndromes(codes: Codes, ability: Floats, difficulty: Floats, fit: Floats, in
     t cannot fall far below 0 on a wide test, so plodding is judged by the infit too.
     """
     squares, gap = squared_residuals(codes, ability, difficulty), ability[:, None] - difficulty
-    slips, luck = (squares * (gap > FAR) * (codes == 0)).sum(axis=1), (squares * (gap < -FAR) * (codes == 1)).sum(axis=1)
+    slips, luck = (
+        (squares * (gap > FAR) * (codes == 0)).sum(axis=1),
+        (squares * (gap < -FAR) * (codes == 1)).sum(axis=1),
+    )
     named = (slips > luck / 2) + 2 * (luck > slips / 2)
     return np.select([fit > MISFIT, np.fmin(fit, infit_t) < -MISFIT], [named, SYNDROMES.index("plodding")], 0)
 

@@ -20,7 +20,9 @@ def sees_both_directions(fitted: Parameters, item_slices: list[slice], codes: Co
     loadings, answered = fitted.items.loadings, codes != MISSING
 
     def opposed(pull: Floats, items: slice) -> Bools:
-        return answered[:, items][:, pull > CLEAR_LOADING].any(axis=1) & answered[:, items][:, pull < -CLEAR_LOADING].any(axis=1)
+        return answered[:, items][:, pull > CLEAR_LOADING].any(axis=1) & answered[:, items][
+            :, pull < -CLEAR_LOADING
+        ].any(axis=1)
 
     found = [opposed(loadings[items], items) for items in item_slices]
     if fitted.loadings is not None:

@@ -39,19 +39,31 @@ def render_report(outcome: Outcome, respondents: bool = False) -> str:
         today=date.today().isoformat(),
         model=MODEL_NAMES[result.model],
         headline=findings.headline(outcome),
-        findings=[findings.prevalence_sentence(result), impact.headline(), fairness.headline(impact, groups), *findings.error_sentences(outcome)],
+        findings=[
+            findings.prevalence_sentence(result),
+            impact.headline(),
+            fairness.headline(impact, groups),
+            *findings.error_sentences(outcome),
+        ],
         caution=CAUTION,
         notes=[*(survey.notes if respondents else survey.public_notes), *result.notes],
         histogram=persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 300),
         flow=outcome.flow().rename_axis("step").to_frame(),
         patterns=outcome.patterns(),
         checks=result.check_agreement_at(outcome.zone),
-        by_group=None if by_group is None else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
+        by_group=None
+        if by_group is None
+        else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
         attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.log_odds),
         shifts=impact_charts.shifts(impact.scales),
         results=impact.scales.set_index("scale"),
         correlations=_correlation_changes(impact),
-        removal_rates=pd.DataFrame({name: fairness.by_level(impact, name).set_index("level")["rate"].map(percent) for name in survey.scales}, fairness.LEVELS).T.fillna("–").rename_axis("scale"),
+        removal_rates=pd.DataFrame(
+            {name: fairness.by_level(impact, name).set_index("level")["rate"].map(percent) for name in survey.scales},
+            fairness.LEVELS,
+        )
+        .T.fillna("–")
+        .rename_axis("scale"),
         scales=_scale_table(outcome) if is_own_fit else None,
         why=findings.WHY_PREVALENCES_DIFFER,
         indices=_index_table(outcome) if is_own_fit else None,
@@ -67,8 +79,14 @@ def render_report(outcome: Outcome, respondents: bool = False) -> str:
 
 
 def _environment() -> Environment:
-    environment = Environment(loader=PackageLoader("personfit.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters |= {"cell": _cell, "spec": _spec, "csv": lambda chart: b64encode(to_csv(Sheet(data_of(chart)))).decode()}
+    environment = Environment(
+        loader=PackageLoader("personfit.report", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters |= {
+        "cell": _cell,
+        "spec": _spec,
+        "csv": lambda chart: b64encode(to_csv(Sheet(data_of(chart)))).decode(),
+    }
     return environment
 
 
@@ -100,7 +118,9 @@ def _scale_table(outcome: Outcome) -> pd.DataFrame:
 def _index_table(outcome: Outcome) -> pd.DataFrame:
     indices = outcome.result.indices
     overlap = indices.overlap(outcome.verdicts == ABERRANT)
-    table = indices.table.loc[overlap.index, ["catches", "suspicious", "cutoff"]].join(overlap.drop(columns="agreement"))
+    table = indices.table.loc[overlap.index, ["catches", "suspicious", "cutoff"]].join(
+        overlap.drop(columns="agreement")
+    )
     return table.rename(lambda key: INDICES[key].label).rename_axis("index")
 
 
@@ -116,7 +136,13 @@ def _log_table(outcome: Outcome, respondents: bool) -> pd.DataFrame:
     table = outcome.log.table()
     if respondents:
         return table.set_index("time")
-    return table.groupby(["time", "decision", "scales", "verdict then"], sort=False).size().rename("respondents").reset_index().set_index("time")
+    return (
+        table.groupby(["time", "decision", "scales", "verdict then"], sort=False)
+        .size()
+        .rename("respondents")
+        .reset_index()
+        .set_index("time")
+    )
 
 
 def _listed(outcome: Outcome) -> pd.DataFrame:

@@ -36,13 +36,30 @@ class Log:
 
     entries: tuple[Entry, ...] = ()
 
-    def decide(self, result: Screening, zone: GrayZone, rows: Sequence[int], action: str, scales: Sequence[str] = (), note: str = "") -> "Log":
+    def decide(
+        self,
+        result: Screening,
+        zone: GrayZone,
+        rows: Sequence[int],
+        action: str,
+        scales: Sequence[str] = (),
+        note: str = "",
+    ) -> "Log":
         if action == BLANK and not scales:
             raise InputError("Choose at least one scale to blank.")
         now = result.verdict_table(zone, np.array(rows, int))
         posteriors = tuple(None if np.isnan(p) else p for p in now["posterior"].tolist())
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        entry = Entry(time, action, tuple(map(int, rows)), tuple(now["id"]), tuple(now["verdict"]), posteriors, tuple(scales) if action == BLANK else (), note)
+        entry = Entry(
+            time,
+            action,
+            tuple(map(int, rows)),
+            tuple(now["id"]),
+            tuple(now["verdict"]),
+            posteriors,
+            tuple(scales) if action == BLANK else (),
+            note,
+        )
         return Log((*self.entries, entry))
 
     def undo(self, result: Screening, zone: GrayZone) -> "Log":
@@ -86,7 +103,9 @@ class Log:
             for entry in self.entries
             for row, person, verdict, posterior in zip(entry.rows, entry.ids, entry.verdicts, entry.posteriors)
         ]
-        return pd.DataFrame(rows, columns=["time", "row", "id", "decision", "scales", "note", "verdict then", "posterior then"])
+        return pd.DataFrame(
+            rows, columns=["time", "row", "id", "decision", "scales", "note", "verdict then", "posterior then"]
+        )
 
 
 def log_from(stored: list[dict], n_rows: int) -> Log:
@@ -95,8 +114,21 @@ def log_from(stored: list[dict], n_rows: int) -> Log:
     for own in stored:
         posteriors = tuple(None if p is None else float(p) for p in own["posteriors"])
         ids, verdicts, scales = (tuple(map(str, own[key])) for key in ("ids", "verdicts", "scales"))
-        entry = Entry(str(own["time"]), own["action"], tuple(map(int, own["rows"])), ids, verdicts, posteriors, scales, str(own["note"]))
-        if entry.action not in ACTIONS or not all(0 <= row < n_rows for row in entry.rows) or {len(ids), len(verdicts), len(posteriors)} != {len(entry.rows)}:
+        entry = Entry(
+            str(own["time"]),
+            own["action"],
+            tuple(map(int, own["rows"])),
+            ids,
+            verdicts,
+            posteriors,
+            scales,
+            str(own["note"]),
+        )
+        if (
+            entry.action not in ACTIONS
+            or not all(0 <= row < n_rows for row in entry.rows)
+            or {len(ids), len(verdicts), len(posteriors)} != {len(entry.rows)}
+        ):
             raise ValueError("a stored decision does not fit the data")
         entries.append(entry)
     return Log(tuple(entries))

@@ -59,7 +59,9 @@ def to_csv(sheet: Sheet) -> bytes:
 
 
 def fits_excel(table: Table) -> bool:
-    longest = max((len(cell) for column in table.columns.values() for cell in column.cells if isinstance(cell, str)), default=0)
+    longest = max(
+        (len(cell) for column in table.columns.values() for cell in column.cells if isinstance(cell, str)), default=0
+    )
     return len(table) + max(len(table.header_rows), 1) <= EXCEL_ROWS and longest <= EXCEL_TEXT
 
 
@@ -69,15 +71,25 @@ def to_excel(sheet: Sheet) -> bytes:
     frame, header, file = _typed(sheet.frame), sheet.header, io.BytesIO()
     if len(frame) + len(header) > EXCEL_ROWS:
         raise InputError(f"Excel holds at most {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True, "remove_timezone": True, "in_memory": True}
+    options = {
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "nan_inf_to_errors": True,
+        "remove_timezone": True,
+        "in_memory": True,
+    }
     with xlsxwriter.Workbook(file, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
         page = book.add_worksheet("data")
         # Even with formulas off, XlsxWriter would take {=...} for an array formula.
-        page.add_write_handler(str, lambda page, row, column, text, *_: page.write_string(row, column, text) if text else 0)
+        page.add_write_handler(
+            str, lambda page, row, column, text, *_: page.write_string(row, column, text) if text else 0
+        )
         for at, (name, cells) in enumerate(frame.items()):
             values = [*(row[at] for row in header), *cells.astype(object).where(cells.notna(), None)]
             if page.write_column(0, at, values):
-                raise InputError(f"Column '{name}' has text beyond Excel's {EXCEL_TEXT:,} characters. Export as CSV or Parquet.")
+                raise InputError(
+                    f"Column '{name}' has text beyond Excel's {EXCEL_TEXT:,} characters. Export as CSV or Parquet."
+                )
     return file.getvalue()
 
 
@@ -86,27 +98,56 @@ def to_spss(sheet: Sheet) -> bytes:
     import pyreadstat
 
     frame = _typed(sheet.frame)
-    simple = [re.sub(r"^(?=[^A-Za-z]|(?:all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with)$)", "v", re.sub(r"[^A-Za-z0-9_.]+", "_", name)[:58].rstrip("_.") or "v", flags=re.I) for name in frame]
-    names = [name + unique[len(name) :] for name, unique in zip(simple, distinct_names([name.lower() for name in simple]))]
+    simple = [
+        re.sub(
+            r"^(?=[^A-Za-z]|(?:all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with)$)",
+            "v",
+            re.sub(r"[^A-Za-z0-9_.]+", "_", name)[:58].rstrip("_.") or "v",
+            flags=re.I,
+        )
+        for name in frame
+    ]
+    names = [
+        name + unique[len(name) :] for name, unique in zip(simple, distinct_names([name.lower() for name in simple]))
+    ]
     data, texts, labels, missing = {}, [], {}, {}
     for name, (original, cells) in zip(names, frame.items()):
         column, is_numeric = sheet.columns.get(str(original)), pd.api.types.is_numeric_dtype(cells)
         is_date = pd.api.types.is_datetime64_dtype(cells)
-        data[name] = cells.astype(float) if is_numeric else cells if is_date else cells.astype("string").fillna("").astype(object)
+        data[name] = (
+            cells.astype(float)
+            if is_numeric
+            else cells
+            if is_date
+            else cells.astype("string").fillna("").astype(object)
+        )
         texts.append(((column and column.text) or str(original)).encode()[:255].decode(errors="ignore"))
         if column:
-            labels[name] = {code if is_numeric else str(code): label for code, label in column.labels.items() if not (is_numeric and isinstance(code, str))}
+            labels[name] = {
+                code if is_numeric else str(code): label
+                for code, label in column.labels.items()
+                if not (is_numeric and isinstance(code, str))
+            }
             codes = sorted(code for code in column.missing if is_numeric and not isinstance(code, str))
             missing[name] = codes if len(codes) <= 3 else _as_range(codes, column)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "export.sav")
-        pyreadstat.write_sav(pd.DataFrame(data), path, column_labels=texts, variable_value_labels={k: v for k, v in labels.items() if v}, missing_ranges={k: v for k, v in missing.items() if v}, row_compress=True)
+        pyreadstat.write_sav(
+            pd.DataFrame(data),
+            path,
+            column_labels=texts,
+            variable_value_labels={k: v for k, v in labels.items() if v},
+            missing_ranges={k: v for k, v in missing.items() if v},
+            row_compress=True,
+        )
         return path.read_bytes()
 
 
 def to_parquet(sheet: Sheet) -> bytes:
     frame = _typed(sheet.frame)
-    return frame.astype({name: "string" for name, cells in frame.items() if cells.dtype == object}).to_parquet(index=False)
+    return frame.astype({name: "string" for name, cells in frame.items() if cells.dtype == object}).to_parquet(
+        index=False
+    )
 
 
 FORMATS: dict[str, Callable[[Sheet], bytes]] = {"csv": to_csv, "xlsx": to_excel, "sav": to_spss, "parquet": to_parquet}
@@ -127,7 +168,9 @@ def _inert(cell: object) -> object:
 
 def _as_text(cells: pd.Series) -> pd.Series | np.ndarray:
     if pd.api.types.is_float_dtype(cells):
-        return cells.astype("Int64") if (cells.dropna().abs() < 2**53).all() and (cells.dropna() % 1 == 0).all() else cells
+        return (
+            cells.astype("Int64") if (cells.dropna().abs() < 2**53).all() and (cells.dropna() % 1 == 0).all() else cells
+        )
     if pd.api.types.is_numeric_dtype(cells) or pd.api.types.is_datetime64_any_dtype(cells):
         return cells
     column = Column.of("", cells)
@@ -141,7 +184,10 @@ def _typed(frame: pd.DataFrame) -> pd.DataFrame:
         if not isinstance(cells.dtype, pd.CategoricalDtype):
             return cells
         column = Column.of("", cells)
-        if all(a == "" or (not isinstance(a, str) and abs(a) < 1e15 and not re.match(r"\s*(\+|0\d)", str(c))) for a, c in zip(column.answers, column.cells)):
+        if all(
+            a == "" or (not isinstance(a, str) and abs(a) < 1e15 and not re.match(r"\s*(\+|0\d)", str(c)))
+            for a, c in zip(column.answers, column.cells)
+        ):
             return pd.Series(column.numbers(), cells.index).convert_dtypes()
         return pd.Series(column.spread(column.cells, None, object), cells.index, object)
 

@@ -16,7 +16,11 @@ Z = 1.96
 
 def grouping_columns(survey: Survey) -> list[str]:
     others = {*survey.items, *survey.settings.times, *survey.settings.checks, survey.settings.id}
-    names = [name for name, c in survey.table.columns.items() if name not in others and 2 <= len(c.cells) <= min(MOST_GROUPS, len(survey) / 5)]
+    names = [
+        name
+        for name, c in survey.table.columns.items()
+        if name not in others and 2 <= len(c.cells) <= min(MOST_GROUPS, len(survey) / 5)
+    ]
     return sorted(names, key=lambda name: name != survey.settings.group)
 
 
@@ -30,7 +34,12 @@ def rates(labels: pd.Series, removed: Bools) -> pd.DataFrame:
     n, rate = table["n"], table["removed"] / table["n"]
     centre, half = rate + Z**2 / (2 * n), Z * np.sqrt(rate * (1 - rate) / n + Z**2 / (4 * n**2))
     others = (table["removed"].sum() - table["removed"]) / (n.sum() - n)
-    table = table.assign(rate=rate, low=((centre - half) / (1 + Z**2 / n)).clip(0, rate), high=((centre + half) / (1 + Z**2 / n)).clip(rate, 1), others=others)
+    table = table.assign(
+        rate=rate,
+        low=((centre - half) / (1 + Z**2 / n)).clip(0, rate),
+        high=((centre + half) / (1 + Z**2 / n)).clip(rate, 1),
+        others=others,
+    )
     return table.rename_axis("level").reset_index().astype({"level": str})
 
 
@@ -49,14 +58,21 @@ def by_level(impact: Impact, scale: str) -> pd.DataFrame:
 
 def headline(impact: Impact, columns: list[str], scales: bool = True) -> str:
     """Names the group or the tail that is removed most clearly out of proportion."""
-    parts = [by_group(impact, c).assign(who=lambda t, c=c: f"those whose '{c}' is '" + t["level"] + "'") for c in columns]
+    parts = [
+        by_group(impact, c).assign(who=lambda t, c=c: f"those whose '{c}' is '" + t["level"] + "'") for c in columns
+    ]
     for scale in impact.scores if scales else ():
         tails = by_level(impact, scale).query("level in ('lowest', 'highest')")
         parts.append(tails.assign(who="those with the " + tails["level"] + f" scores on '{scale}'"))
     table = pd.concat(parts, ignore_index=True)
-    uneven = table[(table["n"] >= FEWEST_TO_NAME) & (table["low"] > 2 * table["others"]) & (table["rate"] > table["others"] + 0.05)]
+    uneven = table[
+        (table["n"] >= FEWEST_TO_NAME) & (table["low"] > 2 * table["others"]) & (table["rate"] > table["others"] + 0.05)
+    ]
     if uneven.empty:
         return f"No group{', and no end of a scale,' if scales else ''} bears the removals clearly out of proportion."
     worst = uneven.loc[(uneven["low"] - uneven["others"]).idxmax()]
     more = f" {len(uneven) - 1} more {'stands' if len(uneven) == 2 else 'stand'} out too." if len(uneven) > 1 else ""
-    return f"Removals fall unevenly: {percent(worst['rate'])} of {worst['who']} are removed, against {percent(worst['others'])} of the rest.{more}"
+    return (
+        f"Removals fall unevenly: {percent(worst['rate'])} of {worst['who']} are removed, against "
+        f"{percent(worst['others'])} of the rest.{more}"
+    )

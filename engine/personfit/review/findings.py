@@ -7,32 +7,42 @@ import numpy as np
 import pandas as pd
 
 from personfit.analysis.accuracy import measured, measured_errors
-from personfit.analysis.screen import MODEL_NAMES, Screening
-from personfit.analysis.verdicts import expected_errors
-from personfit.review.outcome import Outcome
 from personfit.analysis.comparison import slope_bias
 from personfit.analysis.fit import ScaleFit
+from personfit.analysis.screen import MODEL_NAMES, Screening
 from personfit.analysis.survey_model import Judgement
+from personfit.analysis.verdicts import expected_errors
+from personfit.review.outcome import Outcome
 from personfit.survey.survey import Survey
 from personfit.wording import counted, percent
 
 WHY_PREVALENCES_DIFFER = (
     "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
-    "of the end categories included, while the whole-survey model counts people who are careless throughout, in any pattern."
+    "of the end categories included, while the whole-survey model counts people who "
+    "are careless throughout, in any pattern."
 )
 REFERENCES = (
-    "Braeken, J., & van Laar, S. (2025). Reducing calibration bias for person fit assessment by mixture model expansion. "
+    "Braeken, J., & van Laar, S. (2025). Reducing calibration bias for person fit "
+    "assessment by mixture model expansion. "
     "Educational and Psychological Measurement. https://doi.org/10.1177/00131644251364252",
-    "Samejima, F. (1969). Estimation of latent ability using a response pattern of graded scores. Psychometrika Monograph Supplement, 17.",
+    (
+        "Samejima, F. (1969). Estimation of latent ability using a response pattern of graded "
+        "scores. Psychometrika Monograph Supplement, 17."
+    ),
 )
 
 
 def reading_sentence(survey: Survey) -> str:
     missing = 1 - survey.answered.sum() / survey.codes.size
-    extras = {"weights": survey.weights is not None, "response times": survey.settings.times, "attention checks": survey.settings.checks}
+    extras = {
+        "weights": survey.weights is not None,
+        "response times": survey.settings.times,
+        "attention checks": survey.settings.checks,
+    }
     found = " and ".join(name for name, present in extras.items() if present)
     return (
-        f"{counted(len(survey), 'respondent')} and {counted(len(survey.items), 'item')} in {counted(len(survey.scales), 'scale')}"
+        f"{counted(len(survey), 'respondent')} and {counted(len(survey.items), 'item')} "
+        f"in {counted(len(survey.scales), 'scale')}"
         f"{f', with {found}' if found else ''}; {percent(missing, 1)} of the answers are missing."
     )
 
@@ -42,16 +52,27 @@ def scale_sentence(fit: ScaleFit) -> str:
     if not fit.identified:
         return fit.notes[0]
     if share == 0:
-        return f"This scale shows no sign of random answering (95% interval up to {high}), so the mixture equals the GRM."
+        return (
+            f"This scale shows no sign of random answering (95% interval up to {high}), so the mixture equals the GRM."
+        )
     bias = slope_bias(fit)
-    return f"{percent(share, 1)} answered this scale at random (95% interval {low} to {high}), and ignoring them makes the slopes {percent(abs(bias))} too {'low' if bias < 0 else 'high'}."
+    return (
+        f"{percent(share, 1)} answered this scale at random (95% interval {low} to {high}), and ignoring them makes "
+        f"the slopes {percent(abs(bias))} too {'low' if bias < 0 else 'high'}."
+    )
 
 
 def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
     hits = rates["hit_rate"]
     if not judged.sees_both_directions.any() or hits["straight line"] < 0.5:
-        return f"These items cannot expose a straight line: rating them all alike may be honest. They would catch {percent(hits['random'])} of random responders."
-    return f"These items should catch at least {percent(hits.min())} of every pattern, and wrongly flag {percent(rates['false_alarms'].sum(), 1)} of attentive people."
+        return (
+            "These items cannot expose a straight line: rating them all alike may be honest. They would catch "
+            f"{percent(hits['random'])} of random responders."
+        )
+    return (
+        f"These items should catch at least {percent(hits.min())} of every pattern, and wrongly flag "
+        f"{percent(rates['false_alarms'].sum(), 1)} of attentive people."
+    )
 
 
 def headline(outcome: Outcome) -> str:
@@ -66,17 +87,28 @@ def headline(outcome: Outcome) -> str:
 def prevalence_sentence(result: Screening) -> str:
     if result.prevalence:
         estimate, low, high = (percent(share, 1) for share in result.prevalence)
-        return f"The whole-survey model puts the prevalence of careless answering at {estimate} (95% interval {low} to {high})."
+        return (
+            "The whole-survey model puts the prevalence of careless answering at "
+            f"{estimate} (95% interval {low} to {high})."
+        )
     return paper_sentence(result) if result.model == "paper" else "Nobody gave enough answers to be assessed."
 
 
 def paper_sentence(result: Screening) -> str:
     shares = [fit.mixture.prevalence for fit in result.scales.values()]
-    flagged = percent(float((result.fits.log_odds > 0).any(axis=1).sum() / max(np.count_nonzero(result.survey.answered), 1)), 1)
+    flagged = percent(
+        float((result.fits.log_odds > 0).any(axis=1).sum() / max(np.count_nonzero(result.survey.answered), 1)), 1
+    )
     if len(shares) == 1:
-        return f"The paper's model puts the prevalence of random answering at {percent(shares[0], 1)}, and flags {flagged} at posterior 0.5."
+        return (
+            "The paper's model puts the prevalence of random answering at "
+            f"{percent(shares[0], 1)}, and flags {flagged} at posterior 0.5."
+        )
     span = f"{percent(min(shares), 1)} to {percent(max(shares), 1)}"
-    return f"The paper's model puts the prevalence of random answering at {span} by scale, and flags {flagged} on at least one at posterior 0.5."
+    return (
+        f"The paper's model puts the prevalence of random answering at {span} by scale, and flags "
+        f"{flagged} on at least one at posterior 0.5."
+    )
 
 
 def error_sentences(outcome: Outcome) -> tuple[str, str]:
@@ -84,9 +116,14 @@ def error_sentences(outcome: Outcome) -> tuple[str, str]:
     wrong, missed = expected_errors(outcome.result.log_odds, outcome.verdicts)
     wrong_share, missed_share = measured_errors(outcome.result.model, outcome.zone)
     return (
-        f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and {counted(round(missed), 'careless respondent')} among the typical.",
-        f"Real errors are higher. On {measured()['surveys']} surveys with known but imperfect labels, {percent(wrong_share)} of those flagged "
-        f"at these cut-offs were labelled attentive, and {percent(missed_share)} of those passed were labelled careless.",
+        (
+            f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and "
+            f"{counted(round(missed), 'careless respondent')} among the typical."
+        ),
+        f"Real errors are higher. On {measured()['surveys']} surveys with known but imperfect "
+        f"labels, {percent(wrong_share)} of those flagged "
+        f"at these cut-offs were labelled attentive, and {percent(missed_share)} of "
+        "those passed were labelled careless.",
     )
 
 
@@ -94,29 +131,54 @@ def methods_paragraph(outcome: Outcome) -> str:
     result, zone, flow = outcome.result, outcome.zone, outcome.flow()
     survey = result.survey
     parts = [
-        f"We screened {counted(int(result.assessed.sum()), 'respondent')} for careless answering on {counted(len(survey.items), 'item')} in "
-        f"{counted(len(survey.scales), 'scale')}{'' if survey.weights is None else ', with survey weights'}, using personfit {version('personfit')}."
+        f"We screened {counted(int(result.assessed.sum()), 'respondent')} for careless answering "
+        f"on {counted(len(survey.items), 'item')} in "
+        f"{counted(len(survey.scales), 'scale')}{'' if survey.weights is None else ', with survey weights'}, "
+        f"using personfit {version('personfit')}."
     ]
     if result.drift is None:
-        parts += ["For each scale we fitted the published mixture (Braeken & van Laar, 2025) of a graded response model (Samejima, 1969) and uniform random answering, by marginal maximum likelihood.", paper_sentence(result)]
+        parts += [
+            (
+                "For each scale we fitted the published mixture (Braeken & van Laar, 2025) of a graded response "
+                "model (Samejima, 1969) and uniform random answering, by marginal maximum likelihood."
+            ),
+            paper_sentence(result),
+        ]
     if result.model == "survey":
         inputs = "response times, " if result.time_evidence is not None else ""
-        source = " from a saved calibration" if result.drift is not None else ", calibrated for each group" if result.judgements[0].group else ""
+        source = (
+            " from a saved calibration"
+            if result.drift is not None
+            else ", calibrated for each group"
+            if result.judgements[0].group
+            else ""
+        )
         parts += [
-            f"Verdicts came from personfit's whole-survey model{source}, an extension of Braeken and van Laar's model that has not been peer reviewed. "
-            f"It gives each person one class over all scales, and adds {inputs}response style, a general factor and content-blind answering.",
+            f"Verdicts came from personfit's whole-survey model{source}, an extension of Braeken and van "
+            "Laar's model that has not been peer reviewed. "
+            f"It gives each person one class over all scales, and adds {inputs}response style, a "
+            "general factor and content-blind answering.",
             prevalence_sentence(result),
         ]
     else:
         parts.append("Verdicts came from each person's largest posterior over the scales.")
     undecided = f", and those above {zone.low:g} as undecided" if zone.low < zone.high else ""
-    parts.append(f"Respondents with a posterior probability above {zone.high:g} were classed as aberrant (n = {outcome.counts['aberrant']:,}){undecided} (n = {outcome.counts['undecided']:,} undecided).")
+    parts.append(
+        f"Respondents with a posterior probability above {zone.high:g} were classed as aberrant (n = "
+        f"{outcome.counts['aberrant']:,}){undecided} (n = {outcome.counts['undecided']:,} undecided)."
+    )
     if outcome.log.by_row:
         parts.append(
-            f"On review, {flow['Of these, kept on review']:,} of the aberrant were kept, {-flow['Others removed on review']:,} others were "
+            f"On review, {flow['Of these, kept on review']:,} of the aberrant were kept, "
+            f"{-flow['Others removed on review']:,} others were "
             f"removed, and {flow['Of these, with scales blanked']:,} had some scales blanked."
         )
-    return " ".join([*parts, f"In all, {int(outcome.removed.sum()):,} were removed, leaving {flow['Rows in the cleaned data']:,} rows."])
+    return " ".join(
+        [
+            *parts,
+            f"In all, {int(outcome.removed.sum()):,} were removed, leaving {flow['Rows in the cleaned data']:,} rows.",
+        ]
+    )
 
 
 def versions() -> dict[str, str]:
@@ -127,7 +189,9 @@ def summary(outcome: Outcome) -> dict[str, Any]:
     """The contents of `summary.json`."""
     result = outcome.result
     by_group, agreement = result.prevalence_by_group, result.check_agreement_at(outcome.zone)
-    scales: dict[str, dict[str, Any]] = {name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()}
+    scales: dict[str, dict[str, Any]] = {
+        name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()
+    }
     for name, fit in (result.scales if result.drift is None else {}).items():
         scales[name] |= {
             "prevalence": fit.mixture.prevalence,

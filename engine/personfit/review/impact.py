@@ -24,7 +24,11 @@ def keyed_answers(result: Screening, at: int) -> Floats:
     scale, keys = list(result.survey.scales.values())[at], result.keys[result.survey.item_slices[at]]
     positions = np.where(keys, scale.n_categories - 1 - scale.codes, scale.codes).astype(float)
     first = scale.categories[0]
-    steps = set() if len(set(scale.categories)) > 1 or any(isinstance(c, str) for c in first) else set(np.diff(first).tolist())
+    steps = (
+        set()
+        if len(set(scale.categories)) > 1 or any(isinstance(c, str) for c in first)
+        else set(np.diff(first).tolist())
+    )
     low, step = (first[0], steps.pop()) if len(steps) == 1 else (0 if scale.options else 1, 1)
     return np.where(scale.codes == MISSING, np.nan, low + step * positions)
 
@@ -38,7 +42,9 @@ def moments(values: Floats, weights: Floats) -> tuple[float, float]:
     used = np.isfinite(values) & (weights > 0)
     if used.sum() < 2:
         return np.nan, np.nan
-    return float(np.average(values[used], weights=weights[used])), float(np.sqrt(np.cov(values[used], aweights=weights[used])))
+    return float(np.average(values[used], weights=weights[used])), float(
+        np.sqrt(np.cov(values[used], aweights=weights[used]))
+    )
 
 
 @dataclass(frozen=True)
@@ -84,7 +90,17 @@ class Impact:
                 weights = self.weights(treatment, str(name))
                 mean, spread = moments(scores.to_numpy(), weights)
                 shift = (mean - everyone[0]) / everyone[1] if everyone[1] else np.nan
-                rows.append((name, treatment, int((scores.notna() & (weights > 0)).sum()), mean, spread, _alpha(answers, weights), shift))
+                rows.append(
+                    (
+                        name,
+                        treatment,
+                        int((scores.notna() & (weights > 0)).sum()),
+                        mean,
+                        spread,
+                        _alpha(answers, weights),
+                        shift,
+                    )
+                )
         return pd.DataFrame(rows, columns=["scale", "treatment", "n", "mean", "SD", "alpha", "shift"])
 
     def correlations(self, treatment: str) -> pd.DataFrame:
@@ -101,29 +117,47 @@ class Impact:
             return float((first - second) / pooled) if pooled else np.nan
         if comparison.other:
             both = self.scores[[comparison.scale, comparison.other]].to_numpy()
-            return float(covariances(both, np.minimum(weights, self.weights(treatment, comparison.other, outcome)))[1][0, 1])
+            return float(
+                covariances(both, np.minimum(weights, self.weights(treatment, comparison.other, outcome)))[1][0, 1]
+            )
         return moments(scores, weights)[0]
 
     def across_cutoffs(self, comparison: Comparison) -> pd.Series:
         """After removal above each cut-off, with the reviewer's decisions standing."""
-        return pd.Series({c: self.value(comparison, REMOVED, replace(self.outcome, zone=GrayZone(c, c))) for c in CUTOFFS})
+        return pd.Series(
+            {c: self.value(comparison, REMOVED, replace(self.outcome, zone=GrayZone(c, c))) for c in CUTOFFS}
+        )
 
     def sentence(self, comparison: Comparison) -> str:
         before, after = self.value(comparison, EVERYONE), self.value(comparison, REMOVED)
         is_mean = not (comparison.other or comparison.groups)
-        unit = moments(self.scores[comparison.scale].to_numpy(), self.weights(EVERYONE, comparison.scale))[1] if is_mean else 1.0
+        unit = (
+            moments(self.scores[comparison.scale].to_numpy(), self.weights(EVERYONE, comparison.scale))[1]
+            if is_mean
+            else 1.0
+        )
         if not (np.isfinite(after - before) and unit):
             return f"Too few respondents are left to compute the {comparison.name}."
         change = abs(after - before) / unit
-        return f"Removal moves the {comparison.name} from {before:.2f} to {after:.2f}: a {size_in_words(change)} change of {change:.2f}{' SD' if is_mean else ''}."
+        return (
+            f"Removal moves the {comparison.name} from {before:.2f} to {after:.2f}: a {size_in_words(change)} "
+            f"change of {change:.2f}{' SD' if is_mean else ''}."
+        )
 
     def headline(self) -> str:
         shifts = self.scales[self.scales["treatment"] == REMOVED].set_index("scale")["shift"].abs().dropna()
         if not self.outcome.removed.any() or shifts.empty:
-            return "Nobody is removed, so the results stand as they are." if shifts.size else "Nobody is left after removal."
+            return (
+                "Nobody is removed, so the results stand as they are."
+                if shifts.size
+                else "Nobody is left after removal."
+            )
         moved = (self.correlations(REMOVED) - self.correlations(EVERYONE)).abs().max(axis=None)
         correlations = f", and no correlation between scales by more than {moved:.2f}" if len(shifts) > 1 else ""
-        return f"Removal changes no scale mean by more than {shifts.max():.2f} SD ('{shifts.idxmax()}', a {size_in_words(shifts.max())} change){correlations}."
+        return (
+            f"Removal changes no scale mean by more than {shifts.max():.2f} SD ('{shifts.idxmax()}', a "
+            f"{size_in_words(shifts.max())} change){correlations}."
+        )
 
 
 def size_in_words(change: float) -> str:

@@ -56,15 +56,28 @@ class Journal:
         if not self.path.exists():
             return []
         with self._database() as database, damaged(str(self.path), "decision store"):
-            reviews = database.execute("SELECT review, changed, settings FROM reviews WHERE digest = ? ORDER BY changed DESC, rowid DESC", (digest,))
+            reviews = database.execute(
+                "SELECT review, changed, settings FROM reviews WHERE digest = ? ORDER BY changed DESC, rowid DESC",
+                (digest,),
+            )
             kept = []
             for review, changed, settings in reviews.fetchall():
                 entries = database.execute("SELECT entry FROM entries WHERE review = ? ORDER BY position", (review,))
-                kept.append(KeptReview(review, changed, settings_of(json.loads(settings)), log_from([json.loads(e) for (e,) in entries], n_rows)))
+                kept.append(
+                    KeptReview(
+                        review,
+                        changed,
+                        settings_of(json.loads(settings)),
+                        log_from([json.loads(e) for (e,) in entries], n_rows),
+                    )
+                )
             return kept
 
     def contents(self) -> pd.DataFrame:
-        query = "SELECT file, changed, count(*) FROM reviews JOIN entries USING (review) GROUP BY review ORDER BY changed DESC"
+        query = (
+            "SELECT file, changed, count(*) FROM reviews JOIN entries USING (review) "
+            "GROUP BY review ORDER BY changed DESC"
+        )
         rows = []
         if self.path.exists():
             with self._database() as database:
@@ -86,4 +99,6 @@ class Journal:
                     database.executescript(SCHEMA)
                 yield database
         except (OSError, sqlite3.Error) as error:
-            raise InputError(f"Decisions cannot be kept in '{self.path}' ({error}). Save a project file to keep them.") from error
+            raise InputError(
+                f"Decisions cannot be kept in '{self.path}' ({error}). Save a project file to keep them."
+            ) from error

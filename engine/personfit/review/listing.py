@@ -22,7 +22,9 @@ def listed_rows(outcome: Outcome, verdicts: Collection[str], search: str, order:
     if search.strip():
         table, wanted = outcome.result.verdict_table(outcome.zone), search.strip()
         exact = table["id"] == wanted
-        found = pd.concat([table[column].str.contains(wanted, case=False, regex=False) for column in ("id", "pattern")], axis=1).any(axis=1)
+        found = pd.concat(
+            [table[column].str.contains(wanted, case=False, regex=False) for column in ("id", "pattern")], axis=1
+        ).any(axis=1)
         rows = np.flatnonzero(exact if exact.any() else found)
     else:
         rows = np.flatnonzero(np.isin(outcome.verdicts, [VERDICTS.index(verdict) for verdict in verdicts]))
@@ -31,4 +33,6 @@ def listed_rows(outcome: Outcome, verdicts: Collection[str], search: str, order:
 
 def queue_of(outcome: Outcome) -> Ints:
     """The undecided, then the aberrant; the least certain of each first."""
-    return np.concatenate([listed_rows(outcome, [VERDICTS[verdict]], "", "Closest to one half") for verdict in (UNDECIDED, ABERRANT)])
+    return np.concatenate(
+        [listed_rows(outcome, [VERDICTS[verdict]], "", "Closest to one half") for verdict in (UNDECIDED, ABERRANT)]
+    )

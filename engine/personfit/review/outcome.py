@@ -55,7 +55,9 @@ class Outcome:
     def persons(self, indices: bool = True) -> pd.DataFrame:
         """The contents of `persons.csv`."""
         result, n = self.result, len(self.verdicts)
-        review = pd.DataFrame({"decision": self.log.column(n), "note": self.log.column(n, "note"), "removed": self.removed})
+        review = pd.DataFrame(
+            {"decision": self.log.column(n), "note": self.log.column(n, "note"), "removed": self.removed}
+        )
         parts = [result.verdict_table(self.zone), review, result.scores]
         if indices and result.drift is None:
             parts += [result.paper_posteriors.add_prefix("paper_posterior_"), result.indices.values]

@@ -34,7 +34,9 @@ class Choices:
     def screen(self, survey: Survey, calibration: Calibration | None = None) -> Screening:
         if calibration and self.model == "survey":
             return apply(calibration, survey, GrayZone())
-        return screen(survey, self.model, times=self.times, by_group=self.by_group and self.model == "survey", starts=self.starts)
+        return screen(
+            survey, self.model, times=self.times, by_group=self.by_group and self.model == "survey", starts=self.starts
+        )
 
 
 def choices_from(stored: dict[str, Any]) -> Choices:
@@ -63,7 +65,10 @@ class Project:
             "choices": asdict(self.choices),
             "zone": self.outcome.zone,
             "models": {judged.group: judged.model for judged in result.judgements},
-            "scales": {name: {"grm": fit.grm.parameters, "mixture": fit.mixture.parameters, "convergence": fit.convergence} for name, fit in fits.items()},
+            "scales": {
+                name: {"grm": fit.grm.parameters, "mixture": fit.mixture.parameters, "convergence": fit.convergence}
+                for name, fit in fits.items()
+            },
             "calibration": self.calibration and json.loads(self.calibration.to_json()),
             "decisions": self.outcome.log.entries,
         }
@@ -78,20 +83,36 @@ def open_project(content: bytes, name: str) -> Project:
     with damaged(name, "project"):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             check_size(name, n_bytes=sum(member.file_size for member in archive.infolist()))
-            stored, data = versioned(json.loads(archive.read("project.json")), FORMAT, VERSION, name), archive.read("data")
-        settings, choices, zone = settings_of(stored["settings"]), choices_from(stored["choices"]), GrayZone(**stored["zone"])
+            stored, data = (
+                versioned(json.loads(archive.read("project.json")), FORMAT, VERSION, name),
+                archive.read("data"),
+            )
+        settings, choices, zone = (
+            settings_of(stored["settings"]),
+            choices_from(stored["choices"]),
+            GrayZone(**stored["zone"]),
+        )
         survey = interpret(load_table(data, stored["name"], settings), settings).survey
         scales = {
             scale: (parameters_from(own["grm"]), parameters_from(own["mixture"]), convergence_from(own["convergence"]))
             for scale, own in stored["scales"].items()
         }
-        if any(model.items.n_categories.tolist() != survey.scales[scale].n_categories.tolist() for scale, own in scales.items() for model in own[:2]):
+        if any(
+            model.items.n_categories.tolist() != survey.scales[scale].n_categories.tolist()
+            for scale, own in scales.items()
+            for model in own[:2]
+        ):
             raise ValueError("the stored parameters do not fit the scales")
         models = {group: model_from(model) for group, model in stored["models"].items()}
         calibration = stored["calibration"] and Calibration.from_json(json.dumps(stored["calibration"]).encode(), name)
         if calibration and models:
             result = apply(calibration, survey, zone)
         else:
-            result = Screening(survey, ScaleFits(survey, choices.starts, stored=scales), judgements_by(models, survey) if models else (), zone)
+            result = Screening(
+                survey,
+                ScaleFits(survey, choices.starts, stored=scales),
+                judgements_by(models, survey) if models else (),
+                zone,
+            )
         log: Log = log_from(stored["decisions"], len(survey))
         return Project(data, choices, Outcome(result, zone, log), calibration)

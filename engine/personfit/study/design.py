@@ -44,7 +44,9 @@ class Design:
     items: int = 8
     categories: int = 4
     seed: int = 0
-    truth: tuple[tuple[float, ...], ...] = ()  # a fitted scale's slope and thresholds, item by item, in place of loading and shape
+    truth: tuple[
+        tuple[float, ...], ...
+    ] = ()  # a fitted scale's slope and thresholds, item by item, in place of loading and shape
 
     def __post_init__(self) -> None:
         usable = (
@@ -55,7 +57,10 @@ class Design:
             and min(self.items - 1, self.categories, self.seed + 2) >= 2
         )
         if not (usable and self.conditions):
-            raise InputError("A study needs at least one level of each factor: prevalences below 1, 30 to a million persons, loadings between 0 and 1, and three items or more.")
+            raise InputError(
+                "A study needs at least one level of each factor: prevalences below 1, 30 to a million persons, "
+                "loadings between 0 and 1, and three items or more."
+            )
 
     @classmethod
     def truth_of(cls, items: Items) -> tuple[tuple[float, ...], ...]:
@@ -63,13 +68,24 @@ class Design:
 
     @property
     def conditions(self) -> list[Condition]:
-        truths = [(round(float(np.abs(self.true_items.loadings).mean()), 2), OWN_SCALE)] if self.truth else product(self.loading, self.shape)
-        return list(dict.fromkeys(Condition(float(share), n, *truth) for share, n, truth in product(self.prevalence, self.n, truths)))
+        truths = (
+            [(round(float(np.abs(self.true_items.loadings).mean()), 2), OWN_SCALE)]
+            if self.truth
+            else product(self.loading, self.shape)
+        )
+        return list(
+            dict.fromkeys(
+                Condition(float(share), n, *truth) for share, n, truth in product(self.prevalence, self.n, truths)
+            )
+        )
 
     @property
     def true_items(self) -> Items:
         width = max(map(len, self.truth))
-        return Items(np.array([[*row, *[0.0] * (width - len(row))] for row in self.truth]), np.array([len(row) for row in self.truth]))
+        return Items(
+            np.array([[*row, *[0.0] * (width - len(row))] for row in self.truth]),
+            np.array([len(row) for row in self.truth]),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -82,8 +98,13 @@ def draw(design: Design, condition: Condition, replication: int) -> tuple[Items,
         items = design.true_items
     else:
         loadings = np.clip(rng.normal(condition.loading, 0.05, design.items), 0.05, 0.97)
-        items = design_items(loadings, design.categories, condition.shape, np.zeros(design.items), np.zeros(design.items, bool))
-    codes, is_random = draw_typical(items, rng.standard_normal(condition.n), rng), rng.random(condition.n) < condition.prevalence
+        items = design_items(
+            loadings, design.categories, condition.shape, np.zeros(design.items), np.zeros(design.items, bool)
+        )
+    codes, is_random = (
+        draw_typical(items, rng.standard_normal(condition.n), rng),
+        rng.random(condition.n) < condition.prevalence,
+    )
     codes[is_random] = draw_careless("random", is_random.sum(), items.n_categories, rng)
     return items, codes, is_random
 
@@ -92,7 +113,11 @@ def draw(design: Design, condition: Condition, replication: int) -> tuple[Items,
 def traditional_cutoff(design: Design, clean: Condition) -> float:
     """As in the paper: the 95% quantile of the ratio in samples of this condition without random responders."""
     samples = (draw(design, clean, replication)[:2] for replication in range(CLEAN_SAMPLES))
-    return float(np.quantile([log_ratios(fit_pair(codes, items.n_categories, starts=1).grm, codes) for items, codes in samples], QUANTILE))
+    return float(
+        np.quantile(
+            [log_ratios(fit_pair(codes, items.n_categories, starts=1).grm, codes) for items, codes in samples], QUANTILE
+        )
+    )
 
 
 def replicate(design: Design, condition: Condition, replication: int) -> dict[str, Any]:
@@ -136,7 +161,10 @@ def _recovery(fitted: Parameters, truth: Items) -> dict[str, float]:
         "slope_bias": np.abs(items.slopes).mean() / np.abs(truth.slopes).mean() - 1,
         "loading_bias": np.abs(items.loadings).mean() - np.abs(truth.loadings).mean(),
         **{f"threshold{k}": value for k, value in enumerate(np.nanmean(items.thresholds, axis=0), 1)},
-        **{f"threshold{k}_bias": value for k, value in enumerate(np.nanmean(standardised[0] - standardised[1], axis=0), 1)},
+        **{
+            f"threshold{k}_bias": value
+            for k, value in enumerate(np.nanmean(standardised[0] - standardised[1], axis=0), 1)
+        },
         "information_ratio": ratios.mean(),
         **{f"information_at_{theta:g}": value for theta, value in zip(INFORMATION_THETA, ratios)},
     }

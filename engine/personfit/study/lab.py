@@ -10,12 +10,12 @@ from scipy.special import expit
 from personfit.analysis.comparison import information_table, models_of
 from personfit.analysis.fit import ScaleFit
 from personfit.analysis.fitted_model import Calibrated
+from personfit.analysis.pairs import observed_pair
 from personfit.analysis.screen import Model, Screening, screen
 from personfit.analysis.verdicts import VERDICTS, GrayZone
-from personfit.analysis.pairs import observed_pair
-from personfit.wording import percent
 from personfit.arrays import MISSING
 from personfit.simulation import Simulated, simulate
+from personfit.wording import percent
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,10 @@ LESSONS = {
         Setting(shape="skewed", loading=0.4),
         "Answers",
         "Switch the shape between skewed and modal.",
-        "Under modal thresholds honest people avoid the corners, where random answers stand out. Under skewed ones they are everywhere.",
+        (
+            "Under modal thresholds honest people avoid the corners, where random answers stand "
+            "out. Under skewed ones they are everywhere."
+        ),
     ),
     "The price of a gray zone": Lesson(
         "What does it cost to be surer of the flags?",
@@ -71,14 +74,20 @@ LESSONS = {
         Setting(prevalence=0.1, kind="straight line", shape="uniform", categories=5),
         "lz",
         "Raise the number of reversed items from 0 to 4.",
-        "With all items pointing one way a straight line fits better than honest answers do. Reversed items expose it, except in the middle category.",
+        (
+            "With all items pointing one way a straight line fits better than honest answers do. Reversed "
+            "items expose it, except in the middle category."
+        ),
     ),
     "Why extreme responders are wrongly flagged": Lesson(
         "Everybody here is honest. Why does the paper's model flag some?",
         Setting(prevalence=0.0, style_sd=0.5, categories=5),
         "Who is caught",
         "Move the response style from 0 to 0.5.",
-        "People who like the end categories give answers that a GRM finds as unlikely as random ones. The whole-survey model allows for style.",
+        (
+            "People who like the end categories give answers that a GRM finds as unlikely as random "
+            "ones. The whole-survey model allows for style."
+        ),
     ),
     "What more scales buy": Lesson(
         "One short scale cannot tell. Can several?",
@@ -92,7 +101,10 @@ LESSONS = {
         Setting(prevalence=0.1, shape="uniform", loading=0.5, items=40, categories=2, n=350, difficulty_sd=0.7),
         "Response curves",
         "Change the loading, and draw new samples.",
-        "An attentive person's chance of success falls as items get harder. A flat curve and a large Rasch misfit are the same finding.",
+        (
+            "An attentive person's chance of success falls as items get harder. A flat curve and "
+            "a large Rasch misfit are the same finding."
+        ),
     ),
 }
 STUDENT_ITEMS = (
@@ -114,7 +126,10 @@ class Experiment:
     @cached_property
     def simulated(self) -> Simulated:
         s = self.setting
-        shared = {name: getattr(s, name) for name in ("scales", "items", "categories", "loading", "shape", "style_sd", "difficulty_sd", "seed")}
+        shared = {
+            name: getattr(s, name)
+            for name in ("scales", "items", "categories", "loading", "shape", "style_sd", "difficulty_sd", "seed")
+        }
         return simulate(s.n, careless={s.kind: s.prevalence}, reverse=min(s.reverse, s.items // 2), **shared)
 
     @cached_property
@@ -147,7 +162,9 @@ class Experiment:
 
     def true_pair(self) -> dict[str, np.ndarray]:
         """The joint answers of the truly careless to the first two items."""
-        return {"Truly careless": observed_pair(self.fit.scale.codes[self.careless], 0, 1, (self.setting.categories,) * 2)}
+        return {
+            "Truly careless": observed_pair(self.fit.scale.codes[self.careless], 0, 1, (self.setting.categories,) * 2)
+        }
 
     @staticmethod
     def telling_rows(fit: pd.Series) -> dict[str, int]:
@@ -163,7 +180,12 @@ class Experiment:
 
     def tally(self, zone: GrayZone) -> dict[str, int]:
         verdicts, careless = np.array(VERDICTS)[self.result.verdicts(zone)], self.careless
-        rules = {"Caught": ("aberrant", careless), "Missed": ("typical", careless), "Wrongly flagged": ("aberrant", ~careless), "Undecided": ("undecided", True)}
+        rules = {
+            "Caught": ("aberrant", careless),
+            "Missed": ("typical", careless),
+            "Wrongly flagged": ("aberrant", ~careless),
+            "Undecided": ("undecided", True),
+        }
         return {name: int(np.sum((verdicts == verdict) & who)) for name, (verdict, who) in rules.items()}
 
 

@@ -19,8 +19,12 @@ def plan(items: Items, seed: int = 0) -> pd.DataFrame:
     forward, parts = mirrored(items, items.slopes < 0), []
     for length, share in tracked([(length, share) for length in LENGTHS for share in REVERSED_SHARES]):
         n_reversed = round(share * length)
-        scale = mirrored(forward[np.arange(length) % len(items)], np.isin(np.arange(length), spread_out(length, n_reversed)))
-        power = pattern_power(Parameters(scale), [length], np.zeros((PERSONS, length), bool), np.random.default_rng(seed))
+        scale = mirrored(
+            forward[np.arange(length) % len(items)], np.isin(np.arange(length), spread_out(length, n_reversed))
+        )
+        power = pattern_power(
+            Parameters(scale), [length], np.zeros((PERSONS, length), bool), np.random.default_rng(seed)
+        )
         parts.append(power.reset_index().assign(items=length, reversed=n_reversed, reversed_share=share))
     return pd.concat(parts, ignore_index=True)
 
@@ -37,5 +41,8 @@ def smallest_designs(planned: pd.DataFrame, target: float) -> pd.DataFrame:
 def sentence(designs: pd.DataFrame, target: float) -> str:
     items, n_reversed, _ = designs.loc["all patterns"]
     if np.isnan(items):
-        return f"No single scale of up to {LENGTHS[-1]} such items catches {target:.0%} of every pattern. Add scales, or vary the items' difficulty."
+        return (
+            f"No single scale of up to {LENGTHS[-1]} such items catches {target:.0%} of every "
+            "pattern. Add scales, or vary the items' difficulty."
+        )
     return f"To catch {target:.0%} of every pattern takes {items:.0f} such items, {n_reversed:.0f} of them reversed."

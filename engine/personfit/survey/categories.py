@@ -52,7 +52,10 @@ def _shifted(ranges: list[tuple[float, float] | None]) -> list[tuple[Answer, ...
     starts = Counter(low for low, high in known if high - low == span)
     if not 2 <= span <= 10 or max(spans) > span or max(starts) - min(starts) <= span:
         return None
-    firsts = [next((start for start, _ in starts.most_common() if start <= low and high <= start + span), low) for low, high in known]
+    firsts = [
+        next((start for start, _ in starts.most_common() if start <= low and high <= start + span), low)
+        for low, high in known
+    ]
     return [tuple(range(int(first), int(first + span) + 1)) for first in firsts]
 
 

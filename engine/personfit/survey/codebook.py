@@ -10,7 +10,10 @@ from personfit.survey.settings import Settings
 from personfit.survey.table import Table
 
 # REDCap's data dictionary is such a codebook.
-ITEM, TEXT = r"(item|variable|name|column|field)\b.*", r".*(text|question|wording|description|field label)|(variable )?label"
+ITEM, TEXT = (
+    r"(item|variable|name|column|field)\b.*",
+    r".*(text|question|wording|description|field label)|(variable )?label",
+)
 LABELS = r"(answer |value )?labels|(choices|answers|values|options|categories).*"
 
 
@@ -23,9 +26,13 @@ def with_codebook(settings: Settings, content: bytes, name: str) -> Settings:
         return next((own for own in found if own != other_than), [])
 
     items = cells(ITEM)
-    texts, labels = ({item: cell for item, cell in zip(items, cells(pattern, items)) if cell} for pattern in (TEXT, LABELS))
+    texts, labels = (
+        {item: cell for item, cell in zip(items, cells(pattern, items)) if cell} for pattern in (TEXT, LABELS)
+    )
     if not (texts or labels):
-        raise InputError(f"The codebook '{name}' needs a column 'item', and a column 'text' or 'labels' (as in 1=never; 2=often).")
+        raise InputError(
+            f"The codebook '{name}' needs a column 'item', and a column 'text' or 'labels' (as in 1=never; 2=often)."
+        )
     return replace(settings, codebook=None, texts=texts | dict(settings.texts), labels=labels | dict(settings.labels))
 
 
@@ -33,7 +40,11 @@ def described(table: Table, settings: Settings) -> Table:
     if not (settings.texts or settings.labels):
         return table
     columns = {
-        name: replace(column, text=settings.texts.get(name, column.text), labels={**column.labels, **parse_labels(settings.labels.get(name, ""))})
+        name: replace(
+            column,
+            text=settings.texts.get(name, column.text),
+            labels={**column.labels, **parse_labels(settings.labels.get(name, ""))},
+        )
         for name, column in table.columns.items()
     }
     return replace(table, columns=columns)

@@ -67,7 +67,9 @@ class Column:
 
     def strings(self) -> np.ndarray:
         """As text, with "007" left as it is and 7.0 as "7"."""
-        cells = [c.strip() if isinstance(c, str) else str(c if isinstance(c, int) else answer_of(c)) for c in self.cells]
+        cells = [
+            c.strip() if isinstance(c, str) else str(c if isinstance(c, int) else answer_of(c)) for c in self.cells
+        ]
         return self.spread(cells, "", object)
 
     def groups(self) -> Ints:

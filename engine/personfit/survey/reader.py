@@ -85,7 +85,11 @@ def stated_settings(settings: StatedSettings) -> Settings:
     if isinstance(settings, str | PathLike):
         folder, settings = Path(settings).parent, parse_settings(file_bytes(settings))
     stated = settings if isinstance(settings, Settings) else settings_of(settings or {})
-    return with_codebook(stated, file_bytes(folder / stated.codebook), Path(stated.codebook).name) if stated.codebook else stated
+    return (
+        with_codebook(stated, file_bytes(folder / stated.codebook), Path(stated.codebook).name)
+        if stated.codebook
+        else stated
+    )
 
 
 def file_bytes(path: str | PathLike[str]) -> bytes:

@@ -19,7 +19,9 @@ def bin_labels(bins: int) -> tuple[str, ...]:
 def binned(column: Column, bins: int, missing: Collection[Answer]) -> Column:
     """Anything but a number from 0 to 100 is left as it is, to be named as outside the categories."""
     labels = bin_labels(bins)
-    return _converted(column, missing, lambda a: labels[int(a * bins / 101)] if not isinstance(a, str) and 0 <= a <= 100 else a)
+    return _converted(
+        column, missing, lambda a: labels[int(a * bins / 101)] if not isinstance(a, str) and 0 <= a <= 100 else a
+    )
 
 
 def scored(name: str, columns: Sequence[Column], key: Sequence[Answer], missing: Collection[Answer]) -> list[Column]:
@@ -27,7 +29,9 @@ def scored(name: str, columns: Sequence[Column], key: Sequence[Answer], missing:
         raise InputError(f"The `key` of scale '{name}' needs one right answer for each of its {len(columns)} items.")
 
     def marked(column: Column, right: Answer) -> Column:
-        marks = _converted(column, missing, lambda answer: "right" if plain(answer) == plain(answer_of(right)) else "wrong")
+        marks = _converted(
+            column, missing, lambda answer: "right" if plain(answer) == plain(answer_of(right)) else "wrong"
+        )
         return replace(marks, levels=())
 
     return [marked(column, right) for column, right in zip(columns, key)]

@@ -98,7 +98,10 @@ def trait_clusters(codes: Codes) -> list[Ints]:
     matrix, n_items = correlations(codes), codes.shape[1]
     n = max(np.median((codes != MISSING).sum(axis=0)), 1)
     # Noise alone gives eigenvalues up to (1 + sqrt(items / n))^2.
-    n_factors = min(np.count_nonzero(np.linalg.eigvalsh(matrix) > 0.05 + (1 + np.sqrt(n_items / n)) ** 2), n_items // FEWEST_IN_TRAIT)
+    n_factors = min(
+        np.count_nonzero(np.linalg.eigvalsh(matrix) > 0.05 + (1 + np.sqrt(n_items / n)) ** 2),
+        n_items // FEWEST_IN_TRAIT,
+    )
     if n_items < 2 * FEWEST_IN_TRAIT + 2 or n_factors < 2:
         return [np.arange(n_items)]
     loadings = varimax(factor_loadings(matrix, int(n_factors)))
@@ -107,7 +110,9 @@ def trait_clusters(codes: Codes) -> list[Ints]:
     clusters = [np.flatnonzero(home == factor) for factor in np.unique(home)]
     while len(clusters) > 1:
         keyed = matrix * np.outer(signs, signs) * (1 - np.eye(n_items))
-        means = np.array([[keyed[np.ix_(a, b)].sum() / max(len(a) * (len(b) - (a is b)), 1) for b in clusters] for a in clusters])
+        means = np.array(
+            [[keyed[np.ix_(a, b)].sum() / max(len(a) * (len(b) - (a is b)), 1) for b in clusters] for a in clusters]
+        )
         within = np.sqrt(np.maximum(np.diag(means), 0.02))
         closeness = np.abs(means) / np.outer(within, within) - 9 * np.eye(len(clusters))
         sizes = [len(cluster) for cluster in clusters]

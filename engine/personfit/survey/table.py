@@ -38,7 +38,9 @@ class Table:
         """Of every cell. Streamlit's own cache would hash only a sample of a large table."""
         digest = hashlib.blake2b(digest_size=16)
         for column in self.columns.values():
-            digest.update(repr((column.name, column.cells.tolist(), column.labels, sorted(map(str, column.missing)))).encode())
+            digest.update(
+                repr((column.name, column.cells.tolist(), column.labels, sorted(map(str, column.missing)))).encode()
+            )
             digest.update(column.index.astype(np.int32).tobytes())
         return digest.hexdigest()
 

@@ -20,7 +20,10 @@ class Meaning(NamedTuple):
 @cache
 def _lists() -> dict[str, Any]:
     lists = tomllib.loads(files(__package__).joinpath("vocabulary.toml").read_text("utf-8"))
-    valued = {key: {p: float(value) for value, phrases in lists[key].items() for p in phrases} for key in ("modifiers", "words")}
+    valued = {
+        key: {p: float(value) for value, phrases in lists[key].items() for p in phrases}
+        for key in ("modifiers", "words")
+    }
     return lists | valued
 
 
@@ -47,7 +50,11 @@ def _has(answer: Answer, key: str) -> bool:
     if not isinstance(answer, str) or len(answer) >= 45:
         return False
     rest, found = _any_of(key).subn(" ", str(plain(answer)))
-    return bool(found) and "at all" not in rest and all(_lists()["modifiers"][m] < 0 for m in _any_of("modifiers").findall(rest))
+    return (
+        bool(found)
+        and "at all" not in rest
+        and all(_lists()["modifiers"][m] < 0 for m in _any_of("modifiers").findall(rest))
+    )
 
 
 def places_of(labels: Collection[Answer]) -> dict[Answer, float] | None:
@@ -84,7 +91,9 @@ def _worded(labels: list[str]) -> list[float] | None:
 @lru_cache(maxsize=4096)
 def meaning_of(label: str) -> Meaning:
     lists = _lists()
-    text = " ".join(_respelled(word) for word in re.findall(r"[\w']+,?", re.sub(r"(?<=.)\(.*\)", "", str(plain(label)))))
+    text = " ".join(
+        _respelled(word) for word in re.findall(r"[\w']+,?", re.sub(r"(?<=.)\(.*\)", "", str(plain(label))))
+    )
     if _any_of("neutral").search(text):
         return Meaning(0.0, "")
 
@@ -102,7 +111,9 @@ def meaning_of(label: str) -> Meaning:
 
 @cache
 def _known_words() -> list[str]:
-    return sorted({word for key in ("modifiers", "words", "neutral") for phrase in _lists()[key] for word in phrase.split()})
+    return sorted(
+        {word for key in ("modifiers", "words", "neutral") for phrase in _lists()[key] for word in phrase.split()}
+    )
 
 
 def _respelled(word: str) -> str:

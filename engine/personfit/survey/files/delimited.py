@@ -42,15 +42,22 @@ def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
         widths = np.fromiter(map(len, islice(_records(content, separator), layout.first_data_row, most_rows)), np.int32)
         check_size(name, rows=0 if is_long else int(np.count_nonzero(widths > 1)), columns=widths.max(initial=0))
         if widths.max(initial=0) < 2:
-            raise InputError(f"'{name}' has no rows with several answers. It needs a row for each respondent and a column for each item.")
+            raise InputError(
+                f"'{name}' has no rows with several answers. It needs a row for each "
+                "respondent and a column for each item."
+            )
         body = _body(content, separator, layout.first_data_row, widths.max())
     except (csv.Error, pd.errors.ParserError) as error:
-        raise InputError(f"'{name}' is cut off or has a quotation mark that is never closed. Export it again.") from error
+        raise InputError(
+            f"'{name}' is cut off or has a quotation mark that is never closed. Export it again."
+        ) from error
     named = len(head[layout.titles]) if layout.header else int(np.median(widths[widths > 0]))
     body = _checked(body, widths, named, layout.first_data_row, name, text.endswith(("\n", "\r")))
     table = table_under(layout, body, name)
-    notes = () if decoded.encoding[:3] in ("utf", "asc") or settings.encoding else (
-        "The file is not in Unicode and was read as Western European. If letters look wrong, set `encoding`.",
+    notes = (
+        ()
+        if decoded.encoding[:3] in ("utf", "asc") or settings.encoding
+        else ("The file is not in Unicode and was read as Western European. If letters look wrong, set `encoding`.",)
     )
     return replace(table, notes=notes)
 
@@ -92,18 +99,28 @@ def _body(content: bytes, separator: str, skipped: int, width: int) -> pd.DataFr
     return body.apply(lambda cells: cells.cat.reorder_categories(cells.cat.categories.sort_values()))
 
 
-def _checked(body: pd.DataFrame, widths: np.ndarray, named: int, above: int, name: str, ends_line: bool) -> pd.DataFrame:
+def _checked(
+    body: pd.DataFrame, widths: np.ndarray, named: int, above: int, name: str, ends_line: bool
+) -> pd.DataFrame:
     """Refuse rows whose cells may have slid into the wrong columns. Blank lines are no rows."""
 
     def refuse(rows: np.ndarray, problem: str) -> None:
         if rows.any():
             row = int(rows.argmax())
-            raise InputError(f"Row {above + row + 1} of '{name}' has {widths[row]} cells where the others have {named}. {problem}")
+            raise InputError(
+                f"Row {above + row + 1} of '{name}' has {widths[row]} cells where the others have {named}. {problem}"
+            )
 
     is_row = (widths > 1) | (body[0].astype(str).str.strip() != "").to_numpy()
     if body.shape[1] == named + 1 and (widths[is_row] > named).all() and (body[named] != "").any():
-        raise InputError(f"The rows of '{name}' have one cell more than its header. Add a name for the first column, as R's row names need.")
-    refuse((body.iloc[:, named:] != "").any(axis=1).to_numpy(), "Put quotation marks around any text that holds the separator.")
+        raise InputError(
+            f"The rows of '{name}' have one cell more than its header. Add a name for "
+            "the first column, as R's row names need."
+        )
+    refuse(
+        (body.iloc[:, named:] != "").any(axis=1).to_numpy(),
+        "Put quotation marks around any text that holds the separator.",
+    )
     short = is_row & (widths < named)
     is_last = np.arange(len(body)) == len(body) - 1
     refuse(short & is_last & (not ends_line), "The file seems to be cut off: export it again.")

@@ -10,7 +10,23 @@ from personfit.survey.files.long import widened
 from personfit.survey.settings import Settings
 from personfit.survey.table import Table
 
-EXTENSIONS = ("csv", "tsv", "txt", "dat", "xlsx", "xlsm", "xls", "ods", "sav", "zsav", "dta", "parquet", "rda", "rdata", "rds")
+EXTENSIONS = (
+    "csv",
+    "tsv",
+    "txt",
+    "dat",
+    "xlsx",
+    "xlsm",
+    "xls",
+    "ods",
+    "sav",
+    "zsav",
+    "dta",
+    "parquet",
+    "rda",
+    "rdata",
+    "rds",
+)
 BY_SIGNATURE = {
     (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): "workbook.read_workbook",
     (b"$FL2", b"$FL3"): "typed.read_spss",
@@ -18,7 +34,20 @@ BY_SIGNATURE = {
     (b"<stata_dta>",): "typed.read_stata",
 }
 BY_EXTENSION = {".dta": "typed.read_stata", **dict.fromkeys([".rda", ".rdata", ".rds"], "typed.read_r")}
-OTHER_KINDS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"<!DOCTYPE", b"<html", b"<?xml", b"{\\rtf", b'{"', b"[{", b"{\n", b"[\n")
+OTHER_KINDS = (
+    b"%PDF",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"\x1f\x8b",
+    b"<!DOCTYPE",
+    b"<html",
+    b"<?xml",
+    b"{\\rtf",
+    b'{"',
+    b"[{",
+    b"{\n",
+    b"[\n",
+)
 
 
 def load_table(content: bytes, name: str, settings: Settings) -> Table:
@@ -36,7 +65,9 @@ def _reader(content: bytes, name: str) -> Callable[[bytes, str, Settings], Table
     signed = next((reader for starts, reader in BY_SIGNATURE.items() if content.startswith(starts)), None)
     reader = signed or BY_EXTENSION.get(Path(name).suffix.lower())
     if reader is None and content.startswith(OTHER_KINDS):
-        raise InputError(f"'{name}' is not a table of answers. Use one of these kinds of file: {', '.join(EXTENSIONS)}.")
+        raise InputError(
+            f"'{name}' is not a table of answers. Use one of these kinds of file: {', '.join(EXTENSIONS)}."
+        )
     # Imported on demand: each format's library takes a while to load.
     module, function = (reader or "delimited.read_delimited").split(".")
     return getattr(import_module(f"{__package__}.{module}"), function)

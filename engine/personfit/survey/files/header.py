@@ -50,7 +50,9 @@ def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
     if body.empty:
         raise InputError(f"'{name}' has no rows of answers. It needs a row for each respondent.")
     table = table_of(body, name)
-    columns = {key: replace(column, text=_readable(texts[at])) for at, (key, column) in zip(used, table.columns.items())}
+    columns = {
+        key: replace(column, text=_readable(texts[at])) for at, (key, column) in zip(used, table.columns.items())
+    }
     return replace(table, columns=columns, header_rows=tuple(tuple(row[at] for at in used) for row in header))
 
 
@@ -70,7 +72,12 @@ def _without_padding(body: pd.DataFrame) -> pd.DataFrame:
 
 def _is_title(row: Row, filled: int, next_filled: int, most: int) -> bool:
     is_comment = row[0].startswith("# ") and filled < most / 2
-    return not filled or is_comment or (filled == 1 < most and not _is_data(row)) or (filled == 2 < most - 1 and not next_filled)
+    return (
+        not filled
+        or is_comment
+        or (filled == 1 < most and not _is_data(row))
+        or (filled == 2 < most - 1 and not next_filled)
+    )
 
 
 def _is_data(row: Row) -> bool:

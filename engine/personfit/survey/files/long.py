@@ -38,7 +38,10 @@ def widened(table: Table, settings: Settings) -> Table:
         return table
     check_size(table.name, rows=len(ids), columns=len(items))
     for column in (column for column in (person, item) if "" in (ids if column is person else items)):
-        raise InputError(f"Row {(column.strings() == '').argmax() + 1} of the long file has no '{column.name}'. Fill it in or delete the row.")
+        raise InputError(
+            f"Row {(column.strings() == '').argmax() + 1} of the long file has no "
+            f"'{column.name}'. Fill it in or delete the row."
+        )
 
     cells = np.full((len(items), len(ids)), -1, np.int32)
     cells[columns, rows] = response.index
@@ -50,7 +53,9 @@ def widened(table: Table, settings: Settings) -> Table:
             "or give each wave its own ids."
         )
     first = np.unique(rows, return_index=True)[1]
-    kept = [name for name, c in table.columns.items() if name not in names[1:] and (c.index[first][rows] == c.index).all()]
+    kept = [
+        name for name, c in table.columns.items() if name not in names[1:] and (c.index[first][rows] == c.index).all()
+    ]
     order = sorted(range(len(items)), key=lambda at: re.sub(r"\d+", lambda digits: digits[0].zfill(12), items[at]))
     answers = pd.DataFrame({items[at]: pd.Categorical.from_codes(cells[at], response.cells) for at in order})
     wide = table_of(pd.concat([table.frame[kept].iloc[first].reset_index(drop=True), answers], axis=1), table.name)

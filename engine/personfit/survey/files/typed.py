@@ -43,7 +43,9 @@ def read_r(content: bytes, name: str, settings: Settings) -> Table:
     try:
         import pyreadr
     except ImportError as error:
-        raise InputError("Reading R data needs the `r` extra: install personfit[r], or save the data as CSV.") from error
+        raise InputError(
+            "Reading R data needs the `r` extra: install personfit[r], or save the data as CSV."
+        ) from error
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data" + Path(name).suffix)
         path.write_bytes(content)
@@ -53,7 +55,9 @@ def read_r(content: bytes, name: str, settings: Settings) -> Table:
             raise _damaged(name) from error
     chosen = settings.sheet or max(frames, key=lambda key: frames[key].size, default="")
     if chosen not in frames:
-        raise InputError(f"'{name}' has no data frame '{chosen}'; it has {listed(frames) or 'none'}.{did_you_mean(chosen, frames)}")
+        raise InputError(
+            f"'{name}' has no data frame '{chosen}'; it has {listed(frames) or 'none'}.{did_you_mean(chosen, frames)}"
+        )
     return replace(table_of(frames[chosen], name), sheets=(chosen, *(key for key in frames if key != chosen)))
 
 
@@ -82,4 +86,6 @@ def _labelled(reader: Any, content: bytes, name: str, encoding: str | None) -> T
 
 
 def _damaged(name: str) -> InputError:
-    return InputError(f"'{name}' is damaged, cut off, encrypted, or not in the `encoding` that it claims. Save it again.")
+    return InputError(
+        f"'{name}' is damaged, cut off, encrypted, or not in the `encoding` that it claims. Save it again."
+    )

@@ -24,7 +24,9 @@ def read_workbook(content: bytes, name: str, settings: Settings) -> Table:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
         if settings.sheet is not None and settings.sheet not in names:
-            raise InputError(f"'{name}' has no sheet '{settings.sheet}', only {listed(names)}.{did_you_mean(settings.sheet, names)}")
+            raise InputError(
+                f"'{name}' has no sheet '{settings.sheet}', only {listed(names)}.{did_you_mean(settings.sheet, names)}"
+            )
         sheets = map(book.get_sheet_by_name, [settings.sheet] if settings.sheet else names)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         check_size(name, rows=sheet.height, columns=sheet.width)
@@ -32,14 +34,18 @@ def read_workbook(content: bytes, name: str, settings: Settings) -> Table:
     except PasswordError as error:
         raise InputError(f"'{name}' is protected by a password. Save a copy without one.") from error
     except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
-        raise InputError(f"'{name}' is damaged, cut off, or no workbook. Save it again, or unpack it if it is an archive.") from error
+        raise InputError(
+            f"'{name}' is damaged, cut off, or no workbook. Save it again, or unpack it if it is an archive."
+        ) from error
 
     head = [[cell if isinstance(cell, str) else str(answer_of(cell)) for cell in row] for row in rows[:HEAD]]
     layout = layout_of(head, settings.header_rows)
     body = pd.DataFrame(rows[layout.first_data_row :], dtype=object)
     table = table_under(layout, body.mask(body == "").convert_dtypes(), name)
     chosen = len(names) > 1 and settings.sheet is None
-    notes = (f"Of {len(names)} sheets the largest, '{sheet.name}', was read. Set `sheet` for another.",) if chosen else ()
+    notes = (
+        (f"Of {len(names)} sheets the largest, '{sheet.name}', was read. Set `sheet` for another.",) if chosen else ()
+    )
     return replace(table, notes=notes, sheets=(sheet.name, *(other for other in names if other != sheet.name)))
 
 

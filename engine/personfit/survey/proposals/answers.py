@@ -28,8 +28,10 @@ class Answers:
     @property
     def is_numeric(self) -> bool:
         """Numbers, but for a few stray words."""
-        return bool(self.given) and sum(self.given[word] for word in self.words) <= STRAY_SHARE * self.given.total() and not any(
-            character.isdigit() for word in self.words for character in word if " " in word
+        return (
+            bool(self.given)
+            and sum(self.given[word] for word in self.words) <= STRAY_SHARE * self.given.total()
+            and not any(character.isdigit() for word in self.words for character in word if " " in word)
         )
 
 
@@ -50,7 +52,11 @@ def _missing_codes(codes: list[float]) -> list[float]:
     """Customary codes that stand well apart from the rest: -9, -99, 99, 999, or 8 and 9 after 1 to 5."""
     is_slider = len(codes) > 2 * MOST_ANSWERS
     inner = [c for c in codes if not (c <= -7 and -c not in codes and c + 1 not in codes[3:]) and c < 666]
-    inner = [c for c in inner if is_slider or c not in CUSTOMARY_CODES or any(20 < o < 100 and o not in CUSTOMARY_CODES for o in inner)]
+    inner = [
+        c
+        for c in inner
+        if is_slider or c not in CUSTOMARY_CODES or any(20 < o < 100 and o not in CUSTOMARY_CODES for o in inner)
+    ]
     high = [c for c in inner if c >= 7]
     if high and len(inner) - len(high) > 1 and high[-1] == 9 and high[0] - inner[-len(high) - 1] > 2:
         inner = inner[: -len(high)]
@@ -63,6 +69,10 @@ def _merged(given: Counter[Answer]) -> Counter[Answer]:
     """Spellings that differ in case, or by a rare typo, are one answer."""
     merged: Counter[Answer] = Counter()
     for answer, count in given.most_common():
-        same = (a for a in merged if plain(a) == plain(answer) or (is_typo(plain(answer), plain(a)) and 3 * count < merged[a]))
+        same = (
+            a
+            for a in merged
+            if plain(a) == plain(answer) or (is_typo(plain(answer), plain(a)) and 3 * count < merged[a])
+        )
         merged[next(same, answer)] += count
     return merged

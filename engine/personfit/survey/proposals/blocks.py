@@ -16,7 +16,10 @@ from personfit.survey.table import Table
 
 FEWEST_ITEMS, FEWEST_BINARY_ITEMS, STEADY_RUN = 3, 5, 4
 GENERIC = r"|[a-z]|q|qn|qid|var|col|item|question|frage|vraag|pregunta|pergunta"
-TICK_BOXES = r"all that apply|(select|check|tick|choose|mark) all|please select your|mehrfachnennung|not (marked|selected|mentioned|quoted)|unchecked"
+TICK_BOXES = (
+    r"all that apply|(select|check|tick|choose|mark) all|please select your|mehrfachnennung|"
+    r"not (marked|selected|mentioned|quoted)|unchecked"
+)
 BACKGROUND = r"^(gender|sex|age) of|relationship to|level of education|education level|marital|year of birth"
 REVERSED_NAME = r"(?<=\d)[ _.]?(r|rev|reversed|recoded|rc)$|[_.](r|rev|reversed|recoded)$"
 
@@ -35,7 +38,9 @@ class Candidate:
     def format(self) -> frozenset[Answer] | float:
         """The wordings if there are any; otherwise the width of the range of codes."""
         column, answers = self.column, self.answers
-        wordings = [label for code, label in column.labels.items() if code not in column.missing and not isinstance(code, str)]
+        wordings = [
+            label for code, label in column.labels.items() if code not in column.missing and not isinstance(code, str)
+        ]
         if column.levels or wordings or not answers.is_numeric:
             return frozenset(map(plain, column.levels or wordings or answers.given))
         codes = [code for code in answers.numbers if answers.given[code] > 1] or answers.numbers
@@ -58,15 +63,23 @@ def blocks_of(table: Table, taken: Collection[str], missing: Collection[Answer])
     letters = [stem for stem, own in by_stem.items() if len(stem) == 1 and len(own) >= FEWEST_ITEMS]
     # One name over clock times, counts and ratings is a form, not a scale.
     others = Counter(stem_of(table.columns[name]) for name, own in zip(names, line) if own is None)
-    for stem in [stem for stem, own in by_stem.items() if others[stem] > len(own) / 2 and not re.fullmatch(GENERIC, stem, re.I)]:
+    for stem in [
+        stem for stem, own in by_stem.items() if others[stem] > len(own) / 2 and not re.fullmatch(GENERIC, stem, re.I)
+    ]:
         line = [None if own and own.stem == stem else own for own in line]
         del by_stem[stem]
-    telling = {s for s, own in by_stem.items() if len(own) >= FEWEST_ITEMS and (not re.fullmatch(GENERIC, s, re.I) or (s in letters and len(letters) > 1))}
+    telling = {
+        s
+        for s, own in by_stem.items()
+        if len(own) >= FEWEST_ITEMS and (not re.fullmatch(GENERIC, s, re.I) or (s in letters and len(letters) > 1))
+    }
 
     blocks = [(stem, run) for stem in telling for run in _by_format(by_stem[stem], tolerant=True)]
     for is_loose, adjacent in groupby(line, lambda candidate: candidate is not None and candidate.stem not in telling):
         if is_loose:
-            for _, own in groupby(filter(None, adjacent), lambda c: c.stem if len(by_stem[c.stem]) >= FEWEST_ITEMS else ""):
+            for _, own in groupby(
+                filter(None, adjacent), lambda c: c.stem if len(by_stem[c.stem]) >= FEWEST_ITEMS else ""
+            ):
                 run = list(own)
                 blocks += [("", part) for part in _by_format(run, tolerant=len({c.stem for c in run}) == 1)]
     named: dict[str, list[Column]] = {}
@@ -101,8 +114,14 @@ def _candidate(column: Column, missing: Collection[Answer]) -> Candidate | None:
     if not is_slider(answers):
         fractions = answers.is_numeric and any(number * 2 % 1 for number in answers.numbers)
         # A ticked box holds its own wording, and is otherwise empty.
-        ticked = len(answers.given) == 1 and (column.counts.keys() != answers.given.keys() or sum(column.counts.values()) < len(column.index))
-        if len(answers.given) > MOST_ANSWERS or fractions or (ticked and plain(next(iter(answers.given))) in (0, 1, plain(column.name))):
+        ticked = len(answers.given) == 1 and (
+            column.counts.keys() != answers.given.keys() or sum(column.counts.values()) < len(column.index)
+        )
+        if (
+            len(answers.given) > MOST_ANSWERS
+            or fractions
+            or (ticked and plain(next(iter(answers.given))) in (0, 1, plain(column.name)))
+        ):
             return None
     return Candidate(column, answers, stem_of(column))
 
@@ -116,12 +135,16 @@ def _by_format(run: list[Candidate], tolerant: bool) -> Iterator[list[Candidate]
         if isinstance(own, frozenset) or isinstance(before[-1], frozenset):
             seen = frozenset().union(*(earlier for earlier in before if isinstance(earlier, frozenset)))
             labelled = bool(run[at].column.labels) and not tolerant
-            fits = isinstance(own, frozenset) and (own == seen if labelled else len(own & seen) > 0.6 * min(len(own), len(seen)))
+            fits = isinstance(own, frozenset) and (
+                own == seen if labelled else len(own & seen) > 0.6 * min(len(own), len(seen))
+            )
         else:
             usual = Counter(before).most_common(1)[0][0]  # 0 where everybody gave the same answer
             persists = formats[at : at + STEADY_RUN] == [own] * STEADY_RUN and before.count(usual) >= FEWEST_ITEMS
             close = abs(own - usual) <= 1 and min(own, usual) > 1  # type: ignore[operator, type-var]
-            fits = (own == usual or ((tolerant or close) and not (persists and own and usual and own not in before))) and run[at].is_slider == run[start].is_slider
+            fits = (
+                own == usual or ((tolerant or close) and not (persists and own and usual and own not in before))
+            ) and run[at].is_slider == run[start].is_slider
         if not fits:
             yield run[start:at]
             start = at
@@ -134,7 +157,12 @@ def _without_odd_ones(run: list[Candidate]) -> list[Candidate]:
     usual, count = Counter(widths).most_common(1)[0]
     if np.isnan(usual) or count < 0.8 * len(run):
         return run
-    return [c for c, width in zip(run, widths) if not (len(c.answers.given) == 2 < usual and min(c.answers.given.values()) > 20) and len(c.answers.numbers) <= usual + 2]
+    return [
+        c
+        for c, width in zip(run, widths)
+        if not (len(c.answers.given) == 2 < usual and min(c.answers.given.values()) > 20)
+        and len(c.answers.numbers) <= usual + 2
+    ]
 
 
 def _is_rating_block(run: list[Candidate], alone: bool) -> bool:
@@ -159,9 +187,14 @@ def _is_ranking_or_allocation(columns: list[Column]) -> bool:
     full = np.isfinite(rows).sum(axis=1) >= min(len(columns), 3)
     if not full.any():
         return False
-    sums = np.nansum([np.array([*column.cell_numbers, np.nan])[column.index[:2000]] for column in columns], axis=0)[full]
+    sums = np.nansum([np.array([*column.cell_numbers, np.nan])[column.index[:2000]] for column in columns], axis=0)[
+        full
+    ]
     same_sum = np.mean(sums == np.median(sums)) > 0.9 and np.median(sums) > 0
-    return bool(same_sum or (len(names) <= 2 * MOST_ANSWERS + len(columns) and np.mean((np.diff(rows[full]) == 0).any(axis=1)) < 0.05))
+    return bool(
+        same_sum
+        or (len(names) <= 2 * MOST_ANSWERS + len(columns) and np.mean((np.diff(rows[full]) == 0).any(axis=1)) < 0.05)
+    )
 
 
 def _short(name: str) -> str:
@@ -172,4 +205,10 @@ def _short(name: str) -> str:
 def _span(columns: list[Column]) -> str:
     first, last = columns[0].name, columns[-1].name
     shared = commonprefix([column.name for column in columns]).rstrip("_ .0123456789")
-    return _short(shared if len(shared) > 3 and not re.fullmatch(GENERIC, shared, re.I) else f"{first}-{last}" if len(first + last) < 40 else first)
+    return _short(
+        shared
+        if len(shared) > 3 and not re.fullmatch(GENERIC, shared, re.I)
+        else f"{first}-{last}"
+        if len(first + last) < 40
+        else first
+    )

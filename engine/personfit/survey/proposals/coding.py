@@ -26,7 +26,12 @@ class Coder:
     """Settles one scale. `siblings` are the other scales' answer sets, which may show what was offered here."""
 
     def __init__(
-        self, name: str, columns: Sequence[Column], stated: ScaleSettings, missing: Collection[Answer], siblings: Collection[Categories] = ()
+        self,
+        name: str,
+        columns: Sequence[Column],
+        stated: ScaleSettings,
+        missing: Collection[Answer],
+        siblings: Collection[Categories] = (),
     ) -> None:
         self.name, self.columns, self.scale, self.siblings = name, columns, stated, siblings
         self.stated_missing = (*missing, *stated.missing)
@@ -38,7 +43,11 @@ class Coder:
         scale, absent = self.scale, tuple(self.answers.absent)
         if scale.categories is not None:
             # Stated categories leave no room for guessing about codes; words for "no answer" are still that.
-            offered = {plain(answer_of(c)) for own in (scale.categories.values() if isinstance(scale.categories, dict) else [scale.categories]) for c in own}
+            offered = {
+                plain(answer_of(c))
+                for own in (scale.categories.values() if isinstance(scale.categories, dict) else [scale.categories])
+                for c in own
+            }
             worded = [a for a in absent if any(means_no_answer(c.labels.get(a, a)) for c in self.columns)]
             return replace(scale, missing=(*scale.missing, *(a for a in worded if plain(a) not in offered)))
         self.scale = replace(scale, missing=(*scale.missing, *absent))
@@ -65,7 +74,9 @@ class Coder:
         column = next(column for column in self.columns if strays[0] in column.counts)
         where = f"column '{column.name}', row {column.first_row(strays[0])}"
         option = Option("Yes, read as no answer", {"missing": (*self.scale.missing, *strays)})
-        self._ask(f"has {listed(strays)} among its answers ({where}). Does that mean no answer?", [option], blocking=True)
+        self._ask(
+            f"has {listed(strays)} among its answers ({where}). Does that mean no answer?", [option], blocking=True
+        )
 
     def _from_the_file(self) -> Categories | None:
         """Factor levels or value labels, if the items share them and they cover the answers."""
@@ -73,14 +84,24 @@ class Coder:
         if first.levels and all(column.levels == first.levels for column in self.columns):
             levels = tuple(level for level in first.levels if not means_no_answer(level))
             # R sorts levels alphabetically unless told otherwise.
-            return None if levels == tuple(sorted(levels, key=lambda a: str(plain(a)))) and not self.answers.is_numeric else levels
+            return (
+                None
+                if levels == tuple(sorted(levels, key=lambda a: str(plain(a)))) and not self.answers.is_numeric
+                else levels
+            )
         unusable = {*first.missing, *self.scale.missing, *self.stated_missing}
-        labels = {c: label for c, label in first.labels.items() if not isinstance(c, str) and c not in unusable and not means_no_answer(label)}
+        labels = {
+            c: label
+            for c, label in first.labels.items()
+            if not isinstance(c, str) and c not in unusable and not means_no_answer(label)
+        }
         codes = sorted(code for code in labels if code in given or 0 <= code < 50)
         if len(codes) < 2 or not self.answers.is_numeric:
             return None
         if not given <= set(codes):
-            ends_only = len(codes) <= 3 and codes[0] <= min(self.answers.numbers) and max(self.answers.numbers) <= codes[-1]
+            ends_only = (
+                len(codes) <= 3 and codes[0] <= min(self.answers.numbers) and max(self.answers.numbers) <= codes[-1]
+            )
             return tuple(range(int(codes[0]), int(codes[-1]) + 1)) if ends_only else None
         places = places_of([labels[code] for code in codes])
         by_words = sorted(codes, key=lambda code: places[labels[code]]) if places else codes
@@ -88,7 +109,9 @@ class Coder:
 
     def _from_codes(self) -> None:
         try:
-            offered = inferred_categories(self.columns, {plain(answer_of(code)) for code in (*self.stated_missing, *self.scale.missing)})
+            offered = inferred_categories(
+                self.columns, {plain(answer_of(code)) for code in (*self.stated_missing, *self.scale.missing)}
+            )
         except InputError:
             odd = self._outliers()
             if not odd:
@@ -104,11 +127,25 @@ class Coder:
         scores, errors = self._scores(used)
         styled = self._ends_go_together(used)
         by_answers = tuple(used[at] for at in np.argsort(scores))
-        contradicted = not styled and any(scores[a] - scores[b] > 3 * np.hypot(errors[a], errors[b]) + 0.1 for a in range(len(used)) for b in range(a + 1, len(used)))
+        contradicted = not styled and any(
+            scores[a] - scores[b] > 3 * np.hypot(errors[a], errors[b]) + 0.1
+            for a in range(len(used))
+            for b in range(a + 1, len(used))
+        )
         misplaced = [code for code in (used[0], used[-1]) if _is_monotone([c for c in by_answers if c != code])]
-        if used[0] in (0, -1) and len(used) > 4 and (contradicted and used[0] in misplaced or used in ((0, 1, 2, 3, 4, 5), (0, 1, 2, 3, 4, 5, 6, 7)) or used[0] == -1 != -used[-1]):
+        if (
+            used[0] in (0, -1)
+            and len(used) > 4
+            and (
+                (contradicted and used[0] in misplaced)
+                or used in ((0, 1, 2, 3, 4, 5), (0, 1, 2, 3, 4, 5, 6, 7))
+                or used[0] == -1 != -used[-1]
+            )
+        ):
             lowest = Option("It is the lowest answer", {"categories": codes})
-            no_answer = Option("It means no answer", {"categories": codes[1:], "missing": (*self.scale.missing, used[0])})
+            no_answer = Option(
+                "It means no answer", {"categories": codes[1:], "missing": (*self.scale.missing, used[0])}
+            )
             options = [no_answer, lowest] if contradicted or used[0] == -1 else [lowest, no_answer]
             self._ask(f"has the code {used[0]}. Is it the lowest answer, or does it mean 'does not apply'?", options)
         elif used != codes or (contradicted and misplaced):
@@ -126,9 +163,17 @@ class Coder:
         moved = next(code for code in used if code not in rest)
         orders = [(*rest[:at], moved, *rest[at:]) for at in range(len(used))]
         orders.sort(key=lambda order: sum(abs(at - by_answers.index(code)) for at, code in enumerate(order)))
-        as_coded = Option(f"{_spelled(codes)}" + (f", with {listed(unused)} offered but never chosen" if unused else ""), {"categories": codes})
+        as_coded = Option(
+            f"{_spelled(codes)}" + (f", with {listed(unused)} offered but never chosen" if unused else ""),
+            {"categories": codes},
+        )
         others = [Option(_spelled(order), {"categories": order}) for order in orders if order != codes]
-        others.append(Option(f"{_spelled(rest)}, and {moved} means no answer", {"categories": tuple(rest), "missing": (*self.scale.missing, moved)}))
+        others.append(
+            Option(
+                f"{_spelled(rest)}, and {moved} means no answer",
+                {"categories": tuple(rest), "missing": (*self.scale.missing, moved)},
+            )
+        )
         cause = "the answers contradict that order" if contradicted else f"nobody chose {listed(unused)}"
         options = [*others, as_coded] if contradicted or stands_apart else [as_coded, *others]
         self._ask(f"has the codes {_spelled(used)}, but {cause}. In what order were the answers offered?", options)
@@ -156,10 +201,15 @@ class Coder:
         below = sum(place < 0 for place in places.values())
         if unsure and 2 * below == len(ordered) and 0 not in places.values():
             missing = tuple(answer for answer in self.scale.missing if answer != unsure[0])
-            middle = Option("The middle answer", {"categories": (*ordered[:below], unsure[0], *ordered[below:]), "missing": missing})
+            middle = Option(
+                "The middle answer", {"categories": (*ordered[:below], unsure[0], *ordered[below:]), "missing": missing}
+            )
             no_answer = Option("No answer", {"categories": ordered, "missing": self.scale.missing})
             popular = self.answers.absent[unsure[0]] > POPULAR_DONT_KNOW * given.total()
-            self._ask(f"has the answer '{unsure[0]}'. Is it the middle answer, or no answer?", [middle, no_answer] if popular else [no_answer, middle])
+            self._ask(
+                f"has the answer '{unsure[0]}'. Is it the middle answer, or no answer?",
+                [middle, no_answer] if popular else [no_answer, middle],
+            )
         return None
 
     def _from_answers_alone(self) -> None:
@@ -171,7 +221,10 @@ class Coder:
             self.scale = replace(self.scale, categories=ordered)
         else:
             option = Option(_spelled(ordered), {"categories": ordered})
-            self._ask("has answers in words whose order is not known, so it was read from how people answered. Is it right?", [option])
+            self._ask(
+                "has answers in words whose order is not known, so it was read from how people answered. Is it right?",
+                [option],
+            )
 
     def _scores(self, categories: Categories) -> tuple[np.ndarray, np.ndarray]:
         scale = scale_of(self.name, self.columns, categories, None, (*self.stated_missing, *self.scale.missing))
@@ -179,7 +232,9 @@ class Coder:
 
     def _ends_go_together(self, codes: Categories) -> bool:
         """Whether those who choose one end code also favour the other. That is a style, not a wrong order."""
-        chosen = scale_of(self.name, self.columns, codes, None, (*self.stated_missing, *self.scale.missing)).codes[:3000]
+        chosen = scale_of(self.name, self.columns, codes, None, (*self.stated_missing, *self.scale.missing)).codes[
+            :3000
+        ]
         counts = np.stack([(chosen == at).sum(axis=1) for at in range(len(codes))], axis=1)
         lift = counts.T @ counts / np.maximum(np.outer(counts.sum(axis=0), counts.sum(axis=0)), 1)
         return len(codes) > 3 and bool(lift[0, -1] > min(lift[0, 1:-1].mean(), lift[-1, 1:-1].mean()) * 1.15)
@@ -199,7 +254,12 @@ def _mirrored(ordered: Categories, places: dict[Answer, float]) -> Categories | 
     """With the end that is missing, where "strongly agree" has no "strongly disagree" opposite it."""
     for words in (ordered, ordered[::-1]):
         low, high = words[0], words[-1]
-        if len(words) > 2 and places[low] * places[high] < 0 and places[words[-2]] == -places[low] and not any(map(str.isdigit, str(low))):
+        if (
+            len(words) > 2
+            and places[low] * places[high] < 0
+            and places[words[-2]] == -places[low]
+            and not any(map(str.isdigit, str(low)))
+        ):
             core, opposite = (meaning_of(str(word)).core for word in (high, low))
             if core and core != opposite and meaning_of(str(high)).weight > 1 and core in str(high).casefold():
                 completed = (str(high).casefold().replace(core, opposite).capitalize(), *words)

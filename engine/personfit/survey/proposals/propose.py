@@ -35,7 +35,12 @@ def propose(table: Table, stated: Settings) -> Proposal:
     settings = stated if stated.id is not None else replace(stated, id=roles.id_column(table))
     if stated.scales:
         coders = [
-            Coder(name, [table.column(item, f"an item of scale '{name}'") for item in scale.items if item not in stated.checks], scale, stated.missing)
+            Coder(
+                name,
+                [table.column(item, f"an item of scale '{name}'") for item in scale.items if item not in stated.checks],
+                scale,
+                stated.missing,
+            )
             for name, scale in stated.scales.items()
         ]
         scales = {coder.name: coder.settle() if len(coder.columns) > 1 else coder.scale for coder in coders}
@@ -46,9 +51,13 @@ def propose(table: Table, stated: Settings) -> Proposal:
     checks, guessed = (stated.checks, []) if stated.checks else roles.attention_checks(table)
     settings = replace(settings, checks=checks, **found)  # type: ignore[arg-type]
     taken = {settings.id, settings.weight, settings.group, settings.cluster, *settings.times, *checks}
-    scales, questions, passed_over = _scales(table, blocks_of(table, set(filter(None, taken)), stated.missing), settings)
+    scales, questions, passed_over = _scales(
+        table, blocks_of(table, set(filter(None, taken)), stated.missing), settings
+    )
     items = [item for scale in scales.values() for item in scale.items]
-    answered = np.any([_has_answer(table.columns[item]) for item in items], axis=0) if items else np.ones(len(table), bool)
+    answered = (
+        np.any([_has_answer(table.columns[item]) for item in items], axis=0) if items else np.ones(len(table), bool)
+    )
     settings = replace(
         settings,
         scales=scales,
@@ -62,7 +71,12 @@ def propose(table: Table, stated: Settings) -> Proposal:
         passing = ", ".join(f"{checks[name][0]} on '{name}'" for name in guessed)
         sure = {name: answers for name, answers in checks.items() if name not in guessed}
         options = Option("Yes", {"checks": checks}), Option("No, leave these checks out", {"checks": sure})
-        questions.append(Question(f"The file does not say which answers pass its attention checks. Is it the commonest: {passing}?", options))
+        questions.append(
+            Question(
+                f"The file does not say which answers pass its attention checks. Is it the commonest: {passing}?",
+                options,
+            )
+        )
     return Proposal(settings, tuple(questions), tuple(passed_over))
 
 
@@ -70,22 +84,39 @@ def recoding_questions(survey: Survey) -> Iterator[Question]:
     """About items that are marked as reversed, by the settings or by their names, but agree with the rest."""
     for name, scale in survey.scales.items():
         stated = survey.settings.scales[name]
-        by_name = tuple(item for item in scale.items if re.search(REVERSED_NAME, item, re.I)) if stated.reverse is None else ()
+        by_name = (
+            tuple(item for item in scale.items if re.search(REVERSED_NAME, item, re.I))
+            if stated.reverse is None
+            else ()
+        )
         marked = stated.reverse if name in survey.recoded else by_name
         if marked and len(marked) < len(scale.items) and (name in survey.recoded or not reversed_items(scale)):
             options = (
                 Option("Use the answers as they stand", {"reverse": ()}),
-                Option("Turn them back to how they were given, which exposes straight lines", {"reverse": (), "recoded": marked}),
+                Option(
+                    "Turn them back to how they were given, which exposes straight lines",
+                    {"reverse": (), "recoded": marked},
+                ),
             )
-            yield Question(f"In scale '{name}', {listed(marked)} seem to be reversed already. How should they be read?", options, name)
+            yield Question(
+                f"In scale '{name}', {listed(marked)} seem to be reversed already. How should they be read?",
+                options,
+                name,
+            )
 
 
-def _scales(table: Table, blocks: dict[str, list[Column]], settings: Settings) -> tuple[dict[str, ScaleSettings], list[Question], list[str]]:
-    wordings = [places_of(answers.words) for answers in (answers_in(own) for own in blocks.values()) if not answers.is_numeric]
+def _scales(
+    table: Table, blocks: dict[str, list[Column]], settings: Settings
+) -> tuple[dict[str, ScaleSettings], list[Question], list[str]]:
+    wordings = [
+        places_of(answers.words) for answers in (answers_in(own) for own in blocks.values()) if not answers.is_numeric
+    ]
     siblings = [tuple(sorted(places, key=places.__getitem__)) for places in wordings if places]
     scales, questions, passed_over = {}, [], []
     for name, columns in blocks.items():
-        coder = Coder(name, columns, ScaleSettings(tuple(column.name for column in columns)), settings.missing, siblings)
+        coder = Coder(
+            name, columns, ScaleSettings(tuple(column.name for column in columns)), settings.missing, siblings
+        )
         try:
             own = coder.settle()
             scale = read_scale(table, name, own, settings)
@@ -101,10 +132,17 @@ def _scales(table: Table, blocks: dict[str, list[Column]], settings: Settings) -
         parts = [np.arange(len(columns))] if coder.questions else trait_clusters(codes)
         for number, part in enumerate(parts, 1):
             items = tuple(own.items[at] for at in part)
-            categories = {item: own.categories[item] for item in items} if isinstance(own.categories, dict) else own.categories
+            categories = (
+                {item: own.categories[item] for item in items} if isinstance(own.categories, dict) else own.categories
+            )
             if isinstance(categories, dict) and len(set(categories.values())) == 1:
                 categories = categories[items[0]]
-            scales[name if len(parts) == 1 else f"{name} ({number})"] = replace(own, items=items, categories=categories, reverse=reversed_items(replace(scale, items=items, codes=codes[:, part])))
+            scales[name if len(parts) == 1 else f"{name} ({number})"] = replace(
+                own,
+                items=items,
+                categories=categories,
+                reverse=reversed_items(replace(scale, items=items, codes=codes[:, part])),
+            )
         questions += coder.questions
     return scales, questions, passed_over
 

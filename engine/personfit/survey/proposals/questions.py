@@ -25,7 +25,9 @@ class Question:
         changes = self.options[choice].changes
         if self.scale is None:
             return replace(settings, **changes)
-        return replace(settings, scales={**settings.scales, self.scale: replace(settings.scales[self.scale], **changes)})
+        return replace(
+            settings, scales={**settings.scales, self.scale: replace(settings.scales[self.scale], **changes)}
+        )
 
     def __str__(self) -> str:
         """With the setting that settles it."""

@@ -11,24 +11,42 @@ from personfit.survey.column import Answer, Column, plain
 from personfit.survey.proposals.answers import MOST_ANSWERS, answers_in
 from personfit.survey.table import Table
 
-ID = r"(response|respondent|record|participant|subject|person|case|stu|student|user|resp)? ?(id|idno|nr|number|code)|idstud|case|subject|participant|respondent|[ps]id|id response id"
+ID = (
+    r"(response|respondent|record|participant|subject|person|case|stu|student|user|resp)? ?(id|idno|nr|number|code)|"
+    r"idstud|case|subject|participant|respondent|[ps]id|id response id"
+)
 WEIGHT = r"\w*(weight|wght|wgt|gewicht|weging)\w*( \w+)?|\w+ (weight|wt)|wt|w fstuwt|peso|poids|ponderacion"
 FINAL_WEIGHT = r"pspwght|totwgt|w fstuwt|final.*"
 GROUP = r"country|cntry|cnt|idcntry|panel|mode|platform|wave|group|sample|site|(user ?)?language|pais|pays|land"
 CLUSTER = r"(school|sch|class|cluster|psu) ?(id)?|idschool|cntschid"
-PAGE_TIMER = r".*page submit|(page|group) ?time.*|time ?(p|page)? ?\d+|time \w+|\w+( \w+)? (time|seconds|secs|rt)|rt \w+"
+PAGE_TIMER = (
+    r".*page submit|(page|group) ?time.*|time ?(p|page)? ?\d+|time \w+|\w+( \w+)? (time|seconds|secs|rt)|rt \w+"
+)
 TOTAL_TIME = r"duration.*|time (sum|total|taken)|total ?time|interviewtime.*|seconds|time"
 NOT_RATINGS = (
-    r".*(first click|last click|click count|page submit| complete| timestamp| text| do \d+)|do .*|fl \d+.*|status|progress|finished|"
+    r".*(first click|last click|click count|page submit| complete| timestamp| text|"
+    r" do \d+)|do .*|fl \d+.*|status|progress|finished|"
     r"lastpage|maxpage|missing|missrel|deg \w+|degrade|location\w+|q recaptcha.*|careless|label|"
-    r"(.* )?(age|sex|gender|race|ethnic\w*|education|income|marital|religion|demograph\w*|orientation|edad|sexo|alter|geschlecht|leeftijd)( .*)?"
+    r"(.* )?(age|sex|gender|race|ethnic\w*|education|income|marital|religion|demograph\w*|"
+    r"orientation|edad|sexo|alter|geschlecht|leeftijd)( .*)?"
 )
 CHECK_NAME = r"attention ?check|attn|\batt ?check|\bimc\b|bogus|instructed|infrequency|catch ?(item|trial|\d)|trap"
-CHECK_TEXT = r"attention (check|are you paying|you are paying)|paying attention to (this|the) (survey|questions?)|(show|prove|confirm)\w* (that )?you('re| are) (paying attention|reading)|quality (control|assurance) (question|purposes|we)"
-INSTRUCTION = r"\b(?:select|choose|mark|answer|click|tick|pick|respond|seleccion[ae]|marc[ae]|marque|selecione|cochez|selectionnez|choisissez|wahlen sie|kreuzen sie|kies|selecteer)\b(?: (?:with|on|the|option|answer|response|number|hier|bitte|la|opcion))* [\"'“‘„«]? ?"
+CHECK_TEXT = (
+    r"attention (check|are you paying|you are paying)|paying attention to (this|the) (survey|questions?)|(show|prove|"
+    r"confirm)\w* (that )?you('re| are) (paying attention|reading)|quality (control|assurance) (question|purposes|"
+    r"we)"
+)
+INSTRUCTION = (
+    r"\b(?:select|choose|mark|answer|click|tick|pick|respond|seleccion[ae]|marc[ae]|marque|selecione|cochez|"
+    r"selectionnez|choisissez|wahlen sie|kreuzen sie|kies|selecteer)\b(?: (?:with|on|the|option|answer|response|"
+    r"number|hier|bitte|la|opcion))* [\"'“‘„«]? ?"
+)
 PLEASE = r"please|attention|this (item|question|statement|row|line|one)|here|por favor|veuillez|bitte|graag"
 CONSENT = r"consent|einwillig|einverst|toestemming|take part in a research|agree to (participate|take part)"
-REFUSAL = r"(no|non|nein|nee|nao|false|decline|disagree)\b.*|.*\b(not|don't|nicht|niet|no) (agree|consent|wish|want|acepto|einverstanden|akkoord).*"
+REFUSAL = (
+    r"(no|non|nein|nee|nao|false|decline|disagree)\b.*|.*\b(not|don't|nicht|niet|no) (agree|"
+    r"consent|wish|want|acepto|einverstanden|akkoord).*"
+)
 # Qualtrics's response types: preview, test, spam, and their combinations.
 NOT_RESPONSES: tuple[Answer, ...] = (1, 2, 8, 9, 12, 17, "survey preview", "survey test", "spam", "preview", "test")
 
@@ -44,7 +62,11 @@ def named(table: Table, pattern: str) -> Iterator[Column]:
 def is_no_rating(column: Column) -> bool:
     """Long names are question texts, in which a word such as "age" proves nothing."""
     name = words_of(column.name.split(". ")[0])
-    return "___" in column.name or (len(name) < 45 and name.count(" ") < 5 and re.fullmatch(NOT_RATINGS, name) is not None) or name.endswith(("click", "click count", "page submit"))
+    return (
+        "___" in column.name
+        or (len(name) < 45 and name.count(" ") < 5 and re.fullmatch(NOT_RATINGS, name) is not None)
+        or name.endswith(("click", "click count", "page submit"))
+    )
 
 
 def id_column(table: Table) -> str | None:
@@ -55,20 +77,31 @@ def id_column(table: Table) -> str | None:
     if by_name and distinct(by_name) > 0.3:
         return by_name.name
     first = next(iter(table.columns.values()))
-    is_label = len(table) > MOST_ANSWERS and distinct(first) == 1 and not re.search(r"[:/@]|\d\.\d", str(first.cells[0]))
+    is_label = (
+        len(table) > MOST_ANSWERS and distinct(first) == 1 and not re.search(r"[:/@]|\d\.\d", str(first.cells[0]))
+    )
     return first.name if is_label else None
 
 
 def weight_column(table: Table) -> str | None:
     def is_weight(column: Column) -> bool:
         values = column.numbers()
-        if not (values >= 0).all() or len(column.cells) < 2 or (len(column.cells) <= MOST_ANSWERS and (values % 1 == 0).all()):
+        if (
+            not (values >= 0).all()
+            or len(column.cells) < 2
+            or (len(column.cells) <= MOST_ANSWERS and (values % 1 == 0).all())
+        ):
             return False
         # A column called just "weight", with values like these, is more likely the respondents' own.
-        return not (re.search(r"^(weight|gewicht|peso|poids|wt)$|body|kg|lb|birth", words_of(column.name)) and 20 < np.median(values) < 5000)
+        return not (
+            re.search(r"^(weight|gewicht|peso|poids|wt)$|body|kg|lb|birth", words_of(column.name))
+            and 20 < np.median(values) < 5000
+        )
 
     weights = [column for column in named(table, WEIGHT) if is_weight(column)]
-    return next((c.name for c in [*(c for c in weights if re.fullmatch(FINAL_WEIGHT, words_of(c.name))), *weights]), None)
+    return next(
+        (c.name for c in [*(c for c in weights if re.fullmatch(FINAL_WEIGHT, words_of(c.name))), *weights]), None
+    )
 
 
 def group_column(table: Table) -> str | None:
@@ -80,7 +113,11 @@ def cluster_column(table: Table) -> str | None:
 
 
 def is_timer(column: Column) -> bool:
-    if not re.fullmatch(f"{PAGE_TIMER}|{TOTAL_TIME}", words_of(column.name)) or len(column.cells) <= MOST_ANSWERS or column.name == "DEG_TIME":
+    if (
+        not re.fullmatch(f"{PAGE_TIMER}|{TOTAL_TIME}", words_of(column.name))
+        or len(column.cells) <= MOST_ANSWERS
+        or column.name == "DEG_TIME"
+    ):
         return False
     seconds = column.numbers()
     return bool((seconds > 0).sum() > MOST_ANSWERS and np.nanmedian(seconds) < 1e7)
@@ -111,7 +148,9 @@ def attention_checks(table: Table) -> tuple[dict[str, tuple[Answer, ...]], list[
     checks, guessed = {}, []
     for name, answer in instructed.items():
         column, counts = table.columns[name], answers_in([table.columns[name]]).given
-        is_named = re.search(CHECK_NAME, words_of(name)[:60]) or re.search(CHECK_TEXT, str(plain(f"{name} {column.text}")))
+        is_named = re.search(CHECK_NAME, words_of(name)[:60]) or re.search(
+            CHECK_TEXT, str(plain(f"{name} {column.text}"))
+        )
         if is_no_rating(column) or not counts:
             continue
         if answer is not None and (is_named or (shared[answer] < 4 and counts[answer] > counts.total() / 2)):
@@ -132,17 +171,27 @@ def _instructed_answer(column: Column) -> Answer | None:
 
 
 def is_consent(column: Column) -> bool:
-    return len(column.counts) <= 2 and not is_no_rating(column) and re.search(CONSENT, str(plain(f"{column.name} {column.text}"))) is not None
+    return (
+        len(column.counts) <= 2
+        and not is_no_rating(column)
+        and re.search(CONSENT, str(plain(f"{column.name} {column.text}"))) is not None
+    )
 
 
 def exclusions(table: Table, answered: Bools) -> dict[str, tuple[Answer, ...]]:
     marks: dict[str, list[Answer]] = {}
     for column in named(table, "status|distribution ?channel"):
-        is_qualtrics = any(named(table, "distribution ?channel|response ?id|recorded ?date|duration.*")) and 0 in column.counts
-        marks[column.name] = [a for a in column.counts if plain(a) in NOT_RESPONSES and (isinstance(a, str) or is_qualtrics)]
+        is_qualtrics = (
+            any(named(table, "distribution ?channel|response ?id|recorded ?date|duration.*")) and 0 in column.counts
+        )
+        marks[column.name] = [
+            a for a in column.counts if plain(a) in NOT_RESPONSES and (isinstance(a, str) or is_qualtrics)
+        ]
     for column in (column for column in table.columns.values() if len(column.cells) <= 3 and is_consent(column)):
         # A consent to something optional, such as being contacted again, leaves the answers valid.
-        is_optional = re.search(r"contact|future|follow|share|record|e-?mail", str(plain(column.name + column.text[:200])))
+        is_optional = re.search(
+            r"contact|future|follow|share|record|e-?mail", str(plain(column.name + column.text[:200]))
+        )
         for answer, count in column.counts.items():
             rows = column.spread([own == answer for own in column.answers], False)
             is_refusal = re.fullmatch(REFUSAL, str(plain(column.labels.get(answer, answer)))) and not is_optional
