@@ -36,7 +36,7 @@ with toolbar:
 with top:
     widgets.finding(findings.headline(outcome), MODEL_NAMES[result.model])
     opening.offer_kept_decisions(workspace, data)
-    for warning in result.drift or ():
+    for warning in () if result.is_own_fit else result.notes:
         st.warning(md(warning))
 
 if view == "People":
@@ -51,7 +51,7 @@ if view == "People":
         st.caption(" ".join(findings.error_sentences(outcome)))
 VIEWS[view](workspace, data, outcome)
 
-widgets.notes(result.notes)
+widgets.notes(result.notes if result.is_own_fit else ())
 widgets.method(
     "The **whole-survey model** gives each person one class over all scales: typical (a graded response model for each "
     "scale, with a response style and a general factor), random, or content-blind "

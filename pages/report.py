@@ -33,7 +33,9 @@ report, files, work = st.columns(3, border=True)
 with report:
     st.subheader("Report", anchor=False)
     detail = st.checkbox("List respondents by id", help="Otherwise the report holds nothing about any one person.")
-    widgets.download("Report", lambda: render_report(outcome, detail), f"{stem}_report.html", type="primary")
+    widgets.download(
+        "Report", lambda: render_report(outcome, detail, data.guesses), f"{stem}_report.html", type="primary"
+    )
     st.caption("One HTML file that opens offline and prints well.")
 with files:
     st.subheader("Data", anchor=False)
@@ -52,7 +54,7 @@ with work:
         "Project", Project(data.content, workspace.choices, outcome, data.calibration).to_bytes, stem + SUFFIX
     )
     st.caption("Data, settings, fit and decisions. Open it on the Data page.")
-    if result.model == "survey" and result.drift is None:
+    if result.model == "survey" and result.is_own_fit:
         widgets.download("Calibration", lambda: calibration_of(result).to_json(), f"{stem}_calibration.json")
         st.caption("For judging the next wave. It holds no answers.")
 

@@ -88,7 +88,9 @@ class Visitor:
         """Until the script has been still for a moment, and everything is drawn. A traceback fails the test."""
         self.page.wait_for_function(
             """quiet => {
-                const busy = document.querySelector('[data-test-script-state=running], [data-test-script-state=rerunRequested], [data-testid=stSkeleton]');
+                const busy = document.querySelector(
+                    '[data-test-script-state=running], [data-test-script-state=rerunRequested],' +
+                    '[data-testid=stSkeleton]');
                 if (busy || !window.stillSince) window.stillSince = performance.now();
                 const done = performance.now() - window.stillSince > quiet;
                 if (done) window.stillSince = 0;

@@ -18,3 +18,8 @@ MOST_CATEGORIES = 101
 
 def consecutive(lengths: Iterable[int]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
+
+
+def turned(codes: Codes, n_categories: Ints, which: Bools) -> Codes:
+    """With these items' categories in the opposite order."""
+    return np.where(which & (codes != MISSING), (n_categories - 1).astype(np.int8) - codes, codes)

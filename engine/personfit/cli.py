@@ -13,7 +13,7 @@ out_option = click.option("--out", type=FILE, required=True, metavar="DIR", help
 settings_option = click.option(
     "--settings", type=FILE, metavar="TOML", help="How to read the file. Proposed from the file if left out."
 )
-overwrite_option = click.option("--overwrite", is_flag=True, help="Replace earlier output in the folder.")
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace all earlier output in the folder.")
 scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 zone_option = click.option(
     "--gray-zone",
@@ -129,6 +129,7 @@ def screen(**arguments: Any) -> None:
 
 @main.command()
 @click.argument("file", type=FILE)
+@settings_option
 @click.option("--calibration", type=FILE, required=True, metavar="JSON", help="As written by `personfit screen`.")
 @out_option
 @zone_option

@@ -153,7 +153,7 @@ def fit(
     weights: ArrayLike | None = None,
     *,
     reverse: Collection[Hashable] | None = None,
-    missing: Collection[Answer] = (),
+    missing: Collection[Answer] | Answer = (),
     cluster: ArrayLike | None = None,
     starts: int = STARTS,
     seed: int = 0,
@@ -172,6 +172,8 @@ def fit(
     frame = answers if isinstance(answers, pd.DataFrame) else pd.DataFrame(answers)
     if isinstance(categories, Mapping):
         categories = {str(item): offered for item, offered in categories.items()}
+    reverse = [reverse] if isinstance(reverse, str) else reverse
+    missing = [missing] if isinstance(missing, str | int | float) else missing
     keys = None if reverse is None else [str(item) for item in reverse]
     scale = scale_of("answers", [Column.of(*named) for named in frame.items()], categories, keys, missing)
     return fit_scale(
@@ -220,4 +222,4 @@ def _beside(frame: pd.DataFrame, values: ArrayLike, role: str) -> Column:
         return Column.of(role, np.asarray(values))
     if not values.index.equals(frame.index) and values.index.is_unique and frame.index.isin(values.index).all():
         values = values.reindex(frame.index)
-    return Column.of(values.name or role, values)
+    return Column.of(getattr(values, "name", None) or role, values)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from personfit.arrays import MISSING, Codes, Floats
+from personfit.arrays import MISSING, Codes, Floats, turned
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import posterior_of
 from personfit.models.sample import sample_of
@@ -39,8 +39,7 @@ class IndexInputs:
 
     @cached_property
     def keyed_codes(self) -> Codes:
-        turn = self.result.keys & (self.codes != MISSING)
-        return np.where(turn, self.result.survey.n_categories - 1 - self.codes, self.codes).astype(np.int8)
+        return turned(self.codes, self.result.survey.n_categories, self.result.keys)
 
     @cached_property
     def given(self) -> Floats:

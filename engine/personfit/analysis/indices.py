@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -42,19 +43,13 @@ def _model_based(
 ) -> dict[str, Index]:
     """Under the plain GRM, and under the mixture's cleaned calibration."""
     blank, words = "every answer is the most extreme", f"{'above' if suspicious == 'high' else 'below'} {rule}"
-    return {
-        name + suffix: Index(
-            label + note,
-            suspicious,
-            catches,
-            source,
-            blank,
-            lambda a, sums=sums: getattr(getattr(a, sums), name),
-            words,
-            lambda _: rule,
-        )  # type: ignore[misc]
-        for suffix, note, sums in (("", "", "under_grm"), ("_cleaned", ", cleaned", "under_mixture"))
-    }
+
+    def index(note: str, sums: str) -> Index:
+        return Index(
+            label + note, suspicious, catches, source, blank, attrgetter(f"{sums}.{name}"), words, lambda _: rule
+        )
+
+    return {name: index("", "under_grm"), f"{name}_cleaned": index(", cleaned", "under_mixture")}
 
 
 def _normed(sums: Floats) -> Floats:
@@ -223,7 +218,7 @@ class ClassicalIndices:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """Each index's definition and cut-offs. `cutoff` flags 5% of typical persons simulated from the cleaned model."""
+        """Definitions and cut-offs. `cutoff` flags 5% of typical persons simulated from the cleaned model."""
         simulated = IndexInputs(self.result, self.result.draw_typical(SIMULATED_PERSONS), self._inputs)
         rows = {}
         for key, index in INDICES.items():

@@ -16,13 +16,16 @@ from personfit.survey.scale import Scale
 from personfit.survey.structure import correlations, second_trait
 from personfit.survey.survey import Survey
 
+FEWEST_TO_LEARN_FROM = 20
+FLAT_SLOPE = 0.35  # a loading of .19
+
 
 def identification_problem(scale: Scale) -> str | None:
     """Why these data cannot determine the mixture, if they cannot."""
     used = [int(np.count_nonzero(counts)) for counts in scale.counts]
     varied = [count for count in used if count > 1]
     n_parameters, n_persons = sum(varied) + 1, int(np.count_nonzero(scale.answered))
-    if prod(varied) - 1 < n_parameters or len(varied) < 3:
+    if prod(varied) - 1 <= n_parameters or len(varied) < 3:
         return (
             f"With {len(varied)} varying items the model is not identified: quite different slopes and prevalences "
             "fit equally well, or nearly so. Add items."
@@ -79,7 +82,7 @@ def survey_notes(survey: Survey, judgements: Sequence[Judgement], log_odds: Floa
                 f"In scale '{scale.name}', the items under `reverse` already agree with the rest, so the keys were "
                 "set aside. Answers as they were given expose straight lines far better than recoded ones."
             )
-        side = second_trait(correlations(scale.codes[typical]), np.count_nonzero(scale.answered[typical]))
+        side = second_trait(correlations(scale.codes[typical]), int(np.count_nonzero(scale.answered[typical])))
         if side is None:
             continue
         names = np.array(scale.items)
@@ -96,6 +99,24 @@ def survey_notes(survey: Survey, judgements: Sequence[Judgement], log_odds: Floa
     if len(survey.scales) == 1 and (problem := identification_problem(next(iter(survey.scales.values())))):
         notes.append(problem)
     return notes
+
+
+def doubt_about(survey: Survey, slopes: Floats, log_odds: Floats) -> str | None:
+    """Every model here learns what attentive answers look like from the sample. Some samples do not show it."""
+    typical = survey.codes[log_odds <= 0]
+    if len(typical) < FEWEST_TO_LEARN_FROM:
+        return (
+            f"Fewer than {FEWEST_TO_LEARN_FROM} people look attentive, too few to learn "
+            "from, so these verdicts are unreliable."
+        )
+    if np.mean(np.abs(slopes)) < FLAT_SLOPE:
+        return "The items hardly correlate, so attentive answers look like random ones, and these verdicts say little."
+    if np.mean(typical.view(np.uint8).min(axis=1) == typical.max(axis=1)) > 0.8:
+        return (
+            "Nearly everybody gave one answer throughout. The model takes that as "
+            "typical, so these verdicts say little."
+        )
+    return None
 
 
 def _calibration_notes(judged: Judgement) -> list[str]:

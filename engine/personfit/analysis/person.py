@@ -46,7 +46,7 @@ class Person:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """In questionnaire order. `probability` is what the model gave the answer; `item` is its position in the survey."""
+        """In questionnaire order. `probability` is what the model gave the answer."""
         scales = self.result.survey.scales.values()
         described = [
             (scale.name, scale.title(at), labels) for scale in scales for at, labels in enumerate(scale.labels)
@@ -81,7 +81,7 @@ class Person:
         variants = np.tile(self.codes, (len(strongest), 1))
         for count, item in enumerate(strongest):
             variants[count:, item] = MISSING
-        crossed = np.flatnonzero((self.result.rescore(self.row, variants)[1] > 0) != (side > 0))
+        crossed = np.flatnonzero((self.result.judge.rescore(self.row, variants)[1] > 0) != (side > 0))
         return strongest[: crossed[0] + 1].tolist() if len(crossed) else []
 
     @cached_property
@@ -91,7 +91,8 @@ class Person:
         seen = np.zeros((len(order) + 1, len(self.codes)), bool)
         seen[1:, order] = np.tri(len(order), dtype=bool)
         return pd.Series(
-            self.result.rescore(self.row, np.where(seen, self.codes, MISSING))[2][1:], np.arange(1, len(order) + 1)
+            self.result.judge.sequential_evidence(self.row, np.where(seen, self.codes, MISSING))[1:],
+            np.arange(1, len(order) + 1),
         )
 
     @property
@@ -150,5 +151,5 @@ class Person:
         for part in np.array_split(np.arange(len(items)), 1 + len(items) * len(self.codes) // MOST_VARIANT_CELLS):
             variants = np.tile(self.codes, (len(part), 1))
             variants[np.arange(len(part)), items[part]] = codes[part]
-            parts.append(self.result.rescore(self.row, variants))
+            parts.append(self.result.judge.rescore(self.row, variants))
         return np.hstack(parts)

@@ -43,12 +43,12 @@ def prevalence_of(
         """Of a falling function; an end of the range if there is none."""
         return low if function(low) <= 0 else high if function(high) >= 0 else brentq(function, low, high, xtol=1e-7)
 
-    estimate = root(lambda share: weights @ scores(share), EDGE, 1 - EDGE)
+    estimate = root(lambda share: float(weights @ scores(share)), EDGE, 1 - EDGE)
     design_effect = weights @ weights / weights.sum()
     if 5 < estimate * weights.sum() < weights.sum() - 5:
         weighted = weights * scores(estimate)
         totals = weighted if clusters is None else np.bincount(clusters, weighted)
-        design_effect = totals @ totals / max(weighted @ scores(estimate), EDGE)
+        design_effect = totals @ totals / max(float(weighted @ scores(estimate)), EDGE)
     floor = height(estimate) - chdtri(1, 0.05) / 2 * inflation * design_effect
     low = root(lambda share: floor - height(share), EDGE, estimate)
     return Prevalence(

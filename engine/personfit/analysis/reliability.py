@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING, Bools, Codes
+from personfit.arrays import MISSING, Bools, Codes, turned
 from personfit.models.rasch import Rasch, fit_rasch
 from personfit.persons import response_curves as curves
 from personfit.persons.model_indices import fit_sums
@@ -68,9 +68,7 @@ class PersonReliability:
     @cached_property
     def steps(self) -> Codes:
         codes, n_categories = self.scale.codes, self.scale.n_categories
-        return curves.item_steps(
-            np.where(self.keys & (codes != MISSING), n_categories - 1 - codes, codes), n_categories
-        )
+        return curves.item_steps(turned(codes, n_categories, self.keys), n_categories)
 
     @cached_property
     def step_names(self) -> list[str]:

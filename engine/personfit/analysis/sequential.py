@@ -8,10 +8,12 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from personfit.analysis.calibration import Calibration, judgements_by, survey_for
+from personfit.analysis.calibration import Calibration, survey_for
+from personfit.analysis.survey_fit import stored_fit
 from personfit.arrays import MISSING
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.survey.column import Answer
+from personfit.survey.settings import Settings
 from personfit.survey.table import table_of
 
 
@@ -63,14 +65,15 @@ def monitor(
             else "This calibration has no groups."
         )
     items = [item for scale in calibration.settings.scales.values() for item in scale.items]
-    for item in (item for item in answers if item not in items):
-        raise InputError(f"'{item}' is not an item of the calibration.{did_you_mean(item, items)}")
+    for item in answers:
+        if item not in items:
+            raise InputError(f"'{item}' is not an item of the calibration.{did_you_mean(item, items)}")
     row = pd.DataFrame([[answers.get(item) for item in items]], columns=items, dtype=object)
-    survey = survey_for(calibration, table_of(row, "answers"))
-    (judged,) = judgements_by({"": calibration.models[group]}, survey)
+    survey = survey_for(calibration, table_of(row, "answers"), Settings())
+    fit = stored_fit(survey, {"": calibration.models[group]})
     asked = np.array([list(answers).index(item) if item in answers else len(answers) for item in survey.items])
     so_far = np.where(asked <= np.arange(max(len(answers), 1))[:, None], survey.codes[0], MISSING)
-    evidence = judged.rescore(so_far)[1][: len(answers)]
+    evidence = fit.sequential_evidence(0, so_far)[: len(answers)]
     return pd.DataFrame(
         {"answer": list(answers.values()), "evidence": evidence, "decision": bounds.decisions(evidence)},
         pd.Index(list(answers), name="item"),

@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.models import speed
-from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses
+from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses, even_composition
 from personfit.models.estimation import Convergence
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import Posterior, posterior_of, rescore
@@ -52,7 +52,7 @@ class Respondents:
     """Some rows of a survey, prepared."""
 
     survey: Survey = field(repr=False)
-    rows: Ints | slice = field(repr=False)
+    rows: Ints = field(repr=False)
     preparation: Preparation
 
     @cached_property
@@ -124,6 +124,13 @@ class Judgement:
         """For any rows of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
         return rescore(self.model.parameters, self.respondents.by_scale(codes))
 
+    def sequential_evidence(self, codes: Codes) -> Floats:
+        """The same ratio with half of the careless taken as random, so that Wald's bounds hold for them too."""
+        fitted = self.model.parameters
+        assert fitted.composition is not None
+        composition = (fitted.composition + even_composition(random=1)) / 2
+        return rescore(replace(fitted, composition=composition), self.respondents.by_scale(codes))[1]
+
     @cached_property
     def time_evidence(self) -> Floats:
         """The log likelihood ratio, careless to typical."""
@@ -187,15 +194,16 @@ class Judgement:
         return settled, reasons
 
 
-def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints | slice) -> SurveyModel:
+def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints) -> SurveyModel:
     scales = survey.scales.values()
     guessing = np.concatenate([np.zeros(len(s.items)) if s.guessing is None else s.guessing for s in scales])
     answered = survey.answered[rows]
     centres = _time_centres(survey, rows) if times else {}
     preparation = Preparation(_repeated_items(survey, rows), centres, float(np.median(answered[answered > 0])))
     respondents = Respondents(survey, rows, preparation)
-    keys = [None if scale.name in survey.recoded else scale.reverse for scale in scales]
-    fitted = fit_whole_survey(respondents.sample, keys, guessing if guessing.any() else None, starts, seed)
+    fitted = fit_whole_survey(
+        respondents.sample, survey.usable_keys, guessing if guessing.any() else None, starts, seed
+    )
     judged = Judgement(SurveyModel(preparation, *fitted), respondents)
     flagged = judged.log_odds > 0
     profile = unsettled.other_profile(
@@ -204,7 +212,7 @@ def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints | 
     return replace(judged.model, other_profile=profile)
 
 
-def _repeated_items(survey: Survey, rows: Ints | slice) -> dict[str, str]:
+def _repeated_items(survey: Survey, rows: Ints) -> dict[str, str]:
     """Of two near-duplicates one is left out. Together they would capture the trait, and misfit the honest."""
     repeats = {}
     for scale in survey.scales.values():
@@ -214,7 +222,7 @@ def _repeated_items(survey: Survey, rows: Ints | slice) -> dict[str, str]:
     return repeats
 
 
-def _time_centres(survey: Survey, rows: Ints | slice) -> dict[str, float]:
+def _time_centres(survey: Survey, rows: Ints) -> dict[str, float]:
     logs = np.log(survey.seconds.iloc[rows][survey.answered[rows] > 0])
     return {
         name: float(own.median()) for name, own in logs.items() if own.count() >= FEWEST_TIMED and own.nunique() > 1

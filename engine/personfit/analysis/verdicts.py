@@ -10,14 +10,15 @@ from personfit.errors import InputError
 
 VERDICTS = ("typical", "undecided", "aberrant", "not assessed")
 TYPICAL, UNDECIDED, ABERRANT, NOT_ASSESSED = range(4)
+DEFAULT_ZONE = (0.2, 0.8)
 
 
 @dataclass(frozen=True)
 class GrayZone:
     """Posteriors above `high` are aberrant, those up to `low` typical, and those between undecided."""
 
-    low: float = 0.2
-    high: float = 0.8
+    low: float = DEFAULT_ZONE[0]
+    high: float = DEFAULT_ZONE[1]
 
     def __post_init__(self) -> None:
         if not 0 < self.low <= self.high < 1:

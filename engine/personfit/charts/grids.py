@@ -41,11 +41,11 @@ def heatmaps(
         scale = alt.Scale(
             type="sqrt",
             domain=[0, top or max(data["value"].max(), 1)],
-            range=[colour for _, colour in SEQUENTIAL],
+            range=SEQUENTIAL,
             clamp=True,
         )
     else:
-        scale = alt.Scale(domain=[-6, 0, 6], range=[colour for _, colour in DIVERGING], clamp=True, interpolate="rgb")
+        scale = alt.Scale(domain=[-6, 0, 6], range=DIVERGING, clamp=True, interpolate="rgb")
     base = alt.Chart(width=size, height=size).encode(
         alt.X("second:O", title=axes[1][:24], axis=alt.Axis(labelAngle=0)),
         alt.Y("first:O", title=axes[0][:24], sort="descending"),
@@ -102,7 +102,7 @@ def pair_overview(pairs: pd.DataFrame, items: Sequence[str]) -> go.Figure:
                 customdata=pairs[["first", "second", name]].to_numpy(),
                 hovertemplate="G² = %{customdata[2]:.1f}",
             )
-        )  # type: ignore[arg-type]
+        )
     return figure(
         traces, labelled_axis(items, 14), labelled_axis(items, 14, downward=True), 440, clickmode="event+select"
     )

@@ -1,5 +1,7 @@
 """The mixture paper's figures, drawn from a study's replications, and the planning chart."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -10,7 +12,7 @@ from personfit.study.results import by_approach
 MOST_POINTS = 4000
 
 
-def _series(column: str, names: list, title: str | None) -> dict[str, object]:
+def _series(column: str, names: list, title: str | None) -> dict[str, Any]:
     styles = [
         look(str(name), at) if column == "approach" else SERIES[at % len(SERIES)] for at, name in enumerate(names)
     ]
@@ -29,11 +31,8 @@ def _series(column: str, names: list, title: str | None) -> dict[str, object]:
     }
 
 
-def _panels(chart: alt.LayerChart | alt.Chart, rows: str | None = "loading") -> alt.FacetChart:
-    return chart.facet(
-        column=alt.Column("shape:N", title=None, header=alt.Header(labelFontSize=14)),
-        **({"row": f"{rows}:N"} if rows else {}),
-    )
+def _panels(chart: Any) -> alt.FacetChart:
+    return chart.facet(column=alt.Column("shape:N", title=None, header=alt.Header(labelFontSize=14)), row="loading:N")
 
 
 def by_condition(rows: pd.DataFrame, outcome: str, title: str, series: str) -> alt.FacetChart:

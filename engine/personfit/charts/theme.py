@@ -38,8 +38,8 @@ SERIES = [LOOKS[name] for name in ("Mixture", "aberrant", "Truth")] + [
     Look(PURPLE, "longdash", "star", "+"),
     Look("#B8960C", "longdashdot", "cross", "-"),
 ]
-SEQUENTIAL = [[0, "#F1F6FB"], [1, "#6FAEDD"]]
-DIVERGING = [[0, "#F0A070"], [0.5, "#F7F7F7"], [1, "#6FAEDD"]]
+SEQUENTIAL = ["#F1F6FB", "#6FAEDD"]
+DIVERGING = ["#F0A070", "#F7F7F7", "#6FAEDD"]
 INK = "#1B1F24"  # for text on the light cells of a heatmap, in either theme
 LOG_ODDS_STEPS = np.arange(-22, 23) * np.log(2) / 2  # the bars' edges and the slider's stops; .2 and .8 are among them
 PROBABILITY_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)

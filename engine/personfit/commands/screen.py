@@ -44,9 +44,11 @@ def run_screen(
     folder.write(result, p_values)
 
 
-def run_score(file: Path, calibration: Path, gray_zone: tuple[float, float], **output: Any) -> None:
-    folder = Output([file, calibration], own_fit=False, **output)
-    folder.write(score(file, calibration, gray_zone=gray_zone), {})
+def run_score(
+    file: Path, calibration: Path, settings: Path | None, gray_zone: tuple[float, float], **output: Any
+) -> None:
+    folder = Output([file, calibration, settings], own_fit=False, **output)
+    folder.write(score(file, calibration, settings, gray_zone=gray_zone), {})
 
 
 class Output:
@@ -62,12 +64,12 @@ class Output:
             f"annotated.{file_format}": lambda outcome: FORMATS[file_format](annotated(outcome)),
             "report.html": lambda outcome: render_report(outcome, respondents).encode(),
         }
-        names = [*self.files, "summary.json", *(["calibration.json"] if own_fit else [])]
-        existing = [out / name for name in names if (out / name).exists()]
-        for path in (
-            path for path in existing for given in inputs if given and given.exists() and path.samefile(given)
-        ):
-            raise InputError(f"'{path}' is an input, and would be overwritten. Choose another --out folder.")
+        data_files = [f"{kind}.{suffix}" for kind in ("cleaned", "annotated") for suffix in FORMATS]
+        names = {*self.files, *data_files, "summary.json", *(["calibration.json"] if own_fit else [])}
+        self.earlier = existing = [out / name for name in sorted(names) if (out / name).exists()]
+        for path in existing:
+            if any(given and given.exists() and path.samefile(given) for given in inputs):
+                raise InputError(f"'{path}' is an input, and would be overwritten. Choose another --out folder.")
         if existing and not overwrite:
             raise InputError(
                 f"'{out}' already holds {listed(path.name for path in existing)}. Choose "
@@ -83,9 +85,12 @@ class Output:
             summary["scales"][name]["bootstrap_p_value"] = p_value
         contents = {name: make(outcome) for name, make in self.files.items()}
         contents["summary.json"] = json.dumps(summary, indent=1, allow_nan=False).encode()
-        if self.own_fit and result.judgements:
+        if self.own_fit and result.whole:
             contents["calibration.json"] = calibration_of(result).to_json().encode()
         write_together({self.out / name: content for name, content in contents.items()}, self.overwrite)
+        for path in self.earlier:
+            if path.name not in contents:
+                path.unlink()  # it would contradict the new results
         for note in summary["notes"]:
             click.echo(f"Note: {note}", err=True)
         click.echo(

@@ -57,6 +57,7 @@ def person_card(
         )
         if decision and decision.note and not workspace.presenting:
             st.caption(md(f"Note: {decision.note}"))
+        decide(workspace, outcome, [row], after_deciding)
         if result.assessed[row]:
             views = {
                 "Answers": _answers,
@@ -66,7 +67,6 @@ def person_card(
                 "Response curve": _curve,
             }
             views[widgets.view("card", views)](workspace, person)
-        decide(workspace, outcome, [row], after_deciding)
         st.caption(CAUTION)
 
 
@@ -84,7 +84,7 @@ def decide(
         then()
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Note", key=f"note-{key}", placeholder="Why, for the log")
+        st.text_input("Note", key=f"note-{key}", placeholder="A note for the log", label_visibility="collapsed")
         st.button(f"Keep{who}", key=f"keep-{key}", on_click=act, args=(KEEP,), icon=":material/check:")
         st.button(f"Remove{who}", key=f"remove-{key}", on_click=act, args=(REMOVE,), icon=":material/close:")
         with st.popover("Blank scales"):

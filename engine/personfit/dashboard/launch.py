@@ -34,8 +34,9 @@ def launch(
     serve: str | None,
     scheduler: str | None,
 ) -> None:
-    for path in (path for path in (file, settings) if path and not path.is_file()):
-        raise InputError(f"Cannot open '{path}': there is no such file.")
+    for path in (file, settings):
+        if path and not path.is_file():
+            raise InputError(f"Cannot open '{path}': there is no such file.")
     if file and serve:
         raise InputError("With --serve every visitor would see that file. Leave it out, and upload it in the browser.")
     if port:

@@ -46,22 +46,16 @@ def offer_kept_decisions(workspace: Workspace, data: Data) -> None:
 
 
 def ask_questions(workspace: Workspace, data: Data) -> None:
-    for question, chosen in list(data.questions.values()):
-        if question.scale is None or question.scale in data.settings.scales:
-            labels = [option.label for option in question.options]
-            with st.container(border=True):
-                choice = st.radio(
-                    md(question.text),
-                    range(len(labels)),
-                    chosen,
-                    lambda at, own=labels: md(own[at]),
-                    key=f"{question.text}-{workspace.revision}",
-                    horizontal=True,
-                )
-                if len(labels) == 1:
-                    st.caption("If not, change it under Scales below.")
-                if choice != chosen:
-                    widgets.attempt(partial(workspace.answer, question, choice))
+    for question, chosen in data.open_questions:
+        labels = [md(option.label) for option in question.options]
+        with st.container(border=True):
+            choice = st.radio(
+                md(question.text), labels, chosen, key=f"{question.text}-{workspace.revision}", horizontal=True
+            )
+            if len(labels) == 1:
+                st.caption("If not, change it under Scales below.")
+            if choice != labels[chosen]:
+                widgets.attempt(partial(workspace.answer, question, labels.index(choice)))
 
 
 def settings_files(workspace: Workspace, data: Data) -> None:

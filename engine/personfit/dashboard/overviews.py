@@ -15,7 +15,7 @@ from personfit.wording import percent
 def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
     widgets.finding(findings.prevalence_sentence(result))
-    if result.model == "survey" and result.drift is None:
+    if result.model == "survey" and result.is_own_fit:
         paper = compute(workspace, "Fitting each scale", lambda: findings.paper_sentence(result))
         st.text(f"{paper} {findings.WHY_PREVALENCES_DIFFER}")
     if result.prevalence_by_group is not None and not workspace.presenting:
@@ -28,7 +28,7 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
 
 
 def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
-    agreement = outcome.result.check_agreement_at(outcome.zone)
+    agreement = outcome.result.check_agreement(outcome.zone)
     if agreement is None:
         st.write("No attention checks are declared. Name any on the Data page, under Other columns.")
         return
@@ -68,10 +68,10 @@ def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
 
 def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
-    if result.model == "paper":
+    if not result.whole:
         st.write("For the paper's model, see 'Can this scale tell?' on the Model fit page.")
         return
-    judged = result.main_judgement
+    judged = result.whole.main
     rates = compute(workspace, "Simulating respondents", lambda: survey_power(judged))
     widgets.finding(findings.power_sentence(judged, rates))
     widgets.table(

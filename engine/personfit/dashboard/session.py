@@ -51,12 +51,12 @@ def begin(title: str) -> Workspace:
 
 
 def need_survey(workspace: Workspace) -> tuple[Data, Survey]:
-    if workspace.data and workspace.data.survey:
-        return workspace.data, workspace.data.survey
-    st.write("This page needs a survey. Open your own, or start with a sample.")
-    st.page_link(page("Data"), label="Open a file on the Data page")
-    offer_samples(workspace)
-    st.stop()
+    if not (workspace.data and workspace.data.survey):
+        st.write("This page needs a survey. Open your own, or start with a sample.")
+        st.page_link(page("Data"), label="Open a file on the Data page")
+        offer_samples(workspace)
+        st.stop()
+    return workspace.data, workspace.data.survey
 
 
 def screening(workspace: Workspace, choices: Choices | None = None) -> Screening:
@@ -109,7 +109,7 @@ def _result(job: Job, label: str, jobs: Jobs, key: Hashable) -> Any:
 
 
 def _attach() -> Workspace:
-    """By the token in the address. When serving others it must also be the same browser, so a shared link opens nothing."""
+    """By the token in the address. When serving others the browser must match too, so a link opens nothing."""
     state = st.session_state
     if "visitor" not in state:
         state["visitor"] = (_cookie() or secrets.token_hex(16)) if LAUNCH.served else ""

@@ -1,5 +1,7 @@
 """The Simulation study page's controls."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -45,7 +47,7 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
     paper = Design()
     with st.expander("Factors", icon=":material/tune:"):
         truth, (left, right) = own_items(workspace), st.columns(2)
-        levels = {
+        levels: dict[str, Any] = {
             "prevalence": left.multiselect("Prevalence", [0.0, 0.05, 0.1, 0.2, 0.3, 0.4], paper.prevalence),
             "n": right.multiselect("Respondents", [200, 500, 1000, 4000, 10000], paper.n),
             "loading": left.multiselect("Loading", [0.3, 0.4, 0.5, 0.6, 0.7, 0.8], paper.loading, disabled=bool(truth)),
@@ -53,12 +55,13 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
         }
         items = left.number_input("Items", 3, 40, paper.items, disabled=bool(truth))
         categories = right.number_input("Categories", 2, 7, paper.categories, disabled=bool(truth))
+    levels = {name: tuple(own) for name, own in levels.items()}
     design = Design(
-        **{name: tuple(own) for name, own in levels.items()},
+        **levels,
         items=items,
         categories=categories,
         truth=Design.truth_of(truth) if truth else (),
-    )  # type: ignore[arg-type]
+    )
     rows = workspace.studies.get(design, [])
 
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -32,7 +32,7 @@ def notes(sentences: Sequence[str]) -> None:
             st.markdown("\n".join(f"- {md(sentence)}" for sentence in sentences[:200]))
 
 
-def view(key: str, names: Iterable[str], **more: Any) -> str:
+def view(key: str, names: Iterable[str]) -> str:
     """Like tabs, but only the chosen one is computed."""
     options = list(names)
     chosen = st.segmented_control(
@@ -42,7 +42,7 @@ def view(key: str, names: Iterable[str], **more: Any) -> str:
         required=True,
         key=f"{key}-view",
         label_visibility="collapsed",
-        **({"persist_state": "session"} | more),
+        persist_state="session",
     )
     return chosen or options[0]
 

@@ -3,30 +3,31 @@
 import secrets
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from personfit.analysis.calibration import Calibration, survey_for
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
 from personfit.dashboard.jobs import Job, Jobs
+from personfit.dashboard.launch import LAUNCH
 from personfit.errors import InputError
 from personfit.review.decisions import Log
 from personfit.review.journal import Journal, KeptReview
 from personfit.review.project import SUFFIX, Choices, open_project
 from personfit.survey.files.formats import load_table
 from personfit.survey.proposals.questions import Question
-from personfit.survey.reader import interpret
+from personfit.survey.reader import Reading, interpret
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.survey import Survey
 from personfit.survey.table import Table
+from personfit.workers import cluster
 
 if TYPE_CHECKING:
     from personfit.study.design import Design
     from personfit.study.runner import Row
 
 FITS_KEPT = 4
-FILE_KEYS = ("sheet", "encoding", "header_rows", "long")
 
 
 @dataclass
@@ -47,6 +48,28 @@ class Data:
     journal_problem: str = ""
     person: int | None = None  # the row whose card is open
 
+    def take(self, reading: Reading, calibration: Calibration | None = None) -> None:
+        self.survey, self.settings, self.problem, self.calibration = (
+            reading.survey,
+            reading.survey.settings,
+            "",
+            calibration,
+        )
+        self.known_scales |= self.settings.scales
+        self.questions |= {q.text: (q, 0) for q in reading.questions if q.text not in self.questions}
+
+    @property
+    def open_questions(self) -> list[tuple[Question, int]]:
+        return [
+            (q, chosen) for q, chosen in self.questions.values() if q.scale is None or q.scale in self.settings.scales
+        ]
+
+    @property
+    def guesses(self) -> list[str]:
+        return [
+            f"{question.text} Taken as: {question.options[chosen].label}." for question, chosen in self.open_questions
+        ]
+
 
 @dataclass
 class Workspace:
@@ -58,44 +81,41 @@ class Workspace:
     presenting: bool = False
     revision: int = 0  # widgets that show the settings are keyed by it
     seen: float = field(default_factory=time.monotonic)
+    earlier_logs: dict[str, tuple[Log, str]] = field(default_factory=dict)  # of tables since closed, by digest
     fits: Jobs = field(default_factory=lambda: Jobs(FITS_KEPT))
     jobs: Jobs = field(default_factory=Jobs)
     studies: dict["Design", list["Row"]] = field(default_factory=dict)
 
     def open(self, content: bytes, name: str, stated: Settings | None = None) -> None:
-        """What was open stays open if the file cannot be read."""
+        """What was open stays open if the file cannot be read. A table without scales opens, to be given some."""
         if name.endswith(SUFFIX):
-            return self._open_project(content, name)
+            self._open_project(content, name)
+            return
         stated = stated or Settings()
-        table = load_table(content, name, stated)
-        same = self.data if self.data and self.data.table.digest == table.digest else None
-        data = Data(content, table, stated)
-        if same:
-            data.log, data.review = same.log, same.review
-        self._begin(data, Choices())
+        data = Data(content, load_table(content, name, stated), stated)
         try:
-            self.read_as(stated)
+            data.take(interpret(data.table, stated))
         except InputError as error:
             data.problem = str(error)
-        if self.journal and not same:
+        self._begin(data, Choices())
+        if data.table.digest in self.earlier_logs:
+            data.log, data.review = self.earlier_logs[data.table.digest]
+        elif self.journal:
             try:
-                data.offers = self.journal.recall(table.digest, len(table))
+                data.offers = self.journal.recall(data.table.digest, len(data.table))
             except InputError as error:
                 data.journal_problem = str(error)
-        return None
 
     def read_as(self, stated: Settings) -> None:
         """The settings stay as they were if these do not work."""
         data = self.data
         assert data
-        if any(getattr(stated, key) != getattr(data.settings, key) for key in FILE_KEYS):
-            return self.open(data.content, data.table.name, stated)
-        reading = interpret(data.table, stated)
-        data.survey, data.settings, data.problem, data.calibration = reading.survey, reading.survey.settings, "", None
-        data.known_scales |= data.settings.scales
-        data.questions |= {q.text: (q, 0) for q in reading.questions if q.text not in data.questions}
-        self.revision += 1
-        return None
+        if stated.layout == data.settings.layout:
+            data.take(interpret(data.table, stated))
+            self.revision += 1
+        else:
+            interpret(load_table(data.content, data.table.name, stated), stated)
+            self.open(data.content, data.table.name, stated)
 
     def answer(self, question: Question, choice: int) -> None:
         assert self.data
@@ -105,15 +125,9 @@ class Workspace:
     def judge_by(self, calibration: Calibration) -> None:
         data = self.data
         assert data
-        data.survey = survey_for(calibration, data.table)
-        data.settings = replace(data.survey.settings, **{key: getattr(data.settings, key) for key in FILE_KEYS})
-        data.survey = replace(data.survey, settings=data.settings)
-        data.calibration, data.questions, data.problem, data.known_scales = (
-            calibration,
-            {},
-            "",
-            dict(data.settings.scales),
-        )
+        reading = Reading(survey_for(calibration, data.table, data.settings), ())
+        data.questions, data.known_scales = {}, {}
+        data.take(reading, calibration)
         self.choices, self.revision = Choices(), self.revision + 1
 
     def keep(self, log: Log) -> None:
@@ -128,9 +142,12 @@ class Workspace:
                 data.journal_problem = str(error)
 
     def resume(self, kept: KeptReview) -> None:
-        assert self.data
+        """Decisions made since the file was opened follow the restored ones, in a review of their own."""
         self.read_as(kept.settings)
-        self.data.log, self.data.review, self.data.offers, self.data.questions = kept.log, kept.review, [], {}
+        data = self.data
+        assert data
+        data.review, data.offers, data.questions = secrets.token_hex(), [], {}
+        self.keep(Log((*kept.log.entries, *data.log.entries)))
 
     def fit_key(self, choices: Choices) -> Hashable:
         assert self.data and self.data.survey
@@ -139,11 +156,18 @@ class Workspace:
     def fit(self, choices: Choices) -> Job:
         assert self.data and self.data.survey
         survey, calibration = self.data.survey, self.data.calibration
-        return self.fits.get(self.fit_key(choices), lambda: _ready(choices.screen(survey, calibration)))
+
+        def work() -> Screening:
+            with cluster(LAUNCH.scheduler if choices.by_group else None):
+                return _ready(choices.screen(survey, calibration))
+
+        return self.fits.get(self.fit_key(choices), work)
 
     def close(self) -> None:
         self.fits.clear()
         self.jobs.clear()
+        if self.data and self.data.log.entries:
+            self.earlier_logs[self.data.table.digest] = self.data.log, self.data.review
         self.data = None
 
     def _begin(self, data: Data, choices: Choices) -> None:
@@ -163,5 +187,5 @@ class Workspace:
 def _ready(result: Screening) -> Screening:
     """With what the first page needs, so that the wait shows its progress."""
     result.verdict_table(result.zone, slice(1))
-    result.evidence, result.prevalence, result.notes  # noqa: B018
+    result.evidence, result.prevalence, result.notes, result.doubt  # noqa: B018
     return result

@@ -90,9 +90,9 @@ def _observed_information(parameters: Parameters, sample: Sample) -> tuple[Float
                 at_node *= np.sqrt(mass[near, q, None])
                 hessian += at_node.T @ at_node
 
-    counts = counts.reshape(probabilities.shape)
+    by_item = counts.reshape(n_items, width, -1)
     own = np.arange(n_items)
-    hessian.reshape(n_items, width, n_items, width)[own, :, own, :] = _own_blocks(counts, probabilities, second, grid)
+    hessian.reshape(n_items, width, n_items, width)[own, :, own, :] = _own_blocks(by_item, probabilities, second, grid)
     offered = items.offered.ravel()
     hessian, scores = hessian[np.ix_(offered, offered)], means[:, offered] * typical[:, None]
     if prevalence > 0:
@@ -100,7 +100,7 @@ def _observed_information(parameters: Parameters, sample: Sample) -> tuple[Float
         hessian[-1, :-1] = hessian[:-1, -1] = -(sample.weights @ scores) / (1 - prevalence)
         scores = np.column_stack([scores, posterior.probability / prevalence - typical / (1 - prevalence)])
     weighted = scores * np.sqrt(sample.weights)[:, None]
-    return weighted.T @ weighted - hessian, scores, counts.sum(axis=2)
+    return weighted.T @ weighted - hessian, scores, by_item.sum(axis=2)
 
 
 def _category_derivatives(items: Items, grid: Grid) -> tuple[Floats, Floats, Floats]:

@@ -70,7 +70,7 @@ class Objective:
         value = posterior.log_likelihood + prior.typical_persons * np.log1p(-parameters.prevalence)
         gradient = np.zeros(len(point))
         by_item = gradient[: items.coefficients.size].reshape(items.coefficients.shape)
-        information = np.zeros((*by_item.shape, by_item.shape[1]))
+        information = np.zeros(by_item.shape + by_item.shape[1:])
         for rows, scale in zip(self.sample.item_slices, scales):
             width = scale.gradient.shape[1]
             by_item[rows, :width], information[rows, :width, :width] = scale.gradient, scale.information
@@ -78,7 +78,7 @@ class Objective:
         for name, place in self.places.items():
             derivative = self._derivative(name, parameters, posterior, weights, scales)
             gradient[place] = COORDINATES[name].chain(point[place], derivative)
-        if parameters.speed is not None:
+        if parameters.speed is not None and self.start.speed is not None:
             drift = parameters.speed - self.start.speed
             value -= speed.PRIOR_PERSONS * (drift @ drift) / 2
             gradient[self.places["speed"]] -= speed.PRIOR_PERSONS * drift
@@ -91,13 +91,10 @@ class Objective:
             information[:, 0, 0] += stiffness * (excess != 0)
 
         def precondition(vector: Floats) -> Floats:
-            result, by_item = (
-                vector * self.variances,
-                vector[: items.coefficients.size].reshape(-1, information.shape[1]),
-            )
-            step = solve_blocks(information, by_item)
+            result, of_items = vector * self.variances, vector[: by_item.size].reshape(by_item.shape)
+            step = solve_blocks(information, of_items)
             n_typical = self.sample.size * (1 - parameters.prevalence) + 1
-            _add_trait_moves(items.coefficients, items.n_categories, self.scale_starts, n_typical, by_item, step)
+            _add_trait_moves(items.coefficients, items.n_categories, self.scale_starts, n_typical, of_items, step)
             result[: step.size] = step.ravel()
             return result
 

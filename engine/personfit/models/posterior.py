@@ -52,7 +52,8 @@ def posterior_of(
     if_typical = typical.log_likelihood
     if_careless = (careless or CarelessClasses(sample, parameters.guessing)).log_likelihood(parameters.composition)
     if parameters.speed is not None and sample.pace is not None:
-        if_typical, if_careless = speed.log_densities(parameters.speed, sample.pace) + [if_typical, if_careless]
+        by_times = speed.log_densities(parameters.speed, sample.pace)
+        if_typical, if_careless = if_typical + by_times[0], if_careless + by_times[1]
     prevalence = parameters.prevalence
     if prevalence == 0:
         total, probability = np.einsum("p,p", if_typical, sample.weights), np.zeros(len(sample))

@@ -165,7 +165,7 @@ def split_scale(integrals: Floats, pattern_of: Ints, joint: Floats, weights: Flo
         for cell in range(joint.shape[1]):
             shares[pattern, cell] += weight * joint[person, cell]
     for pattern in range(len(shares)):
-        for cell in range(shares.shape[1]):
+        for cell in range(integrals.shape[1]):
             shares[pattern, cell] /= integrals[pattern, cell] + FLOOR
     return shares
 

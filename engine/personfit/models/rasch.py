@@ -62,7 +62,7 @@ def fit_rasch(codes: Codes) -> Rasch:
 
 
 def _mixed(right: Bools, answered: Bools) -> Bools:
-    return right.any(axis=1) & (answered & ~right).any(axis=1)
+    return np.asarray(right.any(axis=1) & (answered & ~right).any(axis=1))
 
 
 def _step(scores: Floats, answered: np.ndarray, measures: Floats, against: Floats) -> tuple[Floats, Floats]:

@@ -37,7 +37,11 @@ def in_threads(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
 
 
 def thread_count() -> int:
-    return max(1, int(os.environ.get("PERSONFIT_THREADS") or numba.config.NUMBA_NUM_THREADS))
+    return max(1, int(os.environ.get("PERSONFIT_THREADS") or _cores()))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def slices(length: int, most: int) -> list[slice]:

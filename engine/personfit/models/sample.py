@@ -52,7 +52,7 @@ def sample_of(
         pattern_of, pace = np.ascontiguousarray(keys[:, first]), None if pace is None else pace[first]
     # An empty pattern sorts first.
     empty = np.all([(of == 0) & (scale.codes[0] == MISSING).all() for scale, of in collapsed], axis=0)
-    case_weights = np.bincount(case_of, person_weights(~empty, weights))
+    case_weights = np.bincount(case_of, person_weights(~empty, weights)).astype(float)
     return Sample(tuple(scale for scale, _ in collapsed), pattern_of, case_weights, case_of, pace)
 
 

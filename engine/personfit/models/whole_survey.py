@@ -27,7 +27,9 @@ def prior_for(sample: Sample, keys: Keys) -> Prior:
     """Declared keys bound the slopes' signs: with a majority of straight-liners, a GRM of them fits best."""
     signs = [np.zeros(len(s.n_categories)) if k is None else np.where(k, -1, 1) for s, k in zip(sample.scales, keys)]
     sign = np.concatenate(signs)
-    return Prior(PSEUDO_COUNT, TYPICAL_PERSONS, -STEEPEST_SLOPE * (sign <= 0), STEEPEST_SLOPE * (sign >= 0))
+    return Prior(
+        PSEUDO_COUNT, TYPICAL_PERSONS, np.where(sign > 0, 0, -STEEPEST_SLOPE), np.where(sign < 0, 0, STEEPEST_SLOPE)
+    )
 
 
 def fit_whole_survey(
@@ -62,7 +64,7 @@ def _start(sample: Sample, keys: Keys, guessing: Floats | None, weights: Floats,
     width = max(scale.n_categories.max() for scale in sample.scales)
     blocks, scores = [], []
     for scale, pattern_of, reverse in zip(sample.scales, sample.pattern_of, keys):
-        by_pattern = np.bincount(pattern_of, weights, len(scale))
+        by_pattern = np.bincount(pattern_of, weights, len(scale)).astype(float)
         items = starting_items(scale, by_pattern, PSEUDO_COUNT)
         if reverse is not None:
             items = items.scaled(slopes=np.where(reverse, -1, 1) * np.sign(items.slopes))

@@ -1,6 +1,7 @@
 """The report: one HTML file that opens offline and prints well."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
@@ -27,10 +28,10 @@ from personfit.wording import percent
 MOST_LISTED = 5000
 
 
-def render_report(outcome: Outcome, respondents: bool = False) -> str:
-    """Ids and notes appear only with `respondents`."""
+def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence[str] = ()) -> str:
+    """Ids and reviewers' notes appear only with `respondents`. `guesses` are those made in reading the file."""
     result, impact = outcome.result, Impact(outcome)
-    survey, is_own_fit = result.survey, result.drift is None
+    survey, is_own_fit = result.survey, result.is_own_fit
     groups = [survey.settings.group] if survey.settings.group else []
     by_group = result.prevalence_by_group
     page = _environment().get_template("report.html")
@@ -46,11 +47,11 @@ def render_report(outcome: Outcome, respondents: bool = False) -> str:
             *findings.error_sentences(outcome),
         ],
         caution=CAUTION,
-        notes=[*(survey.notes if respondents else survey.public_notes), *result.notes],
+        notes=[*(survey.notes if respondents else survey.public_notes), *guesses, *result.notes],
         histogram=persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 300),
         flow=outcome.flow().rename_axis("step").to_frame(),
         patterns=outcome.patterns(),
-        checks=result.check_agreement_at(outcome.zone),
+        checks=result.check_agreement(outcome.zone),
         by_group=None
         if by_group is None
         else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
@@ -71,7 +72,7 @@ def render_report(outcome: Outcome, respondents: bool = False) -> str:
         listed=_listed(outcome) if respondents else None,
         methods=findings.methods_paragraph(outcome),
         references=findings.REFERENCES,
-        settings=survey.settings.to_toml(),
+        settings=(survey.settings if respondents else survey.settings.without_ids()).to_toml(),
         versions=findings.versions(),
         plotly=get_plotlyjs(),
         config={**PLOTLY_CONFIG, "responsive": True},

@@ -1,6 +1,6 @@
 """A reviewer's decisions. They belong to a row of the file, so no slider, sort or refit can move them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -26,7 +26,8 @@ class Entry:
     ids: tuple[str, ...]
     verdicts: tuple[str, ...]  # the model's, at that time
     posteriors: tuple[float | None, ...]
-    scales: tuple[str, ...] = ()  # to blank
+    scales: tuple[str, ...] = ()  # to blank, as they were named then
+    items: tuple[str, ...] = ()  # theirs, which outlast a scale's name
     note: str = ""
 
 
@@ -50,6 +51,8 @@ class Log:
         now = result.verdict_table(zone, np.array(rows, int))
         posteriors = tuple(None if np.isnan(p) else p for p in now["posterior"].tolist())
         time = datetime.now(UTC).isoformat(timespec="seconds")
+        blanked = tuple(scales) if action == BLANK else ()
+        items = tuple(item for scale in blanked for item in result.survey.scales[scale].items)
         entry = Entry(
             time,
             action,
@@ -57,7 +60,8 @@ class Log:
             tuple(now["id"]),
             tuple(now["verdict"]),
             posteriors,
-            tuple(scales) if action == BLANK else (),
+            blanked,
+            items,
             note,
         )
         return Log((*self.entries, entry))
@@ -90,10 +94,11 @@ class Log:
             removed[list(entry.rows)] = entry.action == REMOVE
         return removed
 
-    def blanked(self, n_rows: int, scale: str) -> Bools:
+    def blanked(self, n_rows: int, items: Collection[str]) -> Bools:
+        """Who has any of these items blanked."""
         blanked = np.zeros(n_rows, bool)
         for entry in self.standing:
-            blanked[list(entry.rows)] = scale in entry.scales
+            blanked[list(entry.rows)] = any(item in items for item in entry.items)
         return blanked
 
     def table(self) -> pd.DataFrame:
@@ -113,7 +118,7 @@ def log_from(stored: list[dict], n_rows: int) -> Log:
     entries = []
     for own in stored:
         posteriors = tuple(None if p is None else float(p) for p in own["posteriors"])
-        ids, verdicts, scales = (tuple(map(str, own[key])) for key in ("ids", "verdicts", "scales"))
+        ids, verdicts, scales, items = (tuple(map(str, own[key])) for key in ("ids", "verdicts", "scales", "items"))
         entry = Entry(
             str(own["time"]),
             own["action"],
@@ -122,6 +127,7 @@ def log_from(stored: list[dict], n_rows: int) -> Log:
             verdicts,
             posteriors,
             scales,
+            items,
             str(own["note"]),
         )
         if (

@@ -4,8 +4,9 @@ import io
 import re
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from personfit.survey.table import Table, distinct_names
 PREFIX = "personfit_"
 EXCEL_ROWS, EXCEL_TEXT = 1_048_576, 32_767
 FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.S)
+PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?)?")
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,8 @@ def cleaned(outcome: Outcome) -> Sheet:
     """The file without the removed respondents, and with the blanked scales empty."""
     survey = outcome.result.survey
     frame = survey.table.frame.copy(deep=False)
-    for name, scale in survey.scales.items():
-        if (blanked := outcome.blanked(name)).any():
-            frame[list(scale.items)] = frame[list(scale.items)].mask(pd.Series(blanked), axis=0)
+    for item in {item for entry in outcome.log.standing for item in entry.items} & set(frame):
+        frame[item] = frame[item].mask(outcome.log.blanked(len(frame), [item]))
     return Sheet(frame[~outcome.removed], survey.table.columns, survey.table.header_rows)
 
 
@@ -110,9 +111,12 @@ def to_spss(sheet: Sheet) -> bytes:
     names = [
         name + unique[len(name) :] for name, unique in zip(simple, distinct_names([name.lower() for name in simple]))
     ]
-    data, texts, labels, missing = {}, [], {}, {}
+    data, texts = {}, list[str | None]()
+    labels: dict[str, Any] = {}
+    missing: dict[str, Any] = {}
     for name, (original, cells) in zip(names, frame.items()):
-        column, is_numeric = sheet.columns.get(str(original)), pd.api.types.is_numeric_dtype(cells)
+        cells, column = _with_coded_missing(cells, sheet.columns.get(str(original)))
+        is_numeric = pd.api.types.is_numeric_dtype(cells)
         is_date = pd.api.types.is_datetime64_dtype(cells)
         data[name] = (
             cells.astype(float)
@@ -174,21 +178,40 @@ def _as_text(cells: pd.Series) -> pd.Series | np.ndarray:
     if pd.api.types.is_numeric_dtype(cells) or pd.api.types.is_datetime64_any_dtype(cells):
         return cells
     column = Column.of("", cells)
-    return column.spread([_inert(cell) for cell in column.cells], "", object)
+    return column.spread(
+        [answer_of(cell) if isinstance(cell, float) else _inert(cell) for cell in column.cells], "", object
+    )
 
 
 def _typed(frame: pd.DataFrame) -> pd.DataFrame:
-    """Text that is just a number becomes one. "007" and numbers too long for a float stay text."""
+    """Text becomes a number only if the number reads the same: "007", "1,500" and long ids stay text."""
 
     def typed(cells: pd.Series) -> pd.Series:
+        if pd.api.types.is_integer_dtype(cells) and cells.abs().max() >= 1e15:
+            return cells.astype("string")
         if not isinstance(cells.dtype, pd.CategoricalDtype):
             return cells
         column = Column.of("", cells)
         if all(
-            a == "" or (not isinstance(a, str) and abs(a) < 1e15 and not re.match(r"\s*(\+|0\d)", str(c)))
-            for a, c in zip(column.answers, column.cells)
+            PLAIN_NUMBER.fullmatch(cell) if isinstance(cell, str) else isinstance(cell, int | float)
+            for cell in column.cells
         ):
             return pd.Series(column.numbers(), cells.index).convert_dtypes()
         return pd.Series(column.spread(column.cells, None, object), cells.index, object)
 
     return pd.DataFrame({name: typed(cells) for name, cells in frame.items()})
+
+
+def _with_coded_missing(cells: pd.Series, column: Column | None) -> tuple[pd.Series, Column | None]:
+    """Stata's missing values .a to .z as -1001 to -1026, since SPSS has only numbers for them."""
+    letters = (
+        {code: -1001 - "abcdefghijklmnopqrstuvwxyz".find(code) for code in column.missing if isinstance(code, str)}
+        if column
+        else {}
+    )
+    if not (column and letters) or any(isinstance(answer, str) and answer not in letters for answer in column.counts):
+        return cells, column
+    labels = {letters.get(str(code), code): label for code, label in column.labels.items()}
+    return pd.to_numeric(cells.map(lambda cell: letters.get(cell, cell))), replace(
+        column, labels=labels, missing=frozenset(letters.values())
+    )

@@ -81,10 +81,12 @@ def headline(outcome: Outcome) -> str:
     return (
         f"{counts['aberrant']:,} of {counted(assessed, 'respondent')}{share} answered in a way that looks careless, "
         f"and {counts['undecided']:,} more {'is' if counts['undecided'] == 1 else 'are'} undecided."
-    )
+    ) + (f" {outcome.result.doubt}" if outcome.result.doubt else "")
 
 
 def prevalence_sentence(result: Screening) -> str:
+    if result.doubt:
+        return "The prevalence of careless answering cannot be estimated from these data."
     if result.prevalence:
         estimate, low, high = (percent(share, 1) for share in result.prevalence)
         return (
@@ -97,7 +99,8 @@ def prevalence_sentence(result: Screening) -> str:
 def paper_sentence(result: Screening) -> str:
     shares = [fit.mixture.prevalence for fit in result.scales.values()]
     flagged = percent(
-        float((result.fits.log_odds > 0).any(axis=1).sum() / max(np.count_nonzero(result.survey.answered), 1)), 1
+        float((result.fits.log_odds_by_scale > 0).any(axis=1).sum() / max(np.count_nonzero(result.survey.answered), 1)),
+        1,
     )
     if len(shares) == 1:
         return (
@@ -136,7 +139,7 @@ def methods_paragraph(outcome: Outcome) -> str:
         f"{counted(len(survey.scales), 'scale')}{'' if survey.weights is None else ', with survey weights'}, "
         f"using personfit {version('personfit')}."
     ]
-    if result.drift is None:
+    if result.is_own_fit:
         parts += [
             (
                 "For each scale we fitted the published mixture (Braeken & van Laar, 2025) of a graded response "
@@ -144,13 +147,13 @@ def methods_paragraph(outcome: Outcome) -> str:
             ),
             paper_sentence(result),
         ]
-    if result.model == "survey":
+    if result.whole:
         inputs = "response times, " if result.time_evidence is not None else ""
         source = (
             " from a saved calibration"
-            if result.drift is not None
+            if not result.is_own_fit
             else ", calibrated for each group"
-            if result.judgements[0].group
+            if "" not in result.whole.models
             else ""
         )
         parts += [
@@ -188,11 +191,11 @@ def versions() -> dict[str, str]:
 def summary(outcome: Outcome) -> dict[str, Any]:
     """The contents of `summary.json`."""
     result = outcome.result
-    by_group, agreement = result.prevalence_by_group, result.check_agreement_at(outcome.zone)
+    by_group, agreement = result.prevalence_by_group, result.check_agreement(outcome.zone)
     scales: dict[str, dict[str, Any]] = {
         name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()
     }
-    for name, fit in (result.scales if result.drift is None else {}).items():
+    for name, fit in (result.scales if result.is_own_fit else {}).items():
         scales[name] |= {
             "prevalence": fit.mixture.prevalence,
             "loglik_grm": fit.grm.log_likelihood,
@@ -210,8 +213,8 @@ def summary(outcome: Outcome) -> dict[str, Any]:
         "prevalence": result.prevalence and result.prevalence._asdict(),
         "prevalence_by_group": None if by_group is None else by_group.to_dict("index"),
         "attention_checks": None if agreement is None else agreement.to_dict("index"),
-        "convergence": [str(judged.model.convergence) for judged in result.judgements if result.drift is None],
+        "convergence": [str(model.convergence) for model in result.whole.models.values()] if result.whole else [],
         "scales": scales,
-        "notes": [*result.survey.notes, *result.notes],
+        "notes": [*filter(None, [result.doubt]), *result.survey.notes, *result.notes],
         "versions": versions(),
     }

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
-from personfit.arrays import MISSING, Floats
+from personfit.arrays import MISSING, Floats, turned
 from personfit.persons.model_free import row_means
 from personfit.review.outcome import Outcome
 from personfit.survey.structure import covariances
@@ -22,7 +22,7 @@ SIZES = {0.05: "negligible", 0.1: "small", 0.2: "noticeable", np.inf: "large"}
 def keyed_answers(result: Screening, at: int) -> Floats:
     """In the file's codes where these are equally spaced numbers shared by the items; otherwise from 1."""
     scale, keys = list(result.survey.scales.values())[at], result.keys[result.survey.item_slices[at]]
-    positions = np.where(keys, scale.n_categories - 1 - scale.codes, scale.codes).astype(float)
+    positions = turned(scale.codes, scale.n_categories, keys).astype(float)
     first = scale.categories[0]
     steps = (
         set()

@@ -18,7 +18,7 @@ from personfit.survey.settings import Settings, settings_of
 
 VERSION = 1
 SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS reviews (review TEXT PRIMARY KEY, digest TEXT NOT NULL, file TEXT, settings TEXT, changed TEXT);
+CREATE TABLE IF NOT EXISTS reviews (review TEXT PRIMARY KEY, digest TEXT, file TEXT, settings TEXT, changed TEXT);
 CREATE TABLE IF NOT EXISTS entries (review TEXT, position INTEGER, entry TEXT, PRIMARY KEY (review, position));
 PRAGMA user_version = {VERSION};
 """
@@ -38,7 +38,7 @@ class KeptReview:
 
 @dataclass(frozen=True)
 class Journal:
-    """A review is one line of work on one table, known by the table's digest. Starting afresh begins another."""
+    """A review is one line of work on one table, known by the table's digest. Each tab has its own."""
 
     path: Path
 
@@ -71,7 +71,12 @@ class Journal:
                         log_from([json.loads(e) for (e,) in entries], n_rows),
                     )
                 )
-            return kept
+            # A review that was taken up again lives on in its continuation.
+            return [
+                own
+                for at, own in enumerate(kept)
+                if not any(newer.log.entries[: len(own.log.entries)] == own.log.entries for newer in kept[:at])
+            ]
 
     def contents(self) -> pd.DataFrame:
         query = (

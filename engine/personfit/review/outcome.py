@@ -31,7 +31,7 @@ class Outcome:
         return self.log.removed(self.verdicts)
 
     def blanked(self, scale: str) -> Bools:
-        return self.log.blanked(len(self.verdicts), scale)
+        return self.log.blanked(len(self.verdicts), self.result.survey.scales[scale].items)
 
     def flow(self) -> pd.Series:
         """From the rows of the file to those of the cleaned data."""
@@ -59,6 +59,6 @@ class Outcome:
             {"decision": self.log.column(n), "note": self.log.column(n, "note"), "removed": self.removed}
         )
         parts = [result.verdict_table(self.zone), review, result.scores]
-        if indices and result.drift is None:
+        if indices and result.is_own_fit:
             parts += [result.paper_posteriors.add_prefix("paper_posterior_"), result.indices.values]
         return pd.concat(parts, axis=1)

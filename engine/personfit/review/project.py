@@ -6,10 +6,12 @@ import zipfile
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from personfit.analysis.calibration import Calibration, apply, judgements_by
+from personfit.analysis.calibration import Calibration, apply
 from personfit.analysis.fit import STARTS
-from personfit.analysis.screen import MODEL_NAMES, Model, ScaleFits, Screening, screen
+from personfit.analysis.scale_fits import ScaleFits
+from personfit.analysis.screen import MODEL_NAMES, Model, Screening, screen
 from personfit.analysis.storage import convergence_from, damaged, model_from, parameters_from, plain_data, versioned
+from personfit.analysis.survey_fit import stored_fit
 from personfit.analysis.verdicts import GrayZone
 from personfit.review.decisions import Log, log_from
 from personfit.review.outcome import Outcome
@@ -56,7 +58,7 @@ class Project:
     def to_bytes(self) -> bytes:
         result, file = self.outcome.result, io.BytesIO()
         # Respondents judged by a calibration may be too few for fits of their own.
-        fits = result.scales if result.drift is None else {}
+        fits = result.scales if result.is_own_fit else {}
         document = {
             "format": FORMAT,
             "version": VERSION,
@@ -64,7 +66,7 @@ class Project:
             "settings": result.survey.settings.to_dict(),
             "choices": asdict(self.choices),
             "zone": self.outcome.zone,
-            "models": {judged.group: judged.model for judged in result.judgements},
+            "models": result.whole.models if result.whole else {},
             "scales": {
                 name: {"grm": fit.grm.parameters, "mixture": fit.mixture.parameters, "convergence": fit.convergence}
                 for name, fit in fits.items()
@@ -111,7 +113,7 @@ def open_project(content: bytes, name: str) -> Project:
             result = Screening(
                 survey,
                 ScaleFits(survey, choices.starts, stored=scales),
-                judgements_by(models, survey) if models else (),
+                stored_fit(survey, models) if models else None,
                 zone,
             )
         log: Log = log_from(stored["decisions"], len(survey))

@@ -197,4 +197,4 @@ def student_experiment(setting: Setting) -> Experiment:
 
 def student_posterior(experiment: Experiment, answers: list[int | None]) -> float:
     codes = np.array([[MISSING if answer is None else answer - 1 for answer in answers]], np.int8)
-    return float(expit(experiment.result.rescore(0, codes)[1, 0]))
+    return float(expit(experiment.result.judge.rescore(0, codes)[1, 0]))

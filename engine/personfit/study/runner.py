@@ -28,12 +28,5 @@ def in_order(rows: list[Row]) -> pd.DataFrame:
     return pd.DataFrame(rows).sort_values([*FACTORS, "replication"], ignore_index=True)
 
 
-def run_study(design: Design | None = None, replications: int = 100, workers: int = -1) -> pd.DataFrame:
-    """A row for each replication of each condition."""
-    return in_order(
-        [row for batch in remaining_batches(design or Design(), replications, [], workers) for row in batch]
-    )
-
-
 def _batch(design: Design, task: tuple[Condition, list[int]]) -> list[Row]:
     return [replicate(design, task[0], number) for number in task[1]]

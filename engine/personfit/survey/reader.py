@@ -35,8 +35,9 @@ class Reading:
 
     def settled(self) -> Survey:
         """The survey, with the open questions among its notes; an error if one must be answered first."""
-        for question in (question for question in self.questions if question.blocking):
-            raise InputError(str(question))
+        for question in self.questions:
+            if question.blocking:
+                raise InputError(str(question))
         return replace(self.survey, notes=(*self.survey.notes, *map(str, self.questions)))
 
 
@@ -61,7 +62,7 @@ def reading_of(source: Source, settings: StatedSettings = None) -> Reading:
 
 def table_from(source: Source, stated: Settings) -> Table:
     if isinstance(source, pd.DataFrame):
-        return widened(table_of(source, "data frame"), stated)
+        return widened(replace(table_of(source, "data frame"), source_index=source.index), stated)
     return load_table(file_bytes(source), Path(source).name, stated)
 
 
@@ -69,13 +70,13 @@ def interpret(table: Table, stated: Settings) -> Reading:
     table = described(table, stated)
     proposal = propose(table, stated)
     if not proposal.settings.scales:
-        cause = f" {proposal.passed_over[0]}" if proposal.passed_over else ""
+        cause = f" {proposal.notes[0]}" if proposal.notes else ""
         raise InputError(
             f"No rating scale was found in '{table.name}': that takes at least two columns with the same few answers, "
             f"which vary.{cause} Name the items under [scales] in the settings."
         )
     survey = survey_of(table, proposal.settings)
-    survey = replace(survey, notes=(*survey.notes, *proposal.passed_over))
+    survey = replace(survey, notes=(*survey.notes, *proposal.notes))
     return Reading(survey, (*proposal.questions, *recoding_questions(survey)))
 
 

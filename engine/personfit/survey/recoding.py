@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from personfit.arrays import MISSING
+from personfit.arrays import turned
 from personfit.errors import InputError
 from personfit.survey.column import Answer, Column, answer_of, plain
 from personfit.survey.scale import Scale
@@ -13,7 +14,7 @@ from personfit.survey.scale import Scale
 
 def bin_labels(bins: int) -> tuple[str, ...]:
     edges = np.ceil(np.linspace(0, 101, bins + 1)).astype(int)
-    return tuple(f"{low}–{high - 1}" for low, high in zip(edges, edges[1:]))
+    return tuple(f"{low}–{high - 1}" for low, high in pairwise(edges))
 
 
 def binned(column: Column, bins: int, missing: Collection[Answer]) -> Column:
@@ -41,9 +42,7 @@ def turned_back(scale: Scale, recoded: Collection[str]) -> Scale:
     """With these items' categories in the order that respondents saw them."""
     if not recoded:
         return scale
-    turn = np.isin(scale.items, list(recoded))
-    codes = np.where(turn & (scale.codes != MISSING), scale.n_categories - 1 - scale.codes, scale.codes)
-    return replace(scale, codes=codes.astype(np.int8))
+    return replace(scale, codes=turned(scale.codes, scale.n_categories, np.isin(scale.items, list(recoded))))
 
 
 def _converted(column: Column, missing: Collection[Answer], convert: Callable[[Answer], Answer]) -> Column:

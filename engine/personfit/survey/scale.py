@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
@@ -94,8 +95,9 @@ def _check_names(name: str, items: tuple[str, ...], *mentioned: Collection[str])
     if len(set(items)) < len(items):
         repeated = listed(dict.fromkeys(item for item in items if items.count(item) > 1))
         raise InputError(f"Scale '{name}' lists {repeated} more than once. List each item once.")
-    for item in (item for names in mentioned for item in names if item not in items):
-        raise InputError(f"'{item}' is not an item of scale '{name}'.{did_you_mean(item, items)}")
+    for item in chain(*mentioned):
+        if item not in items:
+            raise InputError(f"'{item}' is not an item of scale '{name}'.{did_you_mean(item, items)}")
 
 
 def _offered(

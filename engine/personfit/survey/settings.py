@@ -43,6 +43,18 @@ class Settings:
     labels: Mapping[str, str] = field(default_factory=dict)  # item -> "1=never; 2=often"
     scales: Mapping[str, ScaleSettings] = field(default_factory=dict)
 
+    @property
+    def layout(self) -> dict[str, Any]:
+        """What decides how the file becomes a table."""
+        return {key: getattr(self, key) for key in ("sheet", "encoding", "header_rows", "long")}
+
+    def laid_out_as(self, other: "Settings") -> "Settings":
+        return replace(self, **other.layout)
+
+    def without_ids(self) -> "Settings":
+        """For files that must name no respondent."""
+        return replace(self, exclude={name: marks for name, marks in self.exclude.items() if name != self.id})
+
     def to_toml(self) -> str:
         return tomli_w.dumps(self.to_dict())
 

@@ -1,4 +1,4 @@
-"""What the items' correlations say about a scale: repeated items, several traits, keys and the order of the categories."""
+"""What the items' correlations say about a scale: repeated items, several traits, and keys."""
 
 import numpy as np
 
@@ -127,29 +127,3 @@ def trait_clusters(codes: Codes) -> list[Ints]:
         clusters[second] = np.sort(np.r_[clusters[first], clusters[second]])
         del clusters[first]
     return sorted(clusters, key=min)
-
-
-def category_scores(codes: Codes, n_categories: int, in_order: bool) -> tuple[Floats, Floats]:
-    """For each category, the mean standing on the other items of those who chose it, and its standard error.
-
-    The standing is computed from the scores themselves, in turn. `in_order` starts from the categories'
-    present order; otherwise the start is the main direction in which people's choices differ.
-    """
-    codes = codes[:: max(1, len(codes) // 3000)]
-    answered = codes != MISSING
-    chosen = codes[answered]
-    counts = np.maximum(np.bincount(chosen, minlength=n_categories), 1)
-    scores = np.arange(n_categories, dtype=float)
-    if not in_order:
-        profiles = np.stack([(codes == k).sum(axis=1) for k in range(n_categories)], axis=1) / np.sqrt(counts)
-        profiles /= np.sqrt(np.maximum(answered.sum(axis=1), 1))[:, None]
-        scores = np.linalg.svd(profiles, full_matrices=False)[2][min(1, len(profiles) - 1)] / np.sqrt(counts)
-    for _ in range(3):
-        values = np.where(answered, scores[codes], 0)
-        values = (values - values.sum(axis=0) / np.maximum(answered.sum(axis=0), 1)) * answered
-        keys = np.linalg.eigh(values.T @ values)[1][:, -1]
-        keyed = values * keys
-        rest = (keyed.sum(axis=1, keepdims=True) - keyed) * np.sign(keys)
-        standing = rest[answered] / (rest[answered].std() + 1e-12)
-        scores = np.bincount(chosen, standing, n_categories) / counts
-    return scores, np.sqrt(2 / counts)

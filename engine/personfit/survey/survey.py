@@ -80,6 +80,11 @@ class Survey:
         varied = most_varied(self.codes, self.n_categories) if keyed else np.empty(0, bool)
         return [n for n, s in keyed.items() if s.reverse is not None and already_reversed(s.codes, s.reverse, varied)]
 
+    @property
+    def usable_keys(self) -> list[Bools | None]:
+        """Each scale's declared keys. Holding recoded items to theirs would make everybody misfit."""
+        return [None if name in self.recoded else scale.reverse for name, scale in self.scales.items()]
+
     @cached_property
     def digest(self) -> str:
         """Of everything that a result depends on."""
@@ -116,9 +121,9 @@ def survey_of(table: Table, settings: Settings) -> Survey:
         scales,
         ids,
         excluded,
-        weight and weights_of(weight, answered),
-        group and group_labels(group),
-        cluster and cluster.groups(),
+        weights_of(weight, answered) if weight else None,
+        group_labels(group) if group else None,
+        cluster.groups() if cluster else None,
         pd.DataFrame(seconds, rows),
         pd.DataFrame(checks, rows),
         (*table.notes, *_row_notes(ids, answered, excluded)),
@@ -181,8 +186,10 @@ def _row_notes(ids: np.ndarray, answered: Bools, excluded: np.ndarray) -> list[s
     repeated = named[named.duplicated()].unique()
     counts = {
         "{} no id, and can be found by row number.": len(ids) - len(named),
-        "{} no answers, and will be marked 'not assessed'.": np.count_nonzero(~answered & (excluded == "")),
-        "{} the mark of a preview, spam or refused consent, and will be marked 'not assessed'.": (excluded != "").sum(),
+        "{} no answers, and will stay in the data as 'not assessed'.": np.count_nonzero(~answered & (excluded == "")),
+        "{} the mark of a preview, spam or refused consent, and will stay in the data as 'not assessed'.": (
+            excluded != ""
+        ).sum(),
     }
     notes = [note.format("1 row has" if n == 1 else f"{n:,} rows have") for note, n in counts.items() if n]
     if len(repeated):

@@ -20,6 +20,11 @@ class Table:
     header_rows: tuple[tuple[str, ...], ...] = ()  # as the file has them, where they are more than the names
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    source_index: pd.Index | None = None  # of a DataFrame that was read
+
+    @property
+    def index(self) -> pd.Index:
+        return self.frame.index if self.source_index is None else self.source_index
 
     def __len__(self) -> int:
         return len(self.frame)

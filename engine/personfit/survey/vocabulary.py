@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from math import isnan, nan, prod
 from typing import Any, NamedTuple
 
 from personfit.survey.column import Answer, is_typo, plain
@@ -63,10 +64,28 @@ def places_of(labels: Collection[Answer]) -> dict[Answer, float] | None:
     return dict(zip(labels, places)) if places and len(set(places)) == len(places) else None
 
 
+def opposite_end(order: tuple[Answer, ...]) -> tuple[Answer, ...] | None:
+    """With the end that is missing, where "strongly agree" has no "strongly disagree" opposite it."""
+    places = places_of(order)
+    for words in (order, order[::-1]) if places and len(order) > 2 and not _numbered(order) else ():
+        assert places
+        low, high = meaning_of(str(words[0])), meaning_of(str(words[-1]))
+        is_one_short = places[words[0]] * places[words[-1]] < 0 and places[words[-2]] == -places[words[0]]
+        if (
+            is_one_short
+            and high.weight > 1
+            and high.core not in ("", low.core)
+            and high.core in str(words[-1]).casefold()
+        ):
+            completed = (str(words[-1]).casefold().replace(high.core, low.core).capitalize(), *words)
+            return completed if words is order else completed[::-1]
+    return None
+
+
 def _numbered(labels: Iterable[Answer]) -> list[float] | None:
     """As in "1 = never", "2", "Very sensitive 10" or "disapprove (-1)", but not "18-24" or "2 times a week"."""
     number = r"(-?\d{1,3})"
-    shapes = rf"{number}|\(?{number}\)?\s*[-=.:)(–]\D*|{number} [A-Z]\D*|\D*?[ (\[]{number}[)\]]?"
+    shapes = rf"{number}|AO?{number}|\(?{number}\)?\s*[-=.:)(–]\D*|{number} [A-Z]\D*|\D*?[ (\[]{number}[)\]]?"
     matches = [re.fullmatch(shapes, str(label)) for label in labels]
     return [float(next(filter(None, m.groups()))) for m in matches if m] if all(matches) else None
 
@@ -74,8 +93,13 @@ def _numbered(labels: Iterable[Answer]) -> list[float] | None:
 def _worded(labels: list[str]) -> list[float] | None:
     meanings, words = [meaning_of(label) for label in labels], _lists()["words"]
     cores = {meaning.core for meaning in meanings if meaning.weight and meaning.core}
+    if any(isnan(meaning.weight) for meaning in meanings):
+        return None
     negated = {core for core in cores for other in cores if any(core == p + other for p in NEGATING_PREFIXES)}
     if len(cores - negated) <= 1:
+        # An unknown word is graded by its modifiers, so it must stand in more than one label.
+        if cores - words.keys() and sum(bool(meaning.core) for meaning in meanings) < 2:
+            return None
         values = {core: -1.0 if core in negated else 1.0 for core in cores}
         values |= {core: words[core] for core in cores if core in words and not negated}
     else:
@@ -103,9 +127,9 @@ def meaning_of(label: str) -> Meaning:
     if bare(text) in lists["words"]:
         return Meaning(1.0, bare(text))
     text = re.sub(r"^not? (.+) at all$", r"not at all \1", text)
-    weight = 1.0
-    for modifier in _any_of("modifiers").findall(text):
-        weight *= lists["modifiers"][modifier]
+    weights = [lists["modifiers"][modifier] for modifier in _any_of("modifiers").findall(text)]
+    # Two intensifiers make an idiom, not a product.
+    weight = nan if sum(own > 0 for own in weights) > 1 else prod(weights)
     return Meaning(weight, bare(_any_of("modifiers").sub(" ", text)))
 
 

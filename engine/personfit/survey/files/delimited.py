@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
+from pandas.api.types import union_categoricals
 
 from personfit.errors import InputError
 from personfit.survey.files.header import HEAD, layout_of, table_under
@@ -18,28 +19,31 @@ from personfit.survey.files.long import long_columns
 from personfit.survey.settings import Settings
 from personfit.survey.table import Table
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+ROWS_AT_A_TIME = 50_000
 SEPARATORS = ("\t", ";", ",", "|", " ")
 csv.field_size_limit(2**24)
 
 
 def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
-    encodings = [settings.encoding] if settings.encoding else ENCODINGS
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1e3).best()
-    if decoded is None or "\0" in str(decoded)[:10_000]:
+    decoded = UnicodeDammit(
+        content, [settings.encoding] if settings.encoding else [], user_encodings=["utf-8", "cp1252", "latin-1"]
+    )
+    text = (decoded.unicode_markup or "").rstrip("\x1a")
+    if "\0" in text[:10_000]:
         raise InputError(f"'{name}' is not a table of answers in a format or `encoding` that personfit reads.")
-    text = str(decoded).removeprefix("\ufeff").rstrip("\x1a")
     separator = max(SEPARATORS, key=lambda candidate: _regularity(text[:2_000_000], candidate))
     if separator == " ":
         text = "\n".join(line.strip() for line in text.splitlines())
     content = text.encode()
     try:
-        head = list(islice(_records(content, separator), HEAD))
+        head = list(islice(_records(_lines(content), separator), HEAD))
         check_size(name, columns=max(map(len, head), default=0))
         layout = layout_of(head, settings.header_rows)
         is_long = layout.header and long_columns(list(layout.header[0]), settings)
         most_rows = None if is_long else 2 * MOST_RESPONDENTS + HEAD
-        widths = np.fromiter(map(len, islice(_records(content, separator), layout.first_data_row, most_rows)), np.int32)
+        widths = np.fromiter(
+            map(len, islice(_records(_lines(content), separator), layout.first_data_row, most_rows)), np.int32
+        )
         check_size(name, rows=0 if is_long else int(np.count_nonzero(widths > 1)), columns=widths.max(initial=0))
         if widths.max(initial=0) < 2:
             raise InputError(
@@ -49,30 +53,33 @@ def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
         body = _body(content, separator, layout.first_data_row, widths.max())
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(
-            f"'{name}' is cut off or has a quotation mark that is never closed. Export it again."
+            f"'{name}' is cut off or has a stray quotation mark. Remove it, or export the file again."
         ) from error
     named = len(head[layout.titles]) if layout.header else int(np.median(widths[widths > 0]))
     body = _checked(body, widths, named, layout.first_data_row, name, text.endswith(("\n", "\r")))
     table = table_under(layout, body, name)
-    notes = (
-        ()
-        if decoded.encoding[:3] in ("utf", "asc") or settings.encoding
-        else ("The file is not in Unicode and was read as Western European. If letters look wrong, set `encoding`.",)
-    )
-    return replace(table, notes=notes)
+    if decoded.original_encoding in ("cp1252", "latin-1") and not settings.encoding:
+        note = "The file is not in Unicode and was read as Western European. If letters look wrong, set `encoding`."
+        return replace(table, notes=(*table.notes, note))
+    return table
 
 
 def _lines(content: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 
-def _records(content: bytes, separator: str) -> Iterator[list[str]]:
-    return csv.reader(_lines(content), delimiter=separator, skipinitialspace=separator != "\t")
+def _records(lines: io.TextIOWrapper, separator: str, strict: bool = True) -> Iterator[list[str]]:
+    """Strictly, because a stray quotation mark would otherwise swallow the rows up to the next one."""
+    return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
 
 
 def _regularity(start: str, separator: str) -> float:
     """How many of the first rows a separator cuts into the same number of cells, if that is more than one."""
-    widths = Counter(len(record) for record in islice(_records(start.encode(), separator), HEAD) if len(record) > 1)
+    widths = Counter(
+        len(record)
+        for record in islice(_records(_lines(start.encode()), separator, strict=False), HEAD)
+        if len(record) > 1
+    )
     if not widths:
         return 0.0
     width, rows = widths.most_common(1)[0]
@@ -82,21 +89,26 @@ def _regularity(start: str, separator: str) -> float:
 def _body(content: bytes, separator: str, skipped: int, width: int) -> pd.DataFrame:
     """Every cell as text, so that ids and "NA" labels stay as they are."""
     lines = _lines(content)
-    for _ in islice(csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t"), skipped):
+    for _ in islice(_records(lines, separator), skipped):
         pass
-    body = pd.read_csv(
+    chunks = pd.read_csv(
         lines,
         sep=separator,
         header=None,
         names=range(width),
         index_col=False,
-        dtype="category",
+        dtype=object,  # "category" would turn 007 into 7
+        chunksize=ROWS_AT_A_TIME,
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=separator != "\t",
     )
+    parts = [
+        [pd.Categorical.from_codes(*pd.factorize(cells), validate=False) for _, cells in chunk.items()]
+        for chunk in chunks
+    ]
     # Sorted, so that the order in which the cells first occur is not taken for the order of the answers.
-    return body.apply(lambda cells: cells.cat.reorder_categories(cells.cat.categories.sort_values()))
+    return pd.DataFrame({at: union_categoricals(column, sort_categories=True) for at, column in enumerate(zip(*parts))})
 
 
 def _checked(

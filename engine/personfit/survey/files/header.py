@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import pandas as pd
 
@@ -13,6 +12,9 @@ from personfit.survey.table import Table, table_of
 from personfit.survey.vocabulary import means_no_answer
 
 HEAD = 120  # rows that the layout is judged from
+FOOTER = (
+    r"(grand )?totals?:?|sum|mean|average|median|sd|gesamt|summe|mittelwert|totaal|gemiddelde|moyenne|promedio|média"
+)
 Row = Sequence[str]
 
 
@@ -35,7 +37,7 @@ def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
         titles += 1
     rows = rows[titles:]
     if header_rows is None:
-        header_rows = 0 if not rows or _is_data(rows[0]) else 1
+        header_rows = 0 if not rows or _is_data(rows[0], rows[1:]) else 1
         while 0 < header_rows < min(3, len(rows)) and _is_further_header(rows[header_rows], rows[header_rows + 1 :]):
             header_rows += 1
     return Layout(titles, tuple(rows[:header_rows]))
@@ -47,13 +49,28 @@ def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
     # Spreadsheets leave empty columns beside the data, and empty rows below it.
     used = [at for at, own in enumerate(names) if own.strip() or _filled(body.iloc[:, at]).any()]
     body = _without_padding(body.iloc[:, used].set_axis([names[at] for at in used], axis=1))
+    notes = (
+        []
+        if header
+        else [
+            (
+                "The first row looks like answers, so the columns are called V1, V2 and so on. "
+                "If it is a header, set `header_rows = 1`."
+            )
+        ]
+    )
+    while len(body) > 1 and re.fullmatch(FOOTER, str(body.iloc[-1, 0]).strip(), re.I):
+        notes.append(f"The last row, '{body.iloc[-1, 0]}', was taken for a summary and left out.")
+        body = _without_padding(body.iloc[:-1])
     if body.empty:
         raise InputError(f"'{name}' has no rows of answers. It needs a row for each respondent.")
     table = table_of(body, name)
     columns = {
         key: replace(column, text=_readable(texts[at])) for at, (key, column) in zip(used, table.columns.items())
     }
-    return replace(table, columns=columns, header_rows=tuple(tuple(row[at] for at in used) for row in header))
+    return replace(
+        table, columns=columns, notes=tuple(notes), header_rows=tuple(tuple(row[at] for at in used) for row in header)
+    )
 
 
 def _filled(cells: pd.Series) -> pd.Series:
@@ -75,16 +92,25 @@ def _is_title(row: Row, filled: int, next_filled: int, most: int) -> bool:
     return (
         not filled
         or is_comment
-        or (filled == 1 < most and not _is_data(row))
+        or (filled == 1 < most and isinstance(answer_of("".join(row)), str))
         or (filled == 2 < most - 1 and not next_filled)
     )
 
 
-def _is_data(row: Row) -> bool:
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """A first row of answers looks like the rest: no word heads a column of numbers, and its cells recur."""
     answers = [answer for answer in map(answer_of, row) if answer != "" and not means_no_answer(answer)]
-    numbers = [answer for answer in answers if not isinstance(answer, str)]
-    counts_columns = len(numbers) > 2 and all(b - a == 1 for a, b in pairwise(numbers))
-    return len(numbers) >= 0.7 * len(answers) and not counts_columns
+    recurs = []
+    for cell, column in zip(map(answer_of, row), zip(*below)):
+        others = [answer for answer in map(answer_of, column) if answer != "" and not means_no_answer(answer)]
+        if cell in answers and others:
+            if isinstance(cell, str) and not any(isinstance(other, str) for other in others):
+                return False
+            recurs += [cell in others] if len(set(others)) <= len(others) / 2 else []
+    if not recurs:
+        return not any(isinstance(answer, str) for answer in answers)
+    # Distinct cells may be the items' numbers.
+    return sum(recurs) >= (1 if len(set(answers)) == len(answers) else 0.6) * len(recurs)
 
 
 def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
@@ -99,7 +125,7 @@ def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
             closed += own != ""
             if isinstance(own, str) and own and own not in answers and not means_no_answer(own):
                 texts.append(own)
-    return len(texts) > closed / 2 and len(set(texts)) > 1
+    return len(texts) > closed / 2 and (len(set(texts)) > 1 or texts[0] == "Response")
 
 
 def _names_and_texts(header: list[list[str]]) -> tuple[list[str], list[str]]:

@@ -15,5 +15,8 @@ def check_size(name: str, *, rows: int = 0, columns: int = 0, n_bytes: int = 0) 
         f"{MOST_BYTES // 2**30} GB unpacked": n_bytes > MOST_BYTES,
         f"{MOST_CELLS:,} cells": rows * columns > MOST_CELLS,
     }
-    for limit in (limit for limit, passed in limits.items() if passed):
-        raise InputError(f"'{name}' is past the limit of {limit}. Split it, or keep only the columns that you need.")
+    for limit, is_past in limits.items():
+        if is_past:
+            raise InputError(
+                f"'{name}' is past the limit of {limit}. Split it, or keep only the columns that you need."
+            )

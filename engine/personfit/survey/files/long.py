@@ -13,7 +13,7 @@ from personfit.survey.table import Table, table_of
 
 ROLES = (
     r"id|(person|subject|respondent|participant|user|student|case)[ _.]?(id)?|[ps]id",
-    r"(item|question|variable)[ _.]?(id|name|code)?|name",
+    r"(item|question|variable)[ _.]?(id|name|code)?",
     r"resp|response|answer|value|score|rating",
 )
 MOST_LONG_COLUMNS = 30
@@ -34,14 +34,15 @@ def widened(table: Table, settings: Settings) -> Table:
     person, item, response = (table.column(name, "a column of the long format") for name in names)
     rows, ids = pd.factorize(person.strings())
     columns, items = pd.factorize(item.strings())
-    if len(ids) == len(rows) and not settings.long:
+    if 2 * max(len(ids), len(items)) > len(rows) and not settings.long:
         return table
     check_size(table.name, rows=len(ids), columns=len(items))
-    for column in (column for column in (person, item) if "" in (ids if column is person else items)):
-        raise InputError(
-            f"Row {(column.strings() == '').argmax() + 1} of the long file has no "
-            f"'{column.name}'. Fill it in or delete the row."
-        )
+    for column in (person, item):
+        if "" in (ids if column is person else items):
+            raise InputError(
+                f"Row {(column.strings() == '').argmax() + 1} of the long file has no "
+                f"'{column.name}'. Fill it in or delete the row."
+            )
 
     cells = np.full((len(items), len(ids)), -1, np.int32)
     cells[columns, rows] = response.index

@@ -34,7 +34,9 @@ def read_parquet(content: bytes, name: str, settings: Settings) -> Table:
         unpacked = sum(meta.row_group(group).total_byte_size for group in range(meta.num_row_groups))
         check_size(name, rows=meta.num_rows if meta.num_columns > 5 else 0, columns=meta.num_columns, n_bytes=unpacked)
         check_size(name, n_bytes=meta.num_rows * meta.num_columns)
-        return table_of(file.read().to_pandas(), name)
+        frame = file.read().to_pandas()
+        nested = [field.name for field in file.schema_arrow if pa.types.is_nested(field.type) and field.name in frame]
+        return table_of(frame.astype(dict.fromkeys(nested, "str")), name)
     except (pa.ArrowException, OSError) as error:
         raise _damaged(name) from error
 

@@ -46,7 +46,9 @@ def read_workbook(content: bytes, name: str, settings: Settings) -> Table:
     notes = (
         (f"Of {len(names)} sheets the largest, '{sheet.name}', was read. Set `sheet` for another.",) if chosen else ()
     )
-    return replace(table, notes=notes, sheets=(sheet.name, *(other for other in names if other != sheet.name)))
+    return replace(
+        table, notes=(*table.notes, *notes), sheets=(sheet.name, *(other for other in names if other != sheet.name))
+    )
 
 
 def _check_archive(content: bytes, name: str) -> None:

@@ -1,5 +1,6 @@
 """The answers that a column holds, apart from whatever means no answer."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -43,9 +44,18 @@ def answers_in(columns: Sequence[Column], stated_missing: Collection[Answer] = (
         for answer, count in column.counts.items():
             if answer not in column.missing and plain(answer) not in stated:
                 (absent if means_no_answer(column.labels.get(answer, answer)) else given)[answer] += count
+    # "Unsure" beside "very unsure", or "does not apply" beside "applies", is a point on the scale.
+    stems = {stem for answer in given for stem in _stems(answer)}
+    for answer in [answer for answer in absent if stems & _stems(answer)]:
+        given[answer] = absent.pop(answer)
     for code in _missing_codes(sorted(answer for answer in given if not isinstance(answer, str))):
         absent[code] = given.pop(code)
     return Answers(_merged(given) if len(given) < 4 * MOST_ANSWERS else given, absent)
+
+
+def _stems(answer: Answer) -> set[str]:
+    words = {word for word in str(plain(answer)).split() if len(word) > 3} - {"does", "rather"}
+    return {re.sub("(y|ies)$", "", word) for word in words}
 
 
 def _missing_codes(codes: list[float]) -> list[float]:
@@ -60,7 +70,13 @@ def _missing_codes(codes: list[float]) -> list[float]:
     high = [c for c in inner if c >= 7]
     if high and len(inner) - len(high) > 1 and high[-1] == 9 and high[0] - inner[-len(high) - 1] > 2:
         inner = inner[: -len(high)]
-    if 0 not in inner and 1 in inner and len(inner) > 2 and inner[0] != -inner[-1]:
+    if (
+        0 not in inner
+        and 1 in inner
+        and len(inner) > 2
+        and inner[0] != -inner[-1]
+        and not (-2 in inner and inner[-1] < 4)
+    ):
         inner = [c for c in inner if c > 0]
     return [code for code in codes if code not in inner]
 

@@ -4,14 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 import numpy as np
 
 from personfit.survey.column import Answer, Column, plain
 from personfit.survey.proposals.answers import MOST_ANSWERS, Answers, answers_in
-from personfit.survey.proposals.roles import is_consent, is_no_rating, is_timer
+from personfit.survey.proposals.roles import is_consent, is_demographic, is_paradata, is_timer
 from personfit.survey.table import Table
 
 FEWEST_ITEMS, FEWEST_BINARY_ITEMS, STEADY_RUN = 3, 5, 4
@@ -43,6 +42,11 @@ class Candidate:
         ]
         if column.levels or wordings or not answers.is_numeric:
             return frozenset(map(plain, column.levels or wordings or answers.given))
+        return self.width
+
+    @property
+    def width(self) -> float:
+        answers = self.answers
         codes = [code for code in answers.numbers if answers.given[code] > 1] or answers.numbers
         return 100 if self.is_slider else codes[-1] - codes[0]
 
@@ -56,6 +60,8 @@ def blocks_of(table: Table, taken: Collection[str], missing: Collection[Answer])
     """Named blocks in the file's order. `taken` columns are passed over without breaking a block."""
     names = [name for name in table.columns if name not in taken]
     line = [_candidate(table.columns[name], missing) for name in names]
+    stems = Counter(own.stem for own in line if own and len(own.answers.given) > 2)
+    line = [None if own and is_demographic(own.column) and stems[own.stem] < STEADY_RUN else own for own in line]
     by_stem: dict[str, list[Candidate]] = {}
     for candidate in filter(None, line):
         by_stem.setdefault(candidate.stem, []).append(candidate)
@@ -106,7 +112,7 @@ def stem_of(column: Column) -> str:
 
 
 def _candidate(column: Column, missing: Collection[Answer]) -> Candidate | None:
-    if len(column.cells) > 1200 or is_no_rating(column) or is_consent(column) or is_timer(column):
+    if len(column.cells) > 1200 or is_paradata(column) or is_consent(column) or is_timer(column):
         return None
     answers = answers_in([column], missing)
     if not answers.given or max(map(len, answers.words), default=0) > 70:
@@ -128,7 +134,8 @@ def _candidate(column: Column, missing: Collection[Answer]) -> Candidate | None:
 
 def _by_format(run: list[Candidate], tolerant: bool) -> Iterator[list[Candidate]]:
     """Cut where the answer set changes. Numbered items of one name may mix formats, unless a new one persists."""
-    formats = [candidate.format for candidate in run]
+    is_partly_labelled = tolerant and not all(candidate.column.labels for candidate in run)
+    formats = [c.width if is_partly_labelled and c.answers.is_numeric else c.format for c in run]
     start = 0
     for at in range(1, len(run)):
         own, before = formats[at], formats[start:at]
@@ -141,7 +148,7 @@ def _by_format(run: list[Candidate], tolerant: bool) -> Iterator[list[Candidate]
         else:
             usual = Counter(before).most_common(1)[0][0]  # 0 where everybody gave the same answer
             persists = formats[at : at + STEADY_RUN] == [own] * STEADY_RUN and before.count(usual) >= FEWEST_ITEMS
-            close = abs(own - usual) <= 1 and min(own, usual) > 1  # type: ignore[operator, type-var]
+            close = abs(own - usual) <= 1 and min(own, usual) > 1  # type: ignore[operator]
             fits = (
                 own == usual or ((tolerant or close) and not (persists and own and usual and own not in before))
             ) and run[at].is_slider == run[start].is_slider
@@ -204,7 +211,9 @@ def _short(name: str) -> str:
 
 def _span(columns: list[Column]) -> str:
     first, last = columns[0].name, columns[-1].name
-    shared = commonprefix([column.name for column in columns]).rstrip("_ .0123456789")
+    shared = "".join(
+        same[0] for same in takewhile(lambda letters: len(set(letters)) == 1, zip(*(c.name for c in columns)))
+    ).rstrip("_ .0123456789")
     return _short(
         shared
         if len(shared) > 3 and not re.fullmatch(GENERIC, shared, re.I)

@@ -11,14 +11,14 @@ from personfit.survey.column import Column
 from personfit.survey.proposals import roles
 from personfit.survey.proposals.answers import answers_in
 from personfit.survey.proposals.blocks import REVERSED_NAME, blocks_of
-from personfit.survey.proposals.coding import Coder
+from personfit.survey.proposals.coding import Block, settle, shows_an_order
 from personfit.survey.proposals.questions import Option, Question
 from personfit.survey.scale import Scale, check_fittable
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import correlations, factor_loadings, trait_clusters
 from personfit.survey.survey import Survey, read_scale
 from personfit.survey.table import Table
-from personfit.survey.vocabulary import places_of
+from personfit.survey.vocabulary import is_blank, places_of
 
 JUDGED_ROWS = 5000
 
@@ -27,24 +27,16 @@ JUDGED_ROWS = 5000
 class Proposal:
     settings: Settings
     questions: tuple[Question, ...]
-    passed_over: tuple[str, ...] = ()  # notes on blocks that look like scales but were not proposed
+    notes: tuple[str, ...] = ()  # on blocks that were not proposed, and on what was read as no answer
 
 
 def propose(table: Table, stated: Settings) -> Proposal:
     """Settings that name their scales are taken as complete, but for the id and each scale's categories."""
     settings = stated if stated.id is not None else replace(stated, id=roles.id_column(table))
     if stated.scales:
-        coders = [
-            Coder(
-                name,
-                [table.column(item, f"an item of scale '{name}'") for item in scale.items if item not in stated.checks],
-                scale,
-                stated.missing,
-            )
-            for name, scale in stated.scales.items()
-        ]
-        scales = {coder.name: coder.settle() if len(coder.columns) > 1 else coder.scale for coder in coders}
-        return Proposal(replace(settings, scales=scales), tuple(q for coder in coders for q in coder.questions))
+        settled = {name: _settle_stated(table, name, stated) for name in stated.scales}
+        scales = {name: scale for name, (scale, _) in settled.items()}
+        return Proposal(replace(settings, scales=scales), tuple(q for _, asked in settled.values() for q in asked))
 
     finders = {"weight": roles.weight_column, "group": roles.group_column, "cluster": roles.cluster_column}
     found = {role: find(table) for role, find in finders.items() if getattr(stated, role) is None}
@@ -61,12 +53,33 @@ def propose(table: Table, stated: Settings) -> Proposal:
     settings = replace(
         settings,
         scales=scales,
-        times=stated.times or roles.timers(table, set(items)),
+        times=stated.times or roles.timers(table, {*items, *checks}),
         exclude=stated.exclude or roles.exclusions(table, answered),
     )
     if found.get("weight"):
         options = Option("Yes", {"weight": settings.weight}), Option("No, fit without weights", {"weight": ""})
         questions.append(Question(f"Is '{settings.weight}' the survey weight?", options))
+    for name in () if stated.exclude else settings.exclude:
+        if (
+            roles.is_consent(table.columns[name])
+            and (n := int((answered & roles.has(table.columns[name], settings.exclude[name])).sum())) > 5
+        ):
+            others = {other: marks for other, marks in settings.exclude.items() if other != name}
+            options = (
+                Option("Yes, do not assess them", {"exclude": settings.exclude}),
+                Option("No", {"exclude": others}),
+            )
+            questions.append(
+                Question(
+                    (
+                        f"{n:,} people with {listed(settings.exclude[name])} under '{name}' answered "
+                        "the questions. Did they refuse consent?"
+                    ),
+                    options,
+                )
+            )
+    if absent := list(dict.fromkeys(code for scale in scales.values() for code in scale.missing if not is_blank(code))):
+        passed_over.append(f"{listed(absent, 8)} {'was' if len(absent) == 1 else 'were'} read as no answer.")
     if guessed:
         passing = ", ".join(f"{checks[name][0]} on '{name}'" for name in guessed)
         sure = {name: answers for name, answers in checks.items() if name not in guessed}
@@ -105,6 +118,12 @@ def recoding_questions(survey: Survey) -> Iterator[Question]:
             )
 
 
+def _settle_stated(table: Table, name: str, stated: Settings) -> tuple[ScaleSettings, list[Question]]:
+    scale = stated.scales[name]
+    columns = [table.column(item, f"an item of scale '{name}'") for item in scale.items if item not in stated.checks]
+    return settle(Block(name, columns, scale, stated.missing)) if len(columns) > 1 else (scale, [])
+
+
 def _scales(
     table: Table, blocks: dict[str, list[Column]], settings: Settings
 ) -> tuple[dict[str, ScaleSettings], list[Question], list[str]]:
@@ -114,22 +133,22 @@ def _scales(
     siblings = [tuple(sorted(places, key=places.__getitem__)) for places in wordings if places]
     scales, questions, passed_over = {}, [], []
     for name, columns in blocks.items():
-        coder = Coder(
+        block = Block(
             name, columns, ScaleSettings(tuple(column.name for column in columns)), settings.missing, siblings
         )
         try:
-            own = coder.settle()
+            own, asked = settle(block)
             scale = read_scale(table, name, own, settings)
             check_fittable(scale, None)
         except InputError as error:
             passed_over.append(f"'{name}' was not proposed as a scale. {error}")
             continue
-        if not coder.is_ordered:
+        if isinstance(own.categories, tuple) and not shows_an_order(replace(block, scale=own), own.categories):
             passed_over.append(f"'{name}' was not proposed as a scale, since its answers show no order.")
             continue
         codes = scale.codes[:: max(1, len(scale.codes) // JUDGED_ROWS)]
         # A block with an open question stays whole, so that one answer settles it.
-        parts = [np.arange(len(columns))] if coder.questions else trait_clusters(codes)
+        parts = [np.arange(len(columns))] if asked else trait_clusters(codes)
         for number, part in enumerate(parts, 1):
             items = tuple(own.items[at] for at in part)
             categories = (
@@ -143,7 +162,7 @@ def _scales(
                 categories=categories,
                 reverse=reversed_items(replace(scale, items=items, codes=codes[:, part])),
             )
-        questions += coder.questions
+        questions += asked
     return scales, questions, passed_over
 
 

@@ -22,13 +22,16 @@ CLUSTER = r"(school|sch|class|cluster|psu) ?(id)?|idschool|cntschid"
 PAGE_TIMER = (
     r".*page submit|(page|group) ?time.*|time ?(p|page)? ?\d+|time \w+|\w+( \w+)? (time|seconds|secs|rt)|rt \w+"
 )
+TIMER_PARTS = ("first click", "last click", "click count", "page submit")
+LOOSE_TIMER = r"(?!page|group)\w+( \w+)? time"  # as in sleep_time
 TOTAL_TIME = r"duration.*|time (sum|total|taken)|total ?time|interviewtime.*|seconds|time"
-NOT_RATINGS = (
-    r".*(first click|last click|click count|page submit| complete| timestamp| text|"
-    r" do \d+)|do .*|fl \d+.*|status|progress|finished|"
-    r"lastpage|maxpage|missing|missrel|deg \w+|degrade|location\w+|q recaptcha.*|careless|label|"
-    r"(.* )?(age|sex|gender|race|ethnic\w*|education|income|marital|religion|demograph\w*|"
-    r"orientation|edad|sexo|alter|geschlecht|leeftijd)( .*)?"
+PARADATA = (
+    r".*(first click|last click|click count|page submit| complete| timestamp| text| do \d+)|do .*|fl \d+.*|status|"
+    r"progress|finished|lastpage|maxpage|missing|missrel|deg \w+|degrade|location\w+|q recaptcha.*|careless|label"
+)
+DEMOGRAPHIC = (
+    r"(.* )?(age|sex|gender|race|ethnic\w*|education|income|marital|religion|demograph\w*|orientation|"
+    r"edad|sexo|alter|geschlecht|leeftijd)( .*)?"
 )
 CHECK_NAME = r"attention ?check|attn|\batt ?check|\bimc\b|bogus|instructed|infrequency|catch ?(item|trial|\d)|trap"
 CHECK_TEXT = (
@@ -48,7 +51,7 @@ REFUSAL = (
     r"consent|wish|want|acepto|einverstanden|akkoord).*"
 )
 # Qualtrics's response types: preview, test, spam, and their combinations.
-NOT_RESPONSES: tuple[Answer, ...] = (1, 2, 8, 9, 12, 17, "survey preview", "survey test", "spam", "preview", "test")
+NOT_RESPONSES: tuple[Answer, ...] = (1, 2, 8, 9, 12, 17, "survey preview", "survey test", "spam", "preview")
 
 
 def words_of(name: str) -> str:
@@ -59,14 +62,22 @@ def named(table: Table, pattern: str) -> Iterator[Column]:
     return (column for column in table.columns.values() if re.fullmatch(pattern, words_of(column.name)))
 
 
-def is_no_rating(column: Column) -> bool:
+def is_paradata(column: Column) -> bool:
+    return "___" in column.name or _is_called(column, PARADATA) or words_of(column.name).endswith(TIMER_PARTS)
+
+
+def is_demographic(column: Column) -> bool:
+    return _is_called(column, DEMOGRAPHIC)
+
+
+def has(column: Column, answers: Collection[Answer]) -> Bools:
+    return column.spread([answer in answers for answer in column.answers], False, bool)
+
+
+def _is_called(column: Column, pattern: str) -> bool:
     """Long names are question texts, in which a word such as "age" proves nothing."""
     name = words_of(column.name.split(". ")[0])
-    return (
-        "___" in column.name
-        or (len(name) < 45 and name.count(" ") < 5 and re.fullmatch(NOT_RATINGS, name) is not None)
-        or name.endswith(("click", "click count", "page submit"))
-    )
+    return len(name) < 45 and name.count(" ") < 5 and re.fullmatch(pattern, name) is not None
 
 
 def id_column(table: Table) -> str | None:
@@ -137,7 +148,8 @@ def timers(table: Table, items: Collection[str]) -> tuple[str, ...]:
                 pages.append(column.name)
         if not name.endswith(("first click", "last click")):
             after_items = column.name in items
-    return tuple(pages or totals[:1])
+    loose = [name for name in pages if re.fullmatch(LOOSE_TIMER, words_of(name))]
+    return tuple([name for name in pages if len(loose) > 2 or name not in loose] or totals[:1])
 
 
 def attention_checks(table: Table) -> tuple[dict[str, tuple[Answer, ...]], list[str]]:
@@ -145,13 +157,14 @@ def attention_checks(table: Table) -> tuple[dict[str, tuple[Answer, ...]], list[
     instructed = {c.name: _instructed_answer(c) for c in table.columns.values() if 0 < len(c.cells) <= MOST_ANSWERS}
     # A grid's stem may say "select 1 if ..." over every row. A check stands alone.
     shared = Counter(instructed.values())
-    checks, guessed = {}, []
+    checks: dict[str, tuple[Answer, ...]] = {}
+    guessed = []
     for name, answer in instructed.items():
         column, counts = table.columns[name], answers_in([table.columns[name]]).given
         is_named = re.search(CHECK_NAME, words_of(name)[:60]) or re.search(
             CHECK_TEXT, str(plain(f"{name} {column.text}"))
         )
-        if is_no_rating(column) or not counts:
+        if is_paradata(column) or is_demographic(column) or not counts:
             continue
         if answer is not None and (is_named or (shared[answer] < 4 and counts[answer] > counts.total() / 2)):
             checks[name] = (answer,)
@@ -173,27 +186,26 @@ def _instructed_answer(column: Column) -> Answer | None:
 def is_consent(column: Column) -> bool:
     return (
         len(column.counts) <= 2
-        and not is_no_rating(column)
+        and not is_paradata(column)
         and re.search(CONSENT, str(plain(f"{column.name} {column.text}"))) is not None
     )
 
 
 def exclusions(table: Table, answered: Bools) -> dict[str, tuple[Answer, ...]]:
     marks: dict[str, list[Answer]] = {}
-    for column in named(table, "status|distribution ?channel"):
-        is_qualtrics = (
-            any(named(table, "distribution ?channel|response ?id|recorded ?date|duration.*")) and 0 in column.counts
-        )
-        marks[column.name] = [
-            a for a in column.counts if plain(a) in NOT_RESPONSES and (isinstance(a, str) or is_qualtrics)
-        ]
+    if any(named(table, "distribution ?channel|response ?id|recorded ?date|duration.*")):
+        for column in named(table, "status|distribution ?channel"):
+            is_coded = 0 in column.counts and any(named(table, "distribution ?channel|recorded ?date"))
+            marks[column.name] = [
+                a for a in column.counts if plain(a) in NOT_RESPONSES and (isinstance(a, str) or is_coded)
+            ]
     for column in (column for column in table.columns.values() if len(column.cells) <= 3 and is_consent(column)):
         # A consent to something optional, such as being contacted again, leaves the answers valid.
         is_optional = re.search(
             r"contact|future|follow|share|record|e-?mail", str(plain(column.name + column.text[:200]))
         )
         for answer, count in column.counts.items():
-            rows = column.spread([own == answer for own in column.answers], False)
+            rows = has(column, [answer])
             is_refusal = re.fullmatch(REFUSAL, str(plain(column.labels.get(answer, answer)))) and not is_optional
             if count < len(table) / 2 and (is_refusal or not answered[rows].any()):
                 marks.setdefault(column.name, []).append(answer)

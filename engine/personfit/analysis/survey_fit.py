@@ -1,0 +1,178 @@
+"""The whole-survey model as a judge: its judgements of groups or parts, put back in the file's order."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from personfit.analysis.fitted_model import Calibrated
+from personfit.analysis.lapses import Lapses, find_lapses
+from personfit.analysis.notes import survey_notes
+from personfit.analysis.survey_model import Judgement, Respondents, SurveyModel, calibrate
+from personfit.arrays import Codes, Floats, Ints
+from personfit.errors import InputError, listed
+from personfit.models.runtime import slices
+from personfit.simulation import KINDS, draw_whole_survey
+from personfit.survey.survey import Survey
+from personfit.workers import run_all
+
+FEWEST_IN_GROUP = 30
+ROWS_AT_A_TIME = 100_000
+
+
+@dataclass(frozen=True)
+class SurveyFit:
+    survey: Survey = field(repr=False)
+    models: Mapping[str, SurveyModel]  # one under "", or one for each group
+
+    @cached_property
+    def judgements(self) -> list[Judgement]:
+        members = {group: _members(self.survey, group) for group in self.models}
+        parts = [
+            (group, rows[part])
+            for group, rows in members.items()
+            if len(rows)
+            for part in slices(len(rows), ROWS_AT_A_TIME)
+        ]
+        return [
+            Judgement(self.models[g], Respondents(self.survey, rows, self.models[g].preparation), g)
+            for g, rows in parts
+        ]
+
+    @property
+    def main(self) -> Judgement:
+        """The only judgement, or the largest."""
+        return max(self.judgements, key=lambda judged: judged.sample.size)
+
+    def gather(self, finding: Callable[[Judgement], np.ndarray]) -> np.ndarray:
+        parts = [(judged.respondents.rows, finding(judged)) for judged in self.judgements]
+        first = parts[0][1]
+        whole = np.full((len(self.survey), *first.shape[1:]), "" if first.dtype == object else np.nan, first.dtype)
+        for rows, values in parts:
+            whole[rows] = values
+        return whole
+
+    @cached_property
+    def log_odds(self) -> Floats:
+        return self.gather(lambda judged: judged.log_odds)
+
+    @cached_property
+    def log_ratios(self) -> Floats:
+        return self.gather(lambda judged: judged.log_odds - logit(judged.model.parameters.prevalence))
+
+    @cached_property
+    def settled(self) -> tuple[Floats, np.ndarray]:
+        return self.gather(lambda judged: judged.settled[0]), self.gather(lambda judged: judged.settled[1])
+
+    @property
+    def patterns(self) -> np.ndarray:
+        return self.gather(lambda judged: np.array(KINDS, object)[judged.patterns])
+
+    @property
+    def evidence(self) -> Floats:
+        return self.gather(lambda judged: judged.scale_evidence)
+
+    @cached_property
+    def time_evidence(self) -> Floats | None:
+        timed = any(judged.respondents.pace is not None for judged in self.judgements)
+        return self.gather(lambda judged: judged.time_evidence) if timed else None
+
+    @property
+    def style(self) -> Floats:
+        return self.gather(lambda judged: judged.style)
+
+    @property
+    def slopes(self) -> Floats:
+        return self.main.model.parameters.items.slopes
+
+    @property
+    def notes(self) -> list[str]:
+        return survey_notes(self.survey, self.judgements, self.log_odds)
+
+    def lapses(self) -> Lapses | None:
+        found = {id(judged): lapses for judged in self.judgements if (lapses := find_lapses(judged))}
+        if not found:
+            return None
+        first = next(iter(found.values()))
+        return Lapses(first.first, first.starts, self.gather(lambda judged: found[id(judged)].probability))
+
+    def trait(self, scale: int) -> Floats:
+        return self.gather(lambda judged: np.column_stack(judged.trait(scale)))
+
+    def items(self, group: str) -> dict[str, Calibrated]:
+        if group not in self.models:
+            raise InputError(f"There is no calibration for the group '{group}', only for {listed(self.models)}.")
+        parts = zip(self.survey.scales.values(), self.survey.item_slices)
+        return {
+            scale.name: Calibrated(self.models[group].parameters.items[items], scale.items) for scale, items in parts
+        }
+
+    def rescore(self, row: int, codes: Codes) -> Floats:
+        judged = self._judging(row)
+        typical, evidence = judged.rescore(codes)
+        times = 0 if self.time_evidence is None else self.time_evidence[row]
+        return np.array([typical, logit(judged.model.parameters.prevalence) + times + evidence])
+
+    def sequential_evidence(self, row: int, codes: Codes) -> Floats:
+        return self._judging(row).sequential_evidence(codes)
+
+    def draw_typical(self, n: int, rng: np.random.Generator) -> Codes:
+        return draw_whole_survey(
+            self.main.model.parameters, [len(s.items) for s in self.survey.scales.values()], n, rng
+        )
+
+    def _judging(self, row: int) -> Judgement:
+        group = "" if "" in self.models or self.survey.groups is None else self.survey.groups[row]
+        return next(judged for judged in self.judgements if judged.group == group)
+
+
+def fit_survey(survey: Survey, times: bool, by_group: bool, starts: int, seed: int) -> SurveyFit:
+    groups = _large_groups(survey) if by_group else [""]
+    models = run_all(
+        partial(calibrate, survey, times, starts, seed), [_members(survey, g) for g in groups], locally=None
+    )
+    return SurveyFit(survey, dict(zip(groups, list(models))))
+
+
+def stored_fit(survey: Survey, models: Mapping[str, SurveyModel]) -> SurveyFit:
+    """From a calibration or a project."""
+    for fitted in (model.parameters for model in models.values()):
+        n_scales = 1 if fitted.loadings is None else len(fitted.loadings)
+        if not np.array_equal(fitted.items.n_categories, survey.n_categories) or len(survey.scales) != n_scales:
+            raise InputError(
+                "The stored parameters do not match the stored scales, so the file is damaged. Save it again."
+            )
+    if "" not in models:
+        if survey.groups is None:
+            raise InputError(
+                f"The calibration has a model for each of {listed(models)}, so the file needs its group column."
+            )
+        unknown = set(survey.groups[survey.answered > 0]) - set(models)
+        if unknown or not set(survey.groups) & set(models):
+            raise InputError(
+                f"The calibration knows the groups {listed(models)}, but not "
+                f"{listed(sorted(unknown or set(survey.groups)))}. Calibrate them, or leave them out."
+            )
+    return SurveyFit(survey, models)
+
+
+def _members(survey: Survey, group: str) -> Ints:
+    return np.flatnonzero(survey.groups == group) if group else np.arange(len(survey))
+
+
+def _large_groups(survey: Survey) -> list[str]:
+    if survey.groups is None:
+        raise InputError("To calibrate groups separately, name the `group` column in the settings.")
+    answered = pd.Series(survey.answered > 0)
+    counted = answered if survey.weights is None else answered & (survey.weights > 0)
+    sizes = counted[answered].groupby(survey.groups[answered]).sum()
+    small = sizes.index[sizes < FEWEST_IN_GROUP]
+    if len(small):
+        raise InputError(
+            f"Fewer than {FEWEST_IN_GROUP} people answered in {listed(small)}, too few to calibrate apart. "
+            "Merge small groups, or calibrate everyone together."
+        )
+    return list(sizes.index)

@@ -1,0 +1,185 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import logit
+
+import personfit as pf
+from personfit.analysis.person import Person
+from personfit.analysis.power import survey_power
+from personfit.analysis.verdicts import GrayZone
+from personfit.persons.patterns import describe_patterns
+from personfit.review.findings import power_sentence
+from personfit.simulation import KINDS, draw_careless
+
+BASE = {"n": 800, "scales": 4, "reverse": 2, "difficulty_sd": 0.3}
+
+
+def screened(**changes):
+    simulated = pf.simulate(**BASE | changes)
+    return pf.screen(simulated.survey), simulated.truth
+
+
+def test_each_kind_is_found_and_named(staff):
+    truth = staff.survey.table.frame["careless"] == "1"
+    flagged = staff.persons["posterior"] > 0.5
+    assert flagged[truth].mean() > 0.9
+    assert flagged[~truth].mean() < 0.02
+    assert staff.prevalence.low < truth.mean() < staff.prevalence.high
+    assert set(staff.persons["pattern"][flagged]) == set(KINDS)
+    assert list(staff.persons)[:4] == ["id", "verdict", "posterior", "log_odds"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_patterns_are_described_as_they_were_made(kind):
+    codes = draw_careless(kind, 300, np.full(30, 5), np.random.default_rng(0))
+    assert np.mean(describe_patterns([(codes, np.full(30, 5))]) == KINDS.index(kind)) > 0.85
+
+
+def test_the_evidence_adds_up_to_the_log_odds(staff):
+    prior = logit(staff.whole.main.model.parameters.prevalence)
+    assert_allclose(prior + staff.evidence.sum(axis=1) + staff.time_evidence, staff.log_odds, atol=1e-8)
+
+
+def test_checks_are_shown_and_never_fitted(staff):
+    assert "attention" not in staff.survey.items
+    failed = staff.check_agreement()["failed any"] / staff.check_agreement().sum(axis=1)
+    assert failed["aberrant"] > 0.5 > 0.05 > failed["typical"]
+
+
+def test_prevalence_by_group_follows_the_truth(staff):
+    truth = (staff.survey.table.frame["careless"] == "1").groupby(staff.survey.groups).mean()
+    assert_allclose(staff.prevalence_by_group["estimate"], truth, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    "honest", [{"style_sd": 0.5}, {"shape": "floor", "reverse": 0}, {"reverse": 0, "correlation": 0.8}, {"fast": 0.25}]
+)
+def test_honest_people_are_not_flagged(honest):
+    assert (screened(**honest)[0].log_odds > 0).mean() < 0.01
+
+
+def test_style_is_recovered():
+    result, truth = screened(style_sd=0.5)
+    assert result.persons["style"].corr(-truth["style"]) > 0.85
+
+
+def test_a_majority_of_straight_liners_does_not_invert_the_fit():
+    result, truth = screened(careless={"straight line": 0.6})
+    assert ((result.log_odds > 0) == truth["careless"]).mean() > 0.97
+
+
+def test_mirrored_codes_and_shuffled_rows_give_the_same_posteriors():
+    simulated = pf.simulate(**BASE | {"n": 400, "careless": {"random": 0.05, "one-sided": 0.05}, "missing": 0.05})
+    mirrored = replace(simulated, answers=(6 - simulated.answers).iloc[::-1].reset_index(drop=True))
+    assert_allclose(
+        pf.screen(mirrored.survey).persons["posterior"][::-1],
+        pf.screen(simulated.survey).persons["posterior"],
+        atol=1e-5,
+    )
+
+
+def test_where_all_items_point_one_way_only_random_or_fast_people_are_aberrant():
+    design = {"reverse": 0, "difficulty_sd": 0.6, "careless": {"straight line": 0.1, "random": 0.05}}
+    result, truth = screened(**design)
+    aberrant = (result.persons["verdict"] == "aberrant").groupby(truth["kind"]).mean()
+    assert aberrant["straight line"] == 0
+    assert aberrant["random"] > 0.8
+    assert "one way" in result.persons["reason"][truth["kind"] == "straight line"].mode()[0]
+    assert "cannot expose" in power_sentence(result.whole.main, survey_power(result.whole.main))
+    timed, _ = screened(**design, fast=0.0)
+    assert (timed.persons["verdict"] == "aberrant")[truth["kind"] == "straight line"].mean() > 0.25
+
+
+def test_an_honest_minority_stays_undecided_and_is_typical_when_calibrated_apart():
+    simulated = pf.simulate(**BASE | {"n": 1200, "opposite": 0.1, "difficulty_sd": 0.8})
+    minority = simulated.truth["opposite"]
+    survey = pf.read(simulated.table.assign(version=minority), replace(simulated.settings, group="version"))
+    assert (pf.screen(survey).persons["verdict"][minority] == "undecided").mean() > 0.9
+    assert (pf.screen(survey, by_group=True).persons["verdict"] == "typical").mean() > 0.99
+
+
+def test_lapses_are_found_with_their_start_and_change_no_verdict():
+    result, truth = screened(scales=6, items=10, lapse=0.1)
+    found = result.persons["lapse_probability"] > 0.5
+    assert found[truth["lapsed"]].mean() > 0.7
+    assert found[~truth["lapsed"]].mean() < 0.01
+    assert result.persons["lapse_from"][found].mode()[0] == "scale_5"
+
+
+def test_badly_fitting_scales_are_named_and_flag_nobody():
+    simulated = pf.simulate(**BASE | {"second_trait": 0.9})
+    simulated.answers["s1_02"] = simulated.answers["s1_01"].where(np.arange(800) % 25 > 0, 3)
+    result = pf.screen(simulated.survey)
+    assert any("'s1_02' nearly repeats 's1_01'" in note for note in result.notes)
+    assert any("'scale_2' seems to hold two traits" in note for note in result.notes)
+    assert (result.log_odds > 0).mean() < 0.005
+
+
+def test_few_answers_and_blocks_missing_by_design():
+    simulated = pf.simulate(**BASE | {"careless": 0.1})
+    answers = simulated.answers
+    answers.iloc[:400, :8] = answers.iloc[400:, 24:] = answers.iloc[0] = answers.iloc[401, 3:] = np.nan
+    persons = pf.screen(simulated.survey).persons
+    assert persons.loc[persons["verdict"] == "not assessed", "reason"].to_dict() == {
+        0: "no answers",
+        401: "too few answers",
+    }
+    assert ((persons["posterior"] > 0.5) == simulated.truth["careless"]).mean() > 0.97
+
+
+def test_the_papers_model_takes_the_largest_posterior(staff):
+    paper = pf.screen(staff.survey, "paper")
+    assert_allclose(paper.persons["posterior"], np.max([fit.posterior for fit in paper.scales.values()], axis=0))
+
+
+def test_on_multiple_choice_items_the_random_class_guesses():
+    rng, key = np.random.default_rng(0), list("ABCD") * 8
+    knows = rng.normal(1, 1, (1500, 1)) + np.linspace(-1, 1, 32) + rng.logistic(size=(1500, 32)) > 0
+    knows[:150] = False
+    table = pd.DataFrame(np.where(knows, key, rng.choice(list("ABCD"), knows.shape))).add_prefix("q")
+    result = pf.screen(pf.read(table, {"scales": {"test": {"items": list(table), "key": key}}}))
+    fit = result.scales["test"]
+    right = fit.scale.codes.sum(axis=1)
+    assert_allclose(
+        fit.mixture.posterior.if_careless[fit.data.sample.case_of], right * np.log(0.25) + (32 - right) * np.log(0.75)
+    )
+    assert fit.mixture.prevalence == pytest.approx(0.1, abs=0.02)
+    assert (result.log_odds[:150] > 0).mean() > 0.9
+
+
+def test_simulated_cutoffs_flag_five_percent_of_honest_people():
+    flags = screened(n=2000, missing=0.05)[0].indices.flags()
+    assert_allclose(flags[["lz_star", "guttman", "u3", "ht", "variability", "person_total"]].mean(), 0.05, atol=0.02)
+
+
+def test_the_card_names_answers_that_really_turn_the_verdict(staff):
+    person = Person(staff, int(np.abs(staff.log_odds - 0.7).argmin()))
+    without = person.codes.copy()
+    without[person.hinges] = -1
+    own, changed = staff.judge.rescore(person.row, np.array([person.codes, without]))[1]
+    assert own == pytest.approx(staff.log_odds[person.row])
+    assert own > 0 > changed
+    assert len(person.trace) == staff.survey.answered[person.row]
+    assert_allclose(person.expected.sum(axis=1), 1)
+    assert not Person(staff, int(staff.log_odds.argmax())).hinges
+
+
+@pytest.mark.parametrize(("wrong_removal", "review"), [(1, 0.2), (5, 0.3), (0.5, 0.1), (2, 3)])
+def test_the_zone_from_costs_takes_the_cheapest_action(wrong_removal, review):
+    posterior = np.linspace(0.003, 0.993, 100)
+    cheapest = np.argmin([posterior, np.full(100, review), wrong_removal * (1 - posterior)], axis=0)
+    assert (
+        GrayZone.from_costs(wrong_removal, review).verdicts(logit(posterior), logit(posterior)).tolist()
+        == cheapest.tolist()
+    )
+
+
+def test_bells_finding_holds_on_the_sample(samples):
+    result = pf.screen(pf.read(samples / "reading_test/data.csv", samples / "reading_test/settings.toml"))
+    analysis = result.reliability("question")
+    assert (analysis.fit_correlations()["these data"] < -0.7).all()
+    assert analysis.fit_correlations()["Bell"].tolist() == [-0.84, -0.9, -0.91]
+    assert analysis.components()["communality"].mean() > 0.8

@@ -1,0 +1,36 @@
+from dataclasses import replace
+
+import personfit as pf
+from personfit.analysis.person import CAUTION
+from personfit.analysis.verdicts import GrayZone
+from personfit.report.render import render_report
+from personfit.review.decisions import Log
+from personfit.review.findings import methods_paragraph
+from personfit.review.outcome import Outcome
+
+
+def test_respondents_are_named_only_if_asked_for():
+    simulated = pf.simulate(200, careless=0.2, shape="modal")
+    table = simulated.table.assign(id=[f"person{n // 2}@example.org" for n in range(200)])
+    result = pf.screen(pf.read(table, replace(simulated.settings, exclude={"id": ("person7@example.org",)})))
+    outcome = Outcome(result, GrayZone(), Log().decide(result, GrayZone(), [3], "remove", note="my neighbour"))
+    plain, detailed = render_report(outcome), render_report(outcome, respondents=True)
+    for private in ("@example.org", "my neighbour"):
+        assert private in detailed
+        assert private not in plain
+        assert private not in pf.calibration_of(result).to_json()
+    assert CAUTION in plain
+
+
+def test_the_methods_paragraph_reports_both_models_and_tells_them_apart(staff):
+    outcome = Outcome(staff, GrayZone())
+    paragraph = methods_paragraph(outcome)
+    lowest = min(fit.mixture.prevalence for fit in staff.scales.values())
+    for words in (
+        "published mixture",
+        "not been peer reviewed",
+        f"{lowest:.1%}",
+        f"{staff.prevalence.estimate:.1%}",
+        f"n = {outcome.counts['aberrant']}",
+    ):
+        assert words in paragraph

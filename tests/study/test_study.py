@@ -1,0 +1,170 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import personfit as pf
+from cases import fitted
+from personfit.analysis import landscape
+from personfit.analysis.accuracy import adjusted_rand, matthews, roc
+from personfit.analysis.verdicts import GrayZone
+from personfit.charts import study as charts
+from personfit.study import planning, results
+from personfit.study.design import Design
+from personfit.study.lab import LESSONS, Experiment, Setting, student_experiment, student_posterior
+from personfit.study.runner import in_order, remaining_batches
+
+SMALL = Design(prevalence=(0.0, 0.2), n=(1000,), loading=(0.7,))
+
+
+def study(design, replications, workers=1):
+    return in_order([row for batch in remaining_batches(design, replications, [], workers) for row in batch])
+
+
+@pytest.fixture(scope="module")
+def rows():
+    return study(SMALL, 12)
+
+
+def test_table_1_comes_out_as_published(rows):
+    table = results.table_1(SMALL, rows)
+    assert_allclose(table.xs("GRM, here", level=1), table.xs("GRM, paper", level=1), atol=0.12)
+    assert_allclose(table.loc["modal", "true"], [1.78, -4.41, 0, 4.41, 0.04, 0.5, 0.96], atol=0.01)
+
+
+def test_the_outcomes_and_figures_are_computed(rows):
+    outcomes = results.beside_the_paper(rows)["here"]
+    assert outcomes["Slope bias, GRM"] < -0.15
+    assert abs(outcomes["Slope bias, mixture"]) < 0.02
+    assert outcomes["False alarms in clean data, traditional"] == pytest.approx(0.05, abs=0.005)
+    assert all(len(figure.data) and figure.to_dict() for figure in charts.figures(rows).values())
+
+
+def test_effect_sizes_match_least_squares(rows):
+    design = pd.get_dummies(rows["shape"]).to_numpy(float)
+    residual = np.linalg.lstsq(design, rows["loading_bias_grm"])[1][0]
+    ours = results.effect_sizes(rows).set_index(["outcome", "factor"]).loc["loading_bias_grm", "shape"]
+    assert ours["single"] == pytest.approx(100 * (1 - residual / (rows["loading_bias_grm"].var(ddof=0) * len(rows))))
+
+
+def test_agreement_measures_match_their_definitions():
+    rng = np.random.default_rng(0)
+    truth = rng.random(60) < 0.3
+    score = (truth + rng.normal(size=60)).round()
+    flagged, pairs = score > 0, np.triu_indices(60, 1)
+    assert matthews(flagged, truth) == pytest.approx(np.corrcoef(flagged, truth)[0, 1])
+    assert roc(score, truth)[2] == pytest.approx((np.sign(score[truth, None] - score[~truth]).mean() + 1) / 2)
+    a, b = (np.equal.outer(own, own)[pairs] for own in (flagged, truth))
+    assert adjusted_rand(flagged, truth) == pytest.approx(
+        (np.mean(a & b) - a.mean() * b.mean()) / ((a.mean() + b.mean()) / 2 - a.mean() * b.mean())
+    )
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a Ctrl-C signal")
+def test_an_interrupted_study_resumes_to_the_same_rows_with_any_workers(run, tmp_path):
+    arguments = [
+        "study",
+        "--n",
+        "200",
+        "--shape",
+        "modal",
+        "--loading",
+        "0.7",
+        "--prevalence",
+        "0.1",
+        "--out",
+        str(tmp_path),
+    ]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "personfit", *arguments, "--replications", "100000", "--workers", "2"],
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+    while not (tmp_path / "replications.csv").exists() and process.poll() is None:
+        time.sleep(0.1)
+    process.send_signal(signal.SIGINT)
+    assert (process.communicate()[1].strip(), process.returncode) == ("Interrupted.", 130)
+
+    total = len(pd.read_csv(tmp_path / "replications.csv")) + 5
+    assert run(*arguments, "--replications", total, "--workers", 1).exit_code == 0
+    resumed = pd.read_csv(tmp_path / "replications.csv", float_precision="round_trip")
+    assert resumed["replication"].tolist() == list(range(total))
+    pd.testing.assert_frame_equal(
+        resumed.head(30), study(Design((0.1,), (200,), (0.7,), ("modal",)), 30), check_exact=True
+    )
+    assert "another study" in run(*arguments, "--items", 5).stderr
+
+
+def test_a_dask_cluster_gives_the_same_results_when_a_worker_is_killed(rows, staff):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=2, **options) as local, pf.cluster(local.scheduler_address):
+        done, victim = [], local.workers[0].pid
+        for count, batch in enumerate(remaining_batches(SMALL, 12, [])):
+            done += batch
+            if count == 1:
+                os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
+        replicates = landscape.bootstrap(fitted("modal"), 10).replicates
+        apart = pf.screen(staff.survey, by_group=True, starts=1)
+        assert local.workers[0].pid != victim
+        assert sum(distributed.get_client().run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 6
+    pd.testing.assert_frame_equal(in_order(done), rows)
+    pd.testing.assert_frame_equal(replicates, landscape.bootstrap(fitted("modal"), 10).replicates)
+    assert_allclose(apart.log_odds, pf.screen(staff.survey, by_group=True, starts=1).log_odds, atol=1e-6)
+
+
+def test_a_fitted_scale_can_be_the_truth():
+    own = study(Design((0.1,), (2000,), truth=Design.truth_of(fitted("mixed").mixture.items)), 4)
+    assert own["estimated_prevalence"].mean() == pytest.approx(0.1, abs=0.02)
+
+
+def test_more_items_and_reversed_ones_catch_more():
+    planned = planning.plan(fitted("clean").grm.items)
+    rates = planned.set_index(["pattern", "items", "reversed"])["hit_rate"]
+    assert rates["random", 24, 0] > rates["random", 4, 0] + 0.3
+    assert rates["one-sided", 8, 4] > rates["one-sided", 8, 0] + 0.3
+    assert planning.smallest_designs(planned, 0.8).loc["random", "hit rate"] >= 0.8
+
+
+def test_sliders_keep_the_random_draws():
+    few, many = (Experiment(Setting(prevalence=share)).simulated for share in (0.1, 0.2))
+    same = few.truth["careless"] == many.truth["careless"]
+    assert (many.truth["careless"] >= few.truth["careless"]).all()
+    assert few.answers[same].equals(many.answers[same])
+    assert Experiment(Setting(items=12, prevalence=0.1)).simulated.answers.iloc[:, :8].equals(few.answers)
+
+
+def lesson(name, **changes):
+    return Experiment(replace(LESSONS[name].setting, **changes))
+
+
+def test_the_lessons_show_what_they_claim():
+    def tally(name, **changes):
+        return lesson(name, **changes).tally(GrayZone())
+
+    def lz(**changes):
+        own = lesson("Why lz misses a straight line", **changes)
+        return own.fit.persons["lz_star"][own.careless].mean()
+
+    slopes = {name: model.slopes.mean() for name, model in lesson("Calibration bias").models(True).items()}
+    assert slopes["GRM"] < 0.8 * slopes["Truth"] < 0.9 * slopes["Mixture"]
+    assert (
+        tally("Why skewed scales are hard")["Caught"] < tally("Why skewed scales are hard", shape="modal")["Caught"] / 3
+    )
+    assert lz() > 1 > -1 > lz(reverse=4)
+    extreme = "Why extreme responders are wrongly flagged"
+    assert tally(extreme)["Wrongly flagged"] > 100 > 5 > tally(extreme, style_sd=0)["Wrongly flagged"]
+    assert tally("What more scales buy", scales=5)["Caught"] > 2 * tally("What more scales buy")["Caught"]
+
+
+def test_a_students_probability_starts_at_the_prevalence_and_follows_the_answers():
+    own = student_experiment(Setting())
+    assert student_posterior(own, [None] * 8) == pytest.approx(own.fit.mixture.prevalence)
+    assert student_posterior(own, [3] * 8) < 0.01 < 0.99 < student_posterior(own, [1, 4] * 4)

@@ -1,0 +1,283 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import personfit as pf
+from personfit.survey.reader import OpenQuestion, reading_of
+from personfit.survey.settings import parse_settings
+from personfit.survey.vocabulary import means_no_answer, places_of
+
+N = 300
+RNG = np.random.default_rng(0)
+
+
+def block(names, seed=0, **design):
+    names = [f"{names}{n}" for n in range(1, 7)] if isinstance(names, str) else names
+    return pf.simulate(N, items=len(names), seed=seed, **design).answers.astype(int).set_axis(names, axis=1)
+
+
+def worded(*words, **design):
+    return block("q", categories=len(words), **design).map(lambda code: words[code - 1])
+
+
+def items_of(reading):
+    return [list(scale.items) for scale in reading.survey.scales.values()]
+
+
+def only(reading):
+    (scale,) = reading.survey.settings.scales.values()
+    return scale
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "Strongly disagree|Disagree|Somewhat disagree|Neither agree nor disagree|Somewhat agree|Agree|Strongly agree",
+        "Not at all important|Slightly important|Moderately important|Very important|Extremely important",
+        "Very unlikely|Unlikely|Neutral|Likely|Very likely",
+        "Very dissatisfied|Dissatisfied|Satisfied|Very satisfied",
+        "Never|Almost never|Sometimes|Fairly often|Very often",
+        "Not at all|Several days|More than half the days|Nearly every day",
+        "Very slightly or not at all|A little|Moderately|Quite a bit|Extremely",
+        "A1|A2|A3",
+        "Poor|Fair|Good|Very good|Excellent",
+        "Disagree a lot|Disagree a little|Agree a little|Agree a lot",
+        "1 - Never|2|3|4 - Always",
+        "Not sensitive 1|2|3|Very sensitive 10",
+        "Totalmente en desacuerdo|En desacuerdo|Ni de acuerdo ni en desacuerdo|De acuerdo|Totalmente de acuerdo",
+        "Nunca|Casi nunca|A veces|Casi siempre|Siempre",
+        "Discordo totalmente|Discordo parcialmente|Indiferente|Concordo parcialmente|Concordo totalmente",
+        "Pas du tout d'accord|Plutôt pas d'accord|Ni d'accord ni pas d'accord|Plutôt d'accord|Tout à fait d'accord",
+        "Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu",
+        "Trifft gar nicht zu|Trifft eher nicht zu|Trifft eher zu|Trifft völlig zu",
+        "Helemaal mee oneens|Mee oneens|Neutraal|Mee eens|Helemaal mee eens",
+        "Nooit|Zelden|Soms|Vaak|Altijd",
+    ],
+)
+def test_answer_words_are_put_in_order(scale):
+    words = scale.split("|")
+    places = places_of(sorted(words))
+    assert sorted(places, key=places.get) == words
+    assert not any(map(means_no_answer, words))
+
+
+def test_an_end_of_a_scale_is_not_taken_for_no_answer():
+    assert all(
+        map(means_no_answer, ["N/A", "Don't know", "Prefer not to say", "Weiß nicht", "No lo sé", "Does not apply"])
+    )
+    assert not any(map(means_no_answer, ["Does not apply at all", "Very unsure", "None", "No"]))
+
+
+def test_case_spaces_a_typo_and_not_applicable_are_tolerated():
+    words = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
+    table = worded(*words)
+    table.iloc[:4, 0] = [" strongly  AGREE", "Stronlgy disagree", "N/A", "neutral "]
+    survey = pf.read(table)
+    assert survey.codes[:4, 0].tolist() == [4, 0, -1, 2]
+    assert np.array_equal(survey.codes[4:], block("q").to_numpy()[4:] - 1)
+
+
+def test_a_qualtrics_export_is_understood(tmp_path):
+    seconds = lambda: RNG.lognormal(3, 0.4, N).round(2)  # noqa: E731
+    table = pd.concat(
+        [
+            pd.DataFrame(
+                {
+                    "Status": ["Survey Preview", "Spam", *["IP Address"] * (N - 2)],
+                    "Duration (in seconds)": seconds(),
+                    "ResponseId": [f"R_{n}" for n in range(N)],
+                }
+            ),
+            pd.DataFrame({"consent": ["I agree"] * (N - 1) + ["I do not agree"], "intro_Page Submit": seconds()}),
+            block(["mood_1", "mood_2", "mood_3", "mood_4"], reverse=1).assign(
+                mood_5=np.where(RNG.random(N) < 0.9, 2, 4)
+            ),
+            pd.DataFrame(
+                {
+                    "t_First Click": seconds(),
+                    "t_Page Submit": seconds(),
+                    **{f"t{n}_Click Count": RNG.integers(1, 6, N) for n in range(3)},
+                }
+            ),
+            pd.DataFrame(RNG.permuted(np.tile([1, 2, 3, 4], (N, 1)), axis=1)).add_prefix("rank_"),
+            pd.DataFrame(np.where(RNG.random((N, 5)) < 0.5, "1", "")).add_prefix("uses_"),
+            pd.DataFrame(
+                {"gender": RNG.integers(1, 4, N), "education": RNG.integers(1, 6, N), "income": RNG.integers(1, 6, N)}
+            ),
+            pd.DataFrame(
+                {
+                    "country": RNG.choice(["NL", "DE"], N),
+                    "weight": RNG.normal(70, 9, N),
+                    "pspwght": RNG.uniform(0.5, 2, N),
+                }
+            ),
+        ],
+        axis=1,
+    )
+    texts = [f"Question on {name}" if name != "mood_5" else "Please select 2 for this item" for name in table]
+    pd.concat([pd.DataFrame([texts], columns=table.columns), table]).to_csv(tmp_path / "export.csv", index=False)
+    reading = reading_of(tmp_path / "export.csv")
+    settings = reading.survey.settings
+    assert items_of(reading) == [["mood_1", "mood_2", "mood_3", "mood_4"]]
+    assert (settings.id, settings.weight, settings.group, settings.times) == (
+        "ResponseId",
+        "pspwght",
+        "country",
+        ("t_Page Submit",),
+    )
+    assert (settings.checks, only(reading).reverse) == ({"mood_5": (2,)}, ("mood_3",))
+    persons = pf.screen(reading.survey).persons
+    assert persons.index[persons["verdict"] == "not assessed"].tolist() == [0, 1, N - 1]
+    assert persons["reason"][1] == "not a respondent: Status is Spam"
+
+    again = reading_of(tmp_path / "export.csv", parse_settings(settings.to_toml().encode()))
+    assert (again.survey.digest, again.questions) == (reading.survey.digest, ())
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "{scale}{item}",
+        "{scale}_{item}",
+        "How do you feel about {scale}? [Row {letter}]",
+        "{scale}[SQ00{item}]. A long question",
+        "survey_{scale}_0{item}",
+        "{scale}14{letter}",
+    ],
+)
+def test_scales_are_found_by_their_names(name):
+    names = [[name.format(scale=scale, item=n + 1, letter="ABCD"[n]) for n in range(4)] for scale in ("work", "home")]
+    assert items_of(reading_of(pd.concat([block(own, seed) for seed, own in enumerate(names)], axis=1))) == names
+
+
+def test_where_the_names_say_nothing_correlations_find_the_traits():
+    answers = pf.simulate(600, scales=3, items=6, reverse=2, correlation=0.2).answers
+    table = answers.iloc[:, np.arange(18).reshape(3, 6).T.ravel()].set_axis([f"Q{n}" for n in range(18)], axis=1)
+    assert items_of(reading_of(table)) == [[f"Q{n}" for n in range(first, 18, 3)] for first in range(3)]
+
+
+def test_points_on_a_scale_are_not_dropped_as_missing():
+    assert only(reading_of(worded("Very unsure", "Unsure", "Sure", "Very sure"))).missing == ()
+    assert only(reading_of(block("q", categories=6).map(lambda code: code - 3 - (code < 4)))).categories == (
+        -3,
+        -2,
+        -1,
+        1,
+        2,
+        3,
+    )
+
+
+def test_names_alone_exclude_nobody_and_hide_no_scale():
+    table = block("age_").assign(
+        Status=["test", "control"] * (N // 2), sleep_time=RNG.uniform(300, 600, N), duration=RNG.uniform(50, 90, N)
+    )
+    settings = pf.read(table).settings
+    assert (list(settings.scales), settings.exclude, settings.times) == (["age"], {}, ("duration",))
+
+
+def test_a_data_frames_index_reaches_the_person_table():
+    table = block("q").iloc[100:]
+    assert pf.screen(pf.read(table), "paper").persons.index.equals(table.index)
+
+
+def test_codes_that_start_anywhere_are_one_format():
+    table = block("q")
+    assert np.array_equal(pf.read(table + [0, 5, 5, 10, 0, 15]).codes, table - 1)  # noqa: RUF005
+
+
+UNUSUAL = ("Not at all useful", "Slightly useful", "Useful", "Fairly useful", "Very useful")
+
+
+def zero_for_no_answer():
+    return block("q", loading=0.8).mask(RNG.random((N, 6)) < 0.15, 0)
+
+
+QUESTIONS = {
+    "a last code for no answer": (lambda: zero_for_no_answer().replace(0, 6), "place of 6", "missing", (6,)),
+    "words in an unusual order": (lambda: worded(*UNUSUAL, loading=0.8), "another order", "categories", UNUSUAL),
+    "codes out of order": (
+        lambda: block("q", loading=0.8).map({1: 1, 2: 6, 3: 2, 4: 3, 5: 4}.get),
+        "order",
+        "categories",
+        (1, 6, 2, 3, 4),
+    ),
+    "zero": (zero_for_no_answer, "does not apply", "missing", (0,)),
+    "never chosen": (lambda: block("q").clip(2), "no answer '1'", "categories", (1, 2, 3, 4, 5)),
+    "sliders": (lambda: block("q", categories=101) - 1, "sliders", "bins", 5),
+    "don't know": (
+        lambda: worded("Totally false", "False", "Don't know", "True", "Totally true"),
+        "middle",
+        "missing",
+        (),
+    ),
+    "an end never chosen": (
+        lambda: worded("Disagree", "Neutral", "Agree", "Strongly agree"),
+        "Strongly disagree",
+        "categories",
+        ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", QUESTIONS)
+def test_what_the_file_cannot_settle_is_asked_with_its_best_answer(case):
+    make, words, setting, best = QUESTIONS[case]
+    table = make()
+    reading = reading_of(table)
+    (question,) = reading.questions
+    assert words in question.text
+    assert getattr(only(reading), setting) == best
+    with pytest.warns(OpenQuestion, match="in the settings"):
+        pf.read(table)
+    for choice in range(len(question.options)):
+        assert not reading_of(table, question.answered(reading.survey.settings, choice)).questions
+
+
+def test_unknown_words_are_ordered_by_the_answers_and_nominal_ones_are_no_scale():
+    words = ("icy", "cold", "mild", "warm", "hot")
+    reading = reading_of(worded(*words, loading=0.8))
+    assert only(reading).categories in (words, words[::-1])
+    assert "order is not known" in reading.questions[0].text
+    with pytest.raises(pf.InputError, match="no order"):
+        pf.read(pd.DataFrame(RNG.choice(["red", "green", "blue"], (N, 5))).add_prefix("colour"))
+
+
+def test_items_reversed_already_can_be_turned_back():
+    given = block("q", reverse=2)
+    recoded = given.assign(q2=6 - given["q2"], q5=6 - given["q5"])
+    reading = reading_of(recoded, {"scales": {"s": {"items": list(given), "reverse": ["q2", "q5"]}}})
+    (question,) = reading.questions
+    assert np.array_equal(pf.read(recoded, question.answered(reading.survey.settings, 1)).codes, given - 1)
+
+
+@pytest.mark.parametrize("stray", ["abc", 55])
+def test_a_stray_answer_stops_the_reading(stray):
+    table = block("q").astype(object)
+    table.iloc[6, 2] = stray
+    with pytest.raises(pf.InputError, match=f"'{stray}'.*'q3', row 7.*missing"):
+        pf.read(table)
+
+
+def test_a_codebook_gives_texts_and_labels(tmp_path):
+    block("q").to_csv(tmp_path / "data.csv", index=False)
+    (tmp_path / "book.csv").write_text('item,text,labels\nq1,"I read, often",1=never; 5=always\n')
+    (tmp_path / "settings.toml").write_text('codebook = "book.csv"')
+    (scale,) = pf.read(tmp_path / "data.csv", tmp_path / "settings.toml").scales.values()
+    assert (scale.texts[0], scale.labels[0]) == ("I read, often", ("never", "2", "3", "4", "always"))
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"wieght": "w"}, "Did you mean 'weight'"),
+        ({"scales": {"s": {"itmes": ["q1"]}}}, "Did you mean 'items'"),
+        ({"scales": {"s": {"items": ["q1", "Q2"]}}}, "Did you mean 'q2'"),
+        ({"scales": {"s": {"items": ["q1", "q2"], "weight": "w"}}}, "belongs above"),
+        ({"scales": {"a": {"items": ["q1", "q2"]}, "b": {"items": ["q2", "q3"]}}}, "'q2' is both"),
+        ({"id": 3}, "must be text"),
+    ],
+)
+def test_mistakes_in_the_settings_are_named(settings, words):
+    with pytest.raises(pf.InputError, match=words):
+        pf.read(block("q"), settings)
