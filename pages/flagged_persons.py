@@ -32,7 +32,7 @@ with beside_title:
 outcome = current_outcome(workspace)
 result = outcome.result
 with toolbar:
-    reviewing.undo_button(workspace, outcome)
+    reviewing.undo_button(workspace, data, outcome)
 with top:
     widgets.finding(findings.headline(outcome), MODEL_NAMES[result.model])
     opening.offer_kept_decisions(workspace, data)

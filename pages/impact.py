@@ -16,10 +16,10 @@ survey, state = outcome.result.survey, (outcome.zone, len(outcome.log.entries), 
 scales, columns = list(survey.scales), [] if workspace.presenting else fairness.grouping_columns(survey)
 impact = compute(workspace, "Preparing the scores", lambda: Impact(outcome), *state)
 group = [name for name in columns if name == survey.settings.group]
-results, fair = compute(
-    workspace, "Comparing the results", lambda: (impact.headline(), fairness.headline(impact, group)), *state
+results, uneven = compute(
+    workspace, "Comparing the results", lambda: (impact.headline(), fairness.uneven(impact, group)), *state
 )
-widgets.finding(f"{results} {fair}", MODEL_NAMES[outcome.result.model])
+widgets.finding(f"{results} {fairness.headline(uneven)}", MODEL_NAMES[outcome.result.model])
 
 view = widgets.view("impact", ["Scales", "Correlations", "Your comparison", "Fairness"])
 if view == "Scales":
@@ -55,14 +55,18 @@ elif view == "Your comparison":
     widgets.chart(sweep, "The statistic across cut-offs")
 else:
     choices = [*(("column", name) for name in columns), *(("score on", name) for name in scales)]
-    by, name = st.selectbox("Removal rates by", choices, format_func=" ".join, width=420)
+    worst = choices.index(tuple(uneven.iloc[0][["by", "name"]])) if len(uneven) else 0
+    by, name = st.selectbox("Removal rates by", choices, worst, format_func=" ".join, width=420)
     rates = fairness.by_group(impact, name) if by == "column" else fairness.by_level(impact, name)
     if by == "column" and name not in group:
-        widgets.finding(fairness.headline(impact, [name], scales=False))
+        widgets.finding(fairness.headline(fairness.uneven(impact, [name], scales=False)))
     widgets.chart(
         models.prevalences(rates.set_index("level"), "rate", "Share removed, with 95% interval"), "Removal rates"
     )
     widgets.table(rates.drop(columns="others"), "Removal rates", ["rate", "low", "high"], hide_index=True)
+    if len(uneven) > 1:
+        st.caption("All that stand out:")
+        widgets.table(uneven, "Groups that bear the removals", ["rate", "others"], hide_index=True)
 
 widgets.method(
     "A score is the mean of a person's answers, with reversed items turned round. "

@@ -32,7 +32,7 @@ with stage:
         st.info(f"**Try:** {lesson.try_this}" + (f" **Notice:** {lesson.notice}" if revealed else ""))
 
     with st.container(horizontal=True):
-        if st.button("Send to the other pages", icon=":material/send:"):
+        if st.button("Send to the other pages" + " (closes your file)" * bool(workspace.data), icon=":material/send:"):
             workspace.open(experiment.csv(), "simulated_in_the_lab.csv", experiment.simulated.settings)
             st.switch_page(page("Flagged persons"))
         widgets.download("Download the data", experiment.csv, "simulated.csv")

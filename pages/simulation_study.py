@@ -59,7 +59,12 @@ elif rows is not None and view == "Table 1":
     )
 elif rows is not None:
     st.caption("Percent of variance: explained by the factor alone, and lost when all its terms are dropped.")
-    widgets.table(results.effect_sizes(rows), "R squared effect sizes", decimals=0, hide_index=True)
+    widgets.table(
+        results.effect_sizes(rows).replace({"outcome": results.OUTCOME_NAMES}),
+        "R squared effect sizes",
+        decimals=0,
+        hide_index=True,
+    )
 if rows is not None:
     widgets.download("replications.csv", lambda: rows, "replications.csv")
 

@@ -31,6 +31,6 @@ def test_the_methods_paragraph_reports_both_models_and_tells_them_apart(staff):
         "not been peer reviewed",
         f"{lowest:.1%}",
         f"{staff.prevalence.estimate:.1%}",
-        f"n = {outcome.counts['aberrant']}",
+        f"{outcome.counts['aberrant']} respondents",
     ):
         assert words in paragraph

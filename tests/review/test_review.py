@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from dataclasses import replace
 
@@ -92,7 +93,7 @@ def test_impact_matches_pandas_on_the_cleaned_file(outcome):
 
 
 def test_fairness_names_the_group_that_bears_the_removals(outcome):
-    assert "'device' is 'phone'" in fairness.headline(Impact(outcome), ["device"], scales=False)
+    assert "'device' is 'phone'" in fairness.headline(fairness.uneven(Impact(outcome), ["device"], scales=False))
     wilson = fairness.rates(pd.Series(["a"] * 50), np.arange(50) < 10)
     assert_allclose(wilson[["low", "high"]], [[0.1124, 0.3304]], atol=1e-4)
 
@@ -114,7 +115,7 @@ def odd(tmp_path_factory):
 
 def test_excel_and_parquet_keep_every_cell_and_hold_no_formula(odd):
     workbook = exports.to_excel(odd)
-    assert b"<f" not in zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml")
+    assert not re.search(b"<f[ >]", zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
     for table in (
         pd.read_excel(io.BytesIO(workbook), engine="calamine", dtype=object),
         pd.read_parquet(io.BytesIO(exports.to_parquet(odd))),

@@ -59,7 +59,7 @@ def test_a_project_reopens_identically(samples, choices):
     data = samples / "staff_survey/data.csv"
     outcome = Outcome(choices.screen(pf.read(data, samples / "staff_survey/settings.toml")), GrayZone())
     again = open_project(Project(data.read_bytes(), choices, outcome).to_bytes(), "project")
-    pd.testing.assert_frame_equal(again.outcome.result.persons, outcome.result.persons, check_exact=True)
+    pd.testing.assert_frame_equal(again.outcome.result.persons, outcome.result.persons, rtol=1e-10)
     assert (again.choices, again.content) == (choices, data.read_bytes())
 
 

@@ -69,7 +69,7 @@ def test_text_files(read, variant):
 
 def test_question_texts_are_kept(read):
     (scale,) = read(TEXT_VARIANTS["qualtrics, three rows"]).scales.values()
-    assert scale.title(0) == "i01: I like it"
+    assert scale.title(0, whole=True) == "i01: I like it"
 
 
 def test_surveymonkey_names_a_grid_from_its_second_row(read):

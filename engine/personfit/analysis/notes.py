@@ -17,7 +17,7 @@ from personfit.survey.structure import correlations, second_trait
 from personfit.survey.survey import Survey
 
 FEWEST_TO_LEARN_FROM = 20
-FLAT_SLOPE = 0.35  # a loading of .19
+FLAT_SLOPE, WEAK_SLOPE = 0.35, 0.55  # loadings of .19 and .29
 
 
 def identification_problem(scale: Scale) -> str | None:
@@ -76,6 +76,12 @@ def item_notes(scale: Scale, *fits: Items) -> list[str]:
 def survey_notes(survey: Survey, judgements: Sequence[Judgement], log_odds: Floats) -> list[str]:
     notes = list(dict.fromkeys(note for judged in judgements for note in _calibration_notes(judged)))
     typical = log_odds <= 0
+    slopes = np.abs(judgements[0].model.parameters.items.slopes)
+    weak = [name for name, items in zip(survey.scales, survey.item_slices) if np.median(slopes[items]) < WEAK_SLOPE]
+    if weak:
+        notes.append(
+            f"The items of {listed(weak)} hardly go together. If they were not meant as a scale, leave them out."
+        )
     for scale in survey.scales.values():
         if scale.name in survey.recoded:
             notes.append(

@@ -49,7 +49,9 @@ class Person:
         """In questionnaire order. `probability` is what the model gave the answer."""
         scales = self.result.survey.scales.values()
         described = [
-            (scale.name, scale.title(at), labels) for scale in scales for at, labels in enumerate(scale.labels)
+            (scale.name, scale.title(at, whole=True), labels)
+            for scale in scales
+            for at, labels in enumerate(scale.labels)
         ]
         rows = [
             (

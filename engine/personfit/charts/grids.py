@@ -80,7 +80,7 @@ def matrix(table: pd.DataFrame, title: str, reach: float = 1.0) -> go.Figure:
     text = {"texttemplate": "%{z:.2f}", "textfont": {"color": INK}} if len(table) <= 16 else {}
     return figure(
         [cells | text | {"hovertemplate": "%{z:.2f}<extra></extra>"}],
-        labelled_axis(list(table), 22, showgrid=False),
+        labelled_axis(list(table), 22, showgrid=False, side="top"),
         labelled_axis(list(table), 26, True, showgrid=False),
         rows_high(len(table), 28) + 60,
     )

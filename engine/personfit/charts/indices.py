@@ -83,6 +83,7 @@ def linked_scatter(values: pd.DataFrame, verdicts: Ints, keys: list[str]) -> alt
                 legend=alt.Legend(orient="top", title=None),
             ),
             shape=alt.Shape("verdict:N", scale=alt.Scale(domain=names, range=[LOOKS[name].symbol for name in names])),
+            tooltip=["verdict", *(alt.Tooltip(key, title=INDICES[key].label, format=".2f") for key in keys)],
             opacity=alt.condition(brush, alt.value(0.7), alt.value(0.05)),
         )
     )

@@ -184,7 +184,7 @@ def evidence(values: pd.Series) -> go.Figure:
     at = np.arange(len(values))
     sides = (("for attentive", values <= 0, "typical"), ("for careless", values > 0, "aberrant"))
     traces = [
-        bars(name, values[own], at[own], LOOKS[style], orientation="h", hovertemplate="%{x:.1f}")
+        bars(name, values[own], at[own], LOOKS[style], orientation="h", width=0.8, hovertemplate="%{x:.1f}")
         for name, own, style in sides
     ]
     return figure(

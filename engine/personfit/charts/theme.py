@@ -59,7 +59,9 @@ def look(name: str, position: int = 0) -> Look:
 def safe(text: object, width: int = 60) -> str:
     """Users' text, shortened. Plotly would render HTML in it."""
     text = " ".join(str(text).split())
-    return html.escape(text if len(text) <= width else text[: width - 1] + "…", quote=False)
+    return html.escape(
+        text if len(text) <= width else f"{text[: 2 * width // 3]}…{text[2 * width // 3 + 1 - width :]}", quote=False
+    )
 
 
 def figure(

@@ -17,6 +17,7 @@ from personfit.review.outcome import Outcome
 from personfit.wording import counted, probability
 
 BADGES = {"typical": "green", "undecided": "gray", "aberrant": "orange", "not assessed": "gray"}
+SCROLL = 'setTimeout(() => document.querySelector(".st-key-card").scrollIntoView({block: "center"}), 150)'
 DONE = {KEEP: "kept", REMOVE: "removed", BLANK: "scales blanked"}
 
 
@@ -32,7 +33,11 @@ def name_of(workspace: Workspace, outcome: Outcome, row: int) -> str:
 
 def open_card(workspace: Workspace, outcome: Outcome, hint: str) -> None:
     if workspace.data and workspace.data.person is not None:
-        person_card(workspace, outcome, workspace.data.person)
+        with st.container(key="card"):
+            person_card(workspace, outcome, workspace.data.person)
+        if st.session_state.get("scrolled to") != workspace.data.person:
+            st.session_state["scrolled to"] = workspace.data.person
+            st.html(f"<script>{SCROLL} // {workspace.data.person}</script>", unsafe_allow_javascript=True)
     else:
         st.caption(hint)
 
@@ -88,8 +93,11 @@ def decide(
         st.button(f"Keep{who}", key=f"keep-{key}", on_click=act, args=(KEEP,), icon=":material/check:")
         st.button(f"Remove{who}", key=f"remove-{key}", on_click=act, args=(REMOVE,), icon=":material/close:")
         with st.popover("Blank scales"):
-            scales = st.multiselect("Scales to blank", list(outcome.result.survey.scales), key=f"scales-{key}")
-            st.button(f"Blank{who}", key=f"blank-{key}", on_click=act, args=(BLANK,), disabled=not scales)
+            names = list(outcome.result.survey.scales)
+            scales = st.pills("Scales to blank", names, selection_mode="multi", format_func=md, key=f"scales-{key}")
+            st.button(
+                f"Keep{who}, with these blank", key=f"blank-{key}", on_click=act, args=(BLANK,), disabled=not scales
+            )
 
 
 def _answers(workspace: Workspace, person: Person) -> None:

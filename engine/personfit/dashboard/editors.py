@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -9,7 +10,7 @@ import streamlit as st
 from personfit.dashboard import widgets
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Data, Workspace
-from personfit.errors import InputError
+from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, answer_of
 from personfit.survey.proposals.propose import reversed_items
 from personfit.survey.settings import ScaleSettings
@@ -30,7 +31,12 @@ def choose_scales(workspace: Workspace, data: Data) -> None:
 
 
 def edit_scale(workspace: Workspace, data: Data) -> None:
-    old_name = st.selectbox("Scale to edit", [*data.settings.scales, NEW], width=320)
+    old_name = st.selectbox(
+        "Scale to edit",
+        (names := [*data.settings.scales, NEW]),
+        names.index(last) if (last := st.session_state.get("edited")) in names else 0,
+        width=320,
+    )
     old, columns = data.settings.scales.get(old_name, ScaleSettings()), list(data.table.columns)
     seen = _answers(data, old.items)
     with st.form(f"scale-{old_name}-{workspace.revision}"):
@@ -38,15 +44,15 @@ def edit_scale(workspace: Workspace, data: Data) -> None:
         items = st.multiselect(
             "Items", columns, [item for item in old.items if item in columns], help="Type to search."
         )
-        first, last = (
+        first, final = (
             place.selectbox(label, columns, None, placeholder="no column")
             for place, label in zip(st.columns(2), ("Also all columns from", "to"))
         )
-        listed = list(old.categories) if isinstance(old.categories, Sequence) else []
+        offered = list(old.categories) if isinstance(old.categories, Sequence) else []
         categories = _answer_list(
             "Answers, from low to high",
             seen,
-            listed,
+            offered,
             "Pick them in order. Leave empty to have them found from the file.",
         )
         missing = _answer_list("Codes or words that mean no answer", seen, old.missing)
@@ -61,7 +67,7 @@ def edit_scale(workspace: Workspace, data: Data) -> None:
             return
 
     def apply() -> None:
-        span = sorted(columns.index(end) for end in (first, last) if end)
+        span = sorted(columns.index(end) for end in (first, final) if end)
         chosen = tuple(dict.fromkeys([*items, *(columns[span[0] : span[-1] + 1] if span else ())]))
         if not name or (name != old_name and name in data.settings.scales):
             raise InputError("Give the scale a name that no other scale has.")
@@ -86,6 +92,12 @@ def edit_scale(workspace: Workspace, data: Data) -> None:
         if old_name == NEW and data.survey and not scale.key:
             found = replace(data.settings.scales[name], reverse=reversed_items(data.survey.scales[name]))
             workspace.read_as(replace(data.settings, scales={**data.settings.scales, name: found}))
+        dropped = [other for other in scales if other not in data.settings.scales]
+        st.session_state["edited"] = name
+        st.toast(
+            md(f"Saved '{name}'." + f" That left too few items in {listed(dropped)}, which is gone." * bool(dropped)),
+            duration="long",
+        )
         data.known_scales = {
             n: own
             for n, own in data.known_scales.items()
@@ -98,9 +110,9 @@ def edit_scale(workspace: Workspace, data: Data) -> None:
 
 def edit_roles(workspace: Workspace, data: Data) -> None:
     settings, columns = data.settings, list(data.table.columns)
-    places = [*st.columns(4)]
+    problems, places = st.container(), st.columns(4)
     labels = {"id": "Id", "weight": "Survey weight", "group": "Group", "cluster": "Cluster, such as school"}
-    changes: dict[str, object] = {}
+    changes: dict[str, Any] = {}
     for place, (role, label) in zip(places, labels.items()):
         now = getattr(settings, role)
         chosen = place.selectbox(
@@ -121,8 +133,8 @@ def edit_roles(workspace: Workspace, data: Data) -> None:
     )
     changes |= {"times": times} if times != settings.times else {}
     marked = {
-        "checks": ("Attention checks", "Answers that pass"),
-        "exclude": ("Columns that mark rows as no respondents", "Values that mark them in"),
+        "checks": ("Attention checks", "Passing answers to"),
+        "exclude": ("Do not assess rows by these columns", "Values to pass over in"),
     }
     for place, (role, (label, answers)) in zip(st.columns(2), marked.items()):
         with place:
@@ -141,8 +153,16 @@ def edit_roles(workspace: Workspace, data: Data) -> None:
             }
             if all(marks.values()) and marks != dict(now):
                 changes[role] = marks
+
+    def apply() -> None:
+        workspace.read_as(replace(settings, **changes))
+        data.questions = {
+            text: own for text, own in data.questions.items() if not own[0].options[0].changes.keys() & changes
+        }
+
     if changes:
-        widgets.attempt(lambda: workspace.read_as(replace(settings, **changes)))  # type: ignore[arg-type]
+        with problems:
+            widgets.attempt(apply)
 
 
 def edit_wording(workspace: Workspace, data: Data) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 import streamlit as st
 
 from personfit.analysis.pairs import pair_counts
-from personfit.analysis.verdicts import GrayZone
+from personfit.analysis.verdicts import DEFAULT_ZONE, GrayZone
 from personfit.charts import grids, indices, models, persons
 from personfit.dashboard import widgets
 from personfit.dashboard.session import compute
@@ -28,44 +28,53 @@ from personfit.wording import probability
 
 FREE = "Free experiment"
 SHARED: dict[str, Any] = {"bind": "query-params"}
+# A slider's lowest value, highest value and step, or a list to choose from.
+CONTROLS: dict[str, tuple[str, Any]] = {
+    "prevalence": ("Prevalence", (0.0, 0.5, 0.05)),
+    "loading": ("Loading", (0.3, 0.9, 0.05)),
+    "shape": ("Threshold shape", list(SHAPES)),
+    "kind": ("Careless answering", list(KINDS)),
+    "items": ("Items", (4, 40, 1)),
+    "reverse": ("Reversed items", (0, 10, 1)),
+    "categories": ("Categories", (2, 7, 1)),
+    "style_sd": ("Response style", (0.0, 0.6, 0.1)),
+    "scales": ("Scales", (1, 5, 1)),
+    "difficulty_sd": ("Spread of item difficulty", (0.0, 1.0, 0.1)),
+    "n": ("Respondents", [100, 350, 1000, 4000, 10000]),
+    "model": ("Model", list(MODELS)),
+}
 
 
 def pick_lesson() -> str:
     def preset() -> None:
         if lesson := LESSONS.get(st.session_state["lesson"]):
             st.session_state.update(
-                {f"lab_{name}": value for name, value in asdict(lesson.setting).items()} | {"lab_view": lesson.view}
+                {f"lab_{name}": value for name, value in asdict(lesson.setting).items()}
+                | {"lab_view": lesson.view, "lab_zone": DEFAULT_ZONE}
             )
 
     return st.selectbox("Lesson", [FREE, *LESSONS], key="lesson", on_change=preset, **SHARED)
 
 
 def sliders(lesson: Lesson | None) -> Setting:
-    default, chosen = Setting(), {}
-
-    def slider(name: str, label: str, low: float, high: float, step: float) -> None:
-        chosen[name] = st.slider(label, low, high, getattr(default, name), step, key=f"lab_{name}", **SHARED)
-
-    def choice(name: str, label: str, options: Any, **more: Any) -> None:
-        chosen[name] = st.selectbox(
-            label, options, list(options).index(getattr(default, name)), key=f"lab_{name}", **SHARED, **more
-        )
-
+    default, chosen = Setting(), dict[str, Any]()
     with st.container(gap="xsmall"):
-        slider("prevalence", "Prevalence", 0.0, 0.5, 0.05)
-        slider("loading", "Loading", 0.3, 0.9, 0.05)
-        choice("shape", "Threshold shape", SHAPES)
-        choice("kind", "Careless answering", KINDS)
-        slider("items", "Items", 4, 40, 1)
-        slider("reverse", "Reversed items", 0, 10, 1)
-        slider("categories", "Categories", 2, 7, 1)
-        slider("style_sd", "Response style", 0.0, 0.6, 0.1)
-        slider("scales", "Scales", 1, 5, 1)
-        slider("difficulty_sd", "Spread of item difficulty", 0.0, 1.0, 0.1)
-        choice("n", "Respondents", [100, 350, 1000, 4000, 10000])
-        choice("model", "Model", list(MODELS), format_func=MODELS.__getitem__, disabled=lesson is not None)
+        for name in sorted(CONTROLS, key=lambda name: not lesson or name != lesson.control):
+            (label, choices), shared = CONTROLS[name], {"key": f"lab_{name}", **SHARED}
+            if isinstance(choices, list):
+                is_fixed = lesson is not None and name == "model"
+                chosen[name] = st.selectbox(
+                    label,
+                    choices,
+                    choices.index(getattr(default, name)),
+                    lambda own: MODELS.get(own, str(own)),
+                    disabled=is_fixed,
+                    **shared,
+                )
+            else:
+                chosen[name] = st.slider(label, choices[0], choices[1], getattr(default, name), choices[2], **shared)
         chosen["seed"] = st.number_input("Sample number", 0, 10**6, 0, key="lab_seed", **SHARED)
-    return replace(default, **chosen | ({"model": lesson.setting.model} if lesson else {}))  # type: ignore[arg-type]
+    return replace(Setting(**chosen), model=lesson.setting.model) if lesson else Setting(**chosen)
 
 
 def pick_view() -> str:
@@ -112,7 +121,7 @@ def _information(workspace: Workspace, experiment: Experiment, revealed: bool) -
 
 
 def _caught(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    zone = GrayZone(*st.slider("Gray zone", 0.05, 0.95, (0.2, 0.8), 0.05, key="lab_zone", **SHARED))
+    zone = GrayZone(*st.slider("Gray zone", 0.05, 0.95, DEFAULT_ZONE, 0.05, key="lab_zone", **SHARED))
     log_odds = experiment.result.log_odds
     groups = (
         experiment.by_truth(log_odds) if revealed else persons.by_verdict(log_odds, experiment.result.verdicts(zone))

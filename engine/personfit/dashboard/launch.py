@@ -13,6 +13,7 @@ from personfit.errors import InputError
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the app inside the package; a checkout has it at the top.
 APP_FOLDER = _PACKAGE / "_app" if (_PACKAGE / "_app" / "app.py").exists() else _PACKAGE.parents[1]
+EVERY_INTERFACE = "0.0.0.0"
 
 
 @dataclass
@@ -48,7 +49,7 @@ def launch(
 
     # Flags outrank the user's own Streamlit settings and environment, which must not open the server by accident.
     flags = {
-        "server.address": "0.0.0.0" if serve else "127.0.0.1",
+        "server.address": EVERY_INTERFACE if serve else "127.0.0.1",
         "browser.gatherUsageStats": "false",
         "server.headless": str(no_browser or bool(serve)),
     }

@@ -23,6 +23,11 @@ SECTIONS = {
     },
     "Learn": {"Lab": "science", "Simulation study": "casino"},
 }
+# Drawn here, because Streamlit would fetch a named icon from the internet.
+ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M3 '
+    '15V1h11l-3 4 3 4H5v6z" fill="#DB6114"/></svg>'
+)
 # What the theme's settings cannot do: room for a projector, and captions with enough contrast.
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { padding: 1.6rem 2.5rem 3rem; max-width: 100rem; }
@@ -30,6 +35,8 @@ STYLE = """<style>
 [data-testid=stHeader] button { pointer-events: auto; }
 [data-testid=stHeader] [data-testid=stToolbar] { pointer-events: none; }
 [data-testid=stCaptionContainer] { opacity: 0.8; }
+[data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit; font-weight: 600; }
+[data-testid=stSliderThumbValue] { color: inherit; }
 </style>"""
 
 
@@ -50,7 +57,7 @@ def show_current_page() -> None:
     compile_in_background()
     current = navigation()
     st.set_page_config(
-        page_title=f"{current.title} · personfit", page_icon=":material/flag:", layout="wide", initial_sidebar_state=220
+        page_title=f"{current.title} · personfit", page_icon=ICON, layout="wide", initial_sidebar_state=220
     )
     st.html(STYLE)
     try:

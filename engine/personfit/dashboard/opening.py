@@ -96,8 +96,5 @@ def settings_files(workspace: Workspace, data: Data) -> None:
         rows = st.number_input("Header rows", 0, 5, data.settings.header_rows, placeholder="found from the file")
         encoding = st.text_input("Encoding", data.settings.encoding or "", placeholder="found from the file")
         if st.form_submit_button("Read the file again"):
-            widgets.attempt(
-                lambda: workspace.open(
-                    data.content, data.table.name, Settings(sheet=sheet, header_rows=rows, encoding=encoding or None)
-                )
-            )
+            layout = Settings(sheet=sheet, header_rows=rows, encoding=encoding or None)
+            widgets.attempt(partial(workspace.read_again, layout))

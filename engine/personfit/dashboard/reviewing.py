@@ -7,6 +7,7 @@ from personfit.analysis.verdicts import VERDICTS
 from personfit.dashboard import widgets
 from personfit.dashboard.card import decide, open_card, person_card
 from personfit.dashboard.workspace import Data, Workspace
+from personfit.review.decisions import Entry
 from personfit.review.listing import ORDERS, listed_rows, queue_of
 from personfit.review.outcome import Outcome
 from personfit.wording import counted
@@ -38,7 +39,7 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     )
     if result.survey.groups is not None and not workspace.presenting:
         table.insert(1, "group", result.survey.groups[first])
-    table = table.drop(columns="id" if workspace.presenting else []).rename(
+    table = table.drop(columns=["id"] * workspace.presenting + ["reason"] * (not table["reason"].any())).rename(
         columns={"posterior": "probability", "log_odds": "log odds"}
     )
     # A selection is a position in this list, so the key changes with the list.
@@ -47,8 +48,9 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     def selected() -> list[int]:
         return first[st.session_state[key]["selection"]["rows"]].tolist()
 
-    def open_last() -> None:
-        data.person = selected()[-1] if selected() else None
+    def open_clicked() -> None:
+        for position, _ in st.session_state[key]["selection"]["cells"]:
+            data.person = int(first[position])
 
     widgets.table(
         table.set_axis(first + 1).rename_axis("row"),
@@ -56,18 +58,18 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         ["probability"],
         1,
         key=key,
-        on_select=open_last,
-        selection_mode="multi-row",
+        on_select=open_clicked,
+        selection_mode=["multi-row", "single-cell"],
         height=250,
     )
     everyone = len(rows) > 1 and st.checkbox(
         f"Decide on all {len(rows):,} listed"
         + (f" (the first {MOST_SHOWN} are shown)" if len(rows) > MOST_SHOWN else "")
     )
-    if everyone or len(selected()) > 1:
+    if everyone or selected():
         decide(workspace, outcome, rows.tolist() if everyone else selected())
     else:
-        open_card(workspace, outcome, "Tick a row to open that person's card, or several to decide on them at once.")
+        open_card(workspace, outcome, "Click a row to open that person's card. Tick several to decide on them at once.")
 
 
 def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -76,10 +78,10 @@ def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         st.write("Nobody is undecided or aberrant, so there is nothing to review.")
         return
     is_open = ~np.isin(rows, list(outcome.log.by_row))
-    place = int((rows == data.person).argmax() if data.person in rows else is_open.argmax())
+    place = int((rows == data.queued).argmax() if data.queued in rows else is_open.argmax())
 
     def go(to: int) -> None:
-        data.person = int(rows[to % len(rows)])
+        data.queued = int(rows[to % len(rows)])
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Previous", on_click=go, args=(place - 1,), icon=":material/arrow_back:")
@@ -105,13 +107,11 @@ def log(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         widgets.download("Log as CSV", outcome.log.table, "decisions.csv")
 
 
-def undo_button(workspace: Workspace, outcome: Outcome) -> None:
-    if outcome.log.standing:
-        last = outcome.log.standing[-1]
+def undo_button(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+    def undo(last: Entry) -> None:
+        workspace.keep(data.log.undo(outcome.result, outcome.zone))
+        data.queued = last.rows[0]
+
+    for last in outcome.log.standing[-1:]:
         hint = f"Takes back '{last.action}' for {counted(len(last.rows), 'respondent')}."
-        st.button(
-            "Undo",
-            help=hint,
-            icon=":material/undo:",
-            on_click=lambda: workspace.keep(outcome.log.undo(outcome.result, outcome.zone)),
-        )
+        st.button("Undo", help=hint, icon=":material/undo:", on_click=undo, args=(last,))

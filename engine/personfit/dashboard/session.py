@@ -109,15 +109,12 @@ def _result(job: Job, label: str, jobs: Jobs, key: Hashable) -> Any:
 
 
 def _attach() -> Workspace:
-    """By the token in the address. When serving others the browser must match too, so a link opens nothing."""
+    """By the token in the address, in the same browser only, so that a shared link opens nobody's data."""
     state = st.session_state
-    if "visitor" not in state:
-        state["visitor"] = (_cookie() or secrets.token_hex(16)) if LAUNCH.served else ""
-    if LAUNCH.served and not _cookie():
-        st.html(
-            f'<script>document.cookie = "{COOKIE}={state["visitor"]}; path=/; SameSite=Strict"</script>',
-            unsafe_allow_javascript=True,
-        )
+    state.setdefault("visitor", _cookie() or secrets.token_hex(16))
+    if not _cookie():
+        script = f'<script>document.cookie = "{COOKIE}={state["visitor"]}; path=/; SameSite=Strict"</script>'
+        st.sidebar.html(script, unsafe_allow_javascript=True)
     token = state.get("token") or st.query_params.get(TOKEN, "")
     workspace = _REGISTRY.find(token, state["visitor"])
     is_new = workspace is None

@@ -74,19 +74,20 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
                     rows.extend(batch)
 
         job = workspace.jobs.find(key)
-        is_running = job is not None and not job.future.done()
         if st.button(
             "Resume" if 0 < len(rows) < total else "Run the study",
             type="primary",
-            disabled=is_running or len(rows) >= total,
+            disabled=bool(job) or len(rows) >= total,
         ):
             workspace.studies = dict([*workspace.studies.items(), (design, rows)][-MOST_STUDIES:])
             workspace.jobs.forget(key)
             job = workspace.jobs.get(key, work)
         count = st.empty()
-    if job and wait_for(job, "Running the study"):
+    if job:
+        has_finished = wait_for(job, "Running the study")
         workspace.jobs.forget(key)
-        job.future.result()
+        if has_finished:
+            job.future.result()
         st.rerun()
     count.markdown(f"{len(rows):,} of {total:,} replications done, in {len(design.conditions)} conditions")
     return design, in_order(rows) if rows else None

@@ -47,6 +47,7 @@ class Data:
     offers: list[KeptReview] = field(default_factory=list)
     journal_problem: str = ""
     person: int | None = None  # the row whose card is open
+    queued: int | None = None  # the row that the review queue stands at
 
     def take(self, reading: Reading, calibration: Calibration | None = None) -> None:
         self.survey, self.settings, self.problem, self.calibration = (
@@ -116,6 +117,15 @@ class Workspace:
         else:
             interpret(load_table(data.content, data.table.name, stated), stated)
             self.open(data.content, data.table.name, stated)
+
+    def read_again(self, layout: Settings) -> None:
+        """Under the present settings if they suit the new table; otherwise with new proposals."""
+        data = self.data
+        assert data
+        try:
+            self.read_as(data.settings.laid_out_as(layout))
+        except InputError:
+            self.open(data.content, data.table.name, layout)
 
     def answer(self, question: Question, choice: int) -> None:
         assert self.data

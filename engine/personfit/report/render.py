@@ -43,7 +43,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         findings=[
             findings.prevalence_sentence(result),
             impact.headline(),
-            fairness.headline(impact, groups),
+            fairness.headline(fairness.uneven(impact, groups)),
             *findings.error_sentences(outcome),
         ],
         caution=CAUTION,

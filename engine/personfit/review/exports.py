@@ -72,25 +72,18 @@ def to_excel(sheet: Sheet) -> bytes:
     frame, header, file = _typed(sheet.frame), sheet.header, io.BytesIO()
     if len(frame) + len(header) > EXCEL_ROWS:
         raise InputError(f"Excel holds at most {EXCEL_ROWS:,} rows. Export as CSV or Parquet.")
-    options = {
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
-        "nan_inf_to_errors": True,
-        "remove_timezone": True,
-        "in_memory": True,
-    }
-    with xlsxwriter.Workbook(file, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
+    options = {"remove_timezone": True, "in_memory": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with xlsxwriter.Workbook(file, options) as book:
         page = book.add_worksheet("data")
-        # Even with formulas off, XlsxWriter would take {=...} for an array formula.
-        page.add_write_handler(
-            str, lambda page, row, column, text, *_: page.write_string(row, column, text) if text else 0
-        )
         for at, (name, cells) in enumerate(frame.items()):
-            values = [*(row[at] for row in header), *cells.astype(object).where(cells.notna(), None)]
-            if page.write_column(0, at, values):
-                raise InputError(
-                    f"Column '{name}' has text beyond Excel's {EXCEL_TEXT:,} characters. Export as CSV or Parquet."
-                )
+            for row, value in enumerate([*(own[at] for own in header), *cells.astype(object).where(cells.notna(), "")]):
+                # `write` would take text for a formula or a link, and Excel has no infinity.
+                if not isinstance(value, str) and value not in (np.inf, -np.inf):
+                    page.write(row, at, value)
+                elif value and page.write_string(row, at, str(value)):
+                    raise InputError(
+                        f"Column '{name}' has text beyond Excel's {EXCEL_TEXT:,} characters. Export as CSV or Parquet."
+                    )
     return file.getvalue()
 
 
@@ -133,7 +126,8 @@ def to_spss(sheet: Sheet) -> bytes:
                 if not (is_numeric and isinstance(code, str))
             }
             codes = sorted(code for code in column.missing if is_numeric and not isinstance(code, str))
-            missing[name] = codes if len(codes) <= 3 else _as_range(codes, column)
+            codes_as_text = sorted(str(code) for code in column.missing)[:3]
+            missing[name] = codes_as_text if not is_numeric else codes if len(codes) <= 3 else _as_range(codes, column)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "export.sav")
         pyreadstat.write_sav(

@@ -56,23 +56,23 @@ def by_level(impact: Impact, scale: str) -> pd.DataFrame:
     return rates(levels, impact.outcome.removed[assessed])
 
 
-def headline(impact: Impact, columns: list[str], scales: bool = True) -> str:
-    """Names the group or the tail that is removed most clearly out of proportion."""
-    parts = [
-        by_group(impact, c).assign(who=lambda t, c=c: f"those whose '{c}' is '" + t["level"] + "'") for c in columns
+def uneven(impact: Impact, columns: list[str], scales: bool = True) -> pd.DataFrame:
+    """The groups and the ends of scales that are removed clearly out of proportion, the clearest first."""
+    parts = [by_group(impact, name).assign(by="column", name=name) for name in columns]
+    parts += [
+        by_level(impact, name).query("level in ('lowest', 'highest')").assign(by="score on", name=name)
+        for name in (impact.scores if scales else ())
     ]
-    for scale in impact.scores if scales else ():
-        tails = by_level(impact, scale).query("level in ('lowest', 'highest')")
-        parts.append(tails.assign(who="those with the " + tails["level"] + f" scores on '{scale}'"))
-    table = pd.concat(parts, ignore_index=True)
-    uneven = table[
-        (table["n"] >= FEWEST_TO_NAME) & (table["low"] > 2 * table["others"]) & (table["rate"] > table["others"] + 0.05)
-    ]
-    if uneven.empty:
-        return f"No group{', and no end of a scale,' if scales else ''} bears the removals clearly out of proportion."
-    worst = uneven.loc[(uneven["low"] - uneven["others"]).idxmax()]
-    more = f" {len(uneven) - 1} more {'stands' if len(uneven) == 2 else 'stand'} out too." if len(uneven) > 1 else ""
-    return (
-        f"Removals fall unevenly: {percent(worst['rate'])} of {worst['who']} are removed, against "
-        f"{percent(worst['others'])} of the rest.{more}"
+    table = pd.concat(parts, ignore_index=True).assign(excess=lambda t: t["low"] - t["others"])
+    clear = (
+        (table["n"] >= FEWEST_TO_NAME) & (table["excess"] > table["others"]) & (table["rate"] > table["others"] + 0.05)
     )
+    return table[clear].sort_values("excess", ascending=False)[["by", "name", "level", "n", "rate", "others"]]
+
+
+def headline(standing_out: pd.DataFrame) -> str:
+    if standing_out.empty:
+        return "No group stands out as bearing the removals."
+    by, name, level, _, rate, others = standing_out.iloc[0]
+    who = f"those whose '{name}' is '{level}'" if by == "column" else f"those with the {level} scores on '{name}'"
+    return f"Removals fall unevenly: {percent(rate)} of {who} are removed, against {percent(others)} of the rest."

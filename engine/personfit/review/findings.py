@@ -78,10 +78,14 @@ def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
 def headline(outcome: Outcome) -> str:
     counts, assessed = outcome.counts, int(outcome.result.assessed.sum())
     share = f" ({percent(counts['aberrant'] / assessed, 1)})" if assessed else ""
-    return (
-        f"{counts['aberrant']:,} of {counted(assessed, 'respondent')}{share} answered in a way that looks careless, "
-        f"and {counts['undecided']:,} more {'is' if counts['undecided'] == 1 else 'are'} undecided."
-    ) + (f" {outcome.result.doubt}" if outcome.result.doubt else "")
+    more = f", and {counts['undecided']:,} more {'is' if counts['undecided'] == 1 else 'are'} undecided" * bool(
+        counts["undecided"]
+    )
+    found = (
+        f"{counts['aberrant']:,} of {counted(assessed, 'respondent')}{share} "
+        f"answered in a way that looks careless{more}."
+    )
+    return " ".join(filter(None, [found, outcome.result.doubt]))
 
 
 def prevalence_sentence(result: Screening) -> str:
@@ -165,23 +169,27 @@ def methods_paragraph(outcome: Outcome) -> str:
         ]
     else:
         parts.append("Verdicts came from each person's largest posterior over the scales.")
-    undecided = f", and those above {zone.low:g} as undecided" if zone.low < zone.high else ""
+    counts = outcome.counts
+    undecided = f", and {counts['undecided']:,} others, above {zone.low:g}, as undecided" if counts["undecided"] else ""
     parts.append(
-        f"Respondents with a posterior probability above {zone.high:g} were classed as aberrant (n = "
-        f"{outcome.counts['aberrant']:,}){undecided} (n = {outcome.counts['undecided']:,} undecided)."
+        f"We classed {counted(counts['aberrant'], 'respondent')} with a posterior probability "
+        f"above {zone.high:g} as aberrant{undecided}."
     )
     if outcome.log.by_row:
         parts.append(
             f"On review, {flow['Of these, kept on review']:,} of the aberrant were kept, "
             f"{-flow['Others removed on review']:,} others were "
-            f"removed, and {flow['Of these, with scales blanked']:,} had some scales blanked."
+            f"removed; {flow['Of these, with scales blanked']:,} of those kept had some scales blanked."
         )
-    return " ".join(
-        [
-            *parts,
-            f"In all, {int(outcome.removed.sum()):,} were removed, leaving {flow['Rows in the cleaned data']:,} rows.",
-        ]
+    parts.append(
+        f"In all, {int(outcome.removed.sum()):,} were removed, leaving {flow['Rows in the cleaned data']:,} rows."
     )
+    if unassessed := flow["Of these, not assessed"]:
+        parts.append(
+            f"Of these, {unassessed:,} were not assessed, having too few answers or being "
+            "marked as previews, spam or refusals."
+        )
+    return " ".join(parts)
 
 
 def versions() -> dict[str, str]:

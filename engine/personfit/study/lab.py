@@ -40,6 +40,7 @@ class Lesson:
     question: str
     setting: Setting
     view: str
+    control: str  # the setting to play with, which is shown first
     try_this: str
     notice: str
 
@@ -49,13 +50,15 @@ LESSONS = {
         "What do random responders do to the items' parameters?",
         Setting(),
         "Bias",
-        "Move prevalence from 0 to 0.3.",
+        "prevalence",
+        "Move prevalence down to 0, then up to 0.4.",
         "The GRM's slopes shrink and its thresholds pull inward, while the mixture stays on the truth.",
     ),
     "Why skewed scales are hard": Lesson(
         "Why are the same random responders easy to find on one scale and hard on another?",
         Setting(shape="skewed", loading=0.4),
         "Answers",
+        "shape",
         "Switch the shape between skewed and modal.",
         (
             "Under modal thresholds honest people avoid the corners, where random answers stand "
@@ -66,6 +69,7 @@ LESSONS = {
         "What does it cost to be surer of the flags?",
         Setting(shape="uniform"),
         "Who is caught",
+        "loading",
         "Narrow the gray zone to 0.5, then widen it.",
         "Wrong flags and misses turn into undecided people, whom somebody has to review.",
     ),
@@ -73,26 +77,29 @@ LESSONS = {
         "Does a person-fit statistic notice someone who always gives the same answer?",
         Setting(prevalence=0.1, kind="straight line", shape="uniform", categories=5),
         "lz",
+        "reverse",
         "Raise the number of reversed items from 0 to 4.",
         (
-            "With all items pointing one way a straight line fits better than honest answers do. Reversed "
-            "items expose it, except in the middle category."
+            "With all items pointing one way a straight line fits better than honest answers do. Reversed items "
+            "expose the lines at the ends of the scale; those near the middle still pass."
         ),
     ),
     "Why extreme responders are wrongly flagged": Lesson(
         "Everybody here is honest. Why does the paper's model flag some?",
         Setting(prevalence=0.0, style_sd=0.5, categories=5),
         "Who is caught",
-        "Move the response style from 0 to 0.5.",
+        "style_sd",
+        "Move the response style down to 0, and back.",
         (
-            "People who like the end categories give answers that a GRM finds as unlikely as random "
-            "ones. The whole-survey model allows for style."
+            "People who like the end categories give answers that a GRM finds as unlikely as random ones. In a "
+            "free experiment, the whole-survey model allows for style."
         ),
     ),
     "What more scales buy": Lesson(
         "One short scale cannot tell. Can several?",
         Setting(shape="uniform", loading=0.5, items=5, scales=1, n=1000, reverse=1, model="survey"),
         "Who is caught",
+        "scales",
         "Raise the number of scales from 1 to 5.",
         "Weak evidence from each scale adds up, and the two groups pull apart.",
     ),
@@ -100,10 +107,11 @@ LESSONS = {
         "What does misfit look like for one person?",
         Setting(prevalence=0.1, shape="uniform", loading=0.5, items=40, categories=2, n=350, difficulty_sd=0.7),
         "Response curves",
+        "loading",
         "Change the loading, and draw new samples.",
         (
-            "An attentive person's chance of success falls as items get harder. A flat curve and "
-            "a large Rasch misfit are the same finding."
+            "An attentive person's chance of success falls as items get harder. A curve that does not fall "
+            "and a large Rasch misfit are the same finding."
         ),
     ),
 }
@@ -192,7 +200,7 @@ class Experiment:
 def student_experiment(setting: Setting) -> Experiment:
     """Eight items of the Lab's kind, calibrated by the paper's model on a sample with some random responders."""
     eight = {"items": len(STUDENT_ITEMS), "scales": 1, "reverse": 0, "kind": "random", "model": "paper"}
-    return Experiment(replace(setting, prevalence=max(setting.prevalence, 0.1), **eight))  # type: ignore[arg-type]
+    return Experiment(replace(setting, prevalence=max(setting.prevalence, 0.1), shape="uniform", **eight))  # type: ignore[arg-type]
 
 
 def student_posterior(experiment: Experiment, answers: list[int | None]) -> float:

@@ -101,6 +101,16 @@ PUBLISHED_EFFECTS = {
     "npv": {"approach": (0, 6)},
     "ari": {},
 }
+OUTCOME_NAMES = {
+    "gain": "log-likelihood gain",
+    "loading_bias_grm": "GRM's loading bias",
+    **{f"threshold{k}_bias_grm": f"GRM's bias in threshold {k}" for k in (1, 2, 3)},
+    "information_ratio_grm": "GRM's information ratio",
+    "flagged_error": "share flagged less true share",
+    "ppv": "positive predictive value",
+    "npv": "negative predictive value",
+    "ari": "adjusted Rand index",
+}
 PUBLISHED_TABLE_1 = {
     "skewed": (1.59, -2.82, -1.56, 0.27),
     "modal": (1.13, -2.92, 0.0, 2.92),

@@ -17,9 +17,10 @@ def remaining_batches(design: Design, replications: int, done: list[Row], worker
     """The rows that `done` lacks."""
     have = {(*(row[factor] for factor in FACTORS), row["replication"]) for row in done}
     tasks = []
-    for start in range(0, replications, BATCH):
+    size = min(BATCH, -(-replications // 4))  # so that a cancelled run has covered every condition
+    for start in range(0, replications, size):
         for condition in design.conditions:
-            numbers = [r for r in range(start, min(start + BATCH, replications)) if (*condition, r) not in have]
+            numbers = [r for r in range(start, min(start + size, replications)) if (*condition, r) not in have]
             tasks += [(condition, numbers)] if numbers else []
     return run_all(partial(_batch, design), tasks, "processes", workers)
 

@@ -2,9 +2,10 @@
 
 import math
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -103,6 +104,10 @@ def plain(answer: Answer) -> Answer:
         return answer
     letters = unicodedata.normalize("NFKD", answer.casefold().replace("’", "'"))
     return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+
+
+def shared_start(texts: Iterable[str]) -> str:
+    return "".join(same[0] for same in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts)))
 
 
 def is_typo(word: Answer, of: Answer) -> bool:

@@ -1,6 +1,6 @@
 """Answers that need converting before they are a scale: sliders, keyed tests, and items recoded already."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ import numpy as np
 from personfit.arrays import turned
 from personfit.errors import InputError
 from personfit.survey.column import Answer, Column, answer_of, plain
-from personfit.survey.scale import Scale
+from personfit.survey.scale import Categories, Scale
 
 
 def bin_labels(bins: int) -> tuple[str, ...]:
@@ -36,6 +36,13 @@ def scored(name: str, columns: Sequence[Column], key: Sequence[Answer], missing:
         return replace(marks, levels=())
 
     return [marked(column, right) for column, right in zip(columns, key)]
+
+
+def without(categories: Categories, missing: Collection[Answer]) -> Categories:
+    """A scale's own missing codes outrank its categories. The survey's do not: 0 may be an answer on one scale."""
+    if isinstance(categories, Mapping):
+        return {item: [c for c in own if c not in missing] for item, own in categories.items()}
+    return [category for category in categories if category not in missing]
 
 
 def turned_back(scale: Scale, recoded: Collection[str]) -> Scale:

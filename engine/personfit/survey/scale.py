@@ -1,20 +1,20 @@
 """Columns of answers become a scale: positions in each item's list of categories."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from personfit.arrays import MISSING, MOST_CATEGORIES, Bools, Codes, Floats, Ints
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.survey.categories import inferred_categories
-from personfit.survey.column import Answer, Column, answer_of, is_typo, plain
+from personfit.survey.column import Answer, Column, answer_of, is_typo, plain, shared_start
 
 Categories: TypeAlias = Sequence[Answer] | Mapping[str, Sequence[Answer]]
+LONG_STEM = 20
 
 
 @dataclass(frozen=True)
@@ -45,18 +45,18 @@ class Scale:
         """For each item, how many chose each category."""
         return [np.bincount(c - MISSING, minlength=k + 1)[1:] for c, k in zip(self.codes.T, self.n_categories)]
 
-    def title(self, item: int) -> str:
-        """The item's name, with its question where there is one."""
+    def title(self, item: int, whole: bool = False) -> str:
+        """The item's name and question. Unless `whole`, a long stem that all the questions share is left out."""
         name, text = self.items[item], self.texts[item]
-        return f"{name}: {text}" if text and text not in name else name
+        if not text or text in name:
+            return name if whole else name[self._stem_length(self.items) :].strip(" []")
+        return f"{name}: {text if whole else text[self._stem_length(self.texts) :]}".removesuffix(f": {name}")
 
-    def rows(self, which: Ints | Bools) -> "Scale":
-        return replace(self, codes=self.codes[which])
-
-    def frame(self) -> pd.DataFrame:
-        """The answers in the file's own terms."""
-        columns = zip(self.items, self.codes.T, self.categories)
-        return pd.DataFrame({item: pd.Series([*offered, np.nan]).to_numpy()[codes] for item, codes, offered in columns})
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def _stem_length(texts: tuple[str, ...]) -> int:
+        stem = shared_start(texts)
+        return max(stem.rfind(" "), stem.rfind("[")) + 1 if len(stem) > LONG_STEM and len(set(texts)) > 1 else 0
 
 
 def scale_of(

@@ -11,7 +11,7 @@ import pandas as pd
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column, answer_of, plain
-from personfit.survey.recoding import bin_labels, binned, scored, turned_back
+from personfit.survey.recoding import bin_labels, binned, scored, turned_back, without
 from personfit.survey.scale import Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import already_reversed, most_varied
@@ -149,6 +149,8 @@ def read_scale(table: Table, name: str, own: ScaleSettings, settings: Settings, 
     if excluded is not None and excluded.any():
         columns = [replace(column, index=np.where(excluded, MISSING, column.index)) for column in columns]
     missing, categories, options = (*settings.missing, *own.missing), own.categories, own.options
+    if own.missing and categories is not None:
+        categories = without(categories, own.missing)
     if own.key:
         options = options or max(2, *(len(set(column.counts) - {*missing, *column.missing}) for column in columns))
         columns, categories = scored(name, columns, own.key, missing), ("wrong", "right")

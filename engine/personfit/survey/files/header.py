@@ -104,7 +104,10 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
     for cell, column in zip(map(answer_of, row), zip(*below)):
         others = [answer for answer in map(answer_of, column) if answer != "" and not means_no_answer(answer)]
         if cell in answers and others:
-            if isinstance(cell, str) and not any(isinstance(other, str) for other in others):
+            is_word = isinstance(cell, str) and not re.search(r"\d", cell)
+            if isinstance(cell, str) and all(
+                re.search(r"\d", other) and is_word if isinstance(other, str) else True for other in others
+            ):
                 return False
             recurs += [cell in others] if len(set(others)) <= len(others) / 2 else []
     if not recurs:

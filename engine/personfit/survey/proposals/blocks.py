@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import groupby, takewhile
+from itertools import groupby
 
 import numpy as np
 
-from personfit.survey.column import Answer, Column, plain
+from personfit.survey.column import Answer, Column, plain, shared_start
 from personfit.survey.proposals.answers import MOST_ANSWERS, Answers, answers_in
 from personfit.survey.proposals.roles import is_consent, is_demographic, is_paradata, is_timer
 from personfit.survey.table import Table
@@ -211,9 +211,7 @@ def _short(name: str) -> str:
 
 def _span(columns: list[Column]) -> str:
     first, last = columns[0].name, columns[-1].name
-    shared = "".join(
-        same[0] for same in takewhile(lambda letters: len(set(letters)) == 1, zip(*(c.name for c in columns)))
-    ).rstrip("_ .0123456789")
+    shared = shared_start(column.name for column in columns).rstrip("_ .0123456789")
     return _short(
         shared
         if len(shared) > 3 and not re.fullmatch(GENERIC, shared, re.I)

@@ -53,8 +53,7 @@ class Block:
 
     def offered(self, order: Order, label: str = "") -> Option:
         kept = tuple(code for code in self.scale.missing if code not in order)
-        changes = {"categories": order} | ({"missing": kept} if kept != self.scale.missing else {})
-        return Option(label or ", ".join(map(str, order)), changes)
+        return Option(label or ", ".join(map(str, order)), {"categories": order, "missing": kept})
 
     def without(self, order: Order, code: Answer) -> Option:
         rest = tuple(other for other in order if other != code)

@@ -68,7 +68,7 @@ class Standing:
 
     @property
     def contradicts_its_order(self) -> bool:
-        """Between the ends, and only where the ends stand outermost. Otherwise style, not a trait, rules the answers."""
+        """Between the ends, and only where these stand outermost. Otherwise style rules the answers."""
         shows_the_trait = (self.order[0], self.order[-1]) == (self.categories[0], self.categories[-1]) and np.ptp(
             self.scores
         ) > 2 * STRONG_TRAIT

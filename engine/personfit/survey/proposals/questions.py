@@ -32,7 +32,9 @@ class Question:
     def __str__(self) -> str:
         """With the setting that settles it."""
         best = self.options[0]
-        stated = "; ".join(f"{key} = {_toml(value)}" for key, value in best.changes.items())
+        stated = "; ".join(
+            f"{key} = {_toml(value)}" for key, value in best.changes.items() if value or key != "missing"
+        )
         where = "" if self.scale is None else " for that scale"
         taken = "" if self.blocking else f" Taken as: {best.label}."
         return f"{self.text}{taken} To settle it, state{where} in the settings: {stated}"

@@ -1,0 +1,83 @@
+"""Every view of every page, run without a browser."""
+
+import time
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from driver import PAGES
+from personfit.dashboard import registry, session
+from personfit.dashboard.jobs import Jobs
+from personfit.dashboard.launch import APP_FOLDER
+from personfit.dashboard.workspace import Workspace
+from personfit.errors import InputError
+from personfit.progress import Cancelled, checkpoint
+from personfit.review.project import Choices
+from personfit.survey.reader import stated_settings
+
+
+def opened(samples, name):
+    workspace = Workspace(None)
+    workspace.open(
+        (samples / name / "data.csv").read_bytes(), "data.csv", stated_settings(samples / name / "settings.toml")
+    )
+    return workspace
+
+
+@pytest.fixture(
+    scope="module", params=[("staff_survey", "survey"), ("reading_test", "survey"), ("all_one_way", "paper")], ids=str
+)
+def workspace(request, samples):
+    workspace = opened(samples, request.param[0])
+    workspace.choices, workspace.data.person = Choices(request.param[1]), 3
+    return workspace
+
+
+@pytest.mark.parametrize("title", PAGES)
+def test_every_view_draws(workspace, title, monkeypatch):
+    if title in ("Lab", "Simulation study") and workspace.choices.model != "paper":
+        pytest.skip("these pages do not depend on the data")
+    monkeypatch.setattr(session, "_attach", lambda: workspace)
+    app = AppTest.from_file(APP_FOLDER / "pages" / f"{title.lower().replace(' ', '_')}.py", default_timeout=120)
+    app.session_state["navigated"] = True
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
+    app.run()
+    for key, options in [(group.key, group.options) for group in app.get("button_group") if group.label == "View"][
+        ::-1
+    ]:
+        for option in options:
+            app.session_state[key] = option
+            assert not app.run().exception, option
+    assert not app.exception
+    assert any(text.value.startswith("**") for text in app.markdown), "a page opens with its finding"
+
+
+def test_a_fit_is_shared_by_content_and_no_zone_refits(samples):
+    workspace = opened(samples, "random_clickers")
+    job = workspace.fit(Choices())
+    workspace.read_as(workspace.data.settings)
+    assert workspace.fit(Choices()) is job
+    assert workspace.fit(Choices("paper")) is not job
+
+
+def test_forgotten_work_stops():
+    def forever():
+        while True:
+            checkpoint()
+            time.sleep(0.01)
+
+    jobs = Jobs(most=1)
+    first = jobs.get("first", forever)
+    assert jobs.get("second", lambda: 2).future.result() == 2
+    assert isinstance(first.future.exception(5), Cancelled)
+
+
+def test_idle_workspaces_are_given_back_and_a_full_server_drops_nobody(samples, monkeypatch):
+    monkeypatch.setattr(registry, "MOST_WITH_DATA", 1)
+    own, workspace = registry.Registry(), opened(samples, "random_clickers")
+    token = own.add(workspace)
+    with pytest.raises(InputError, match="limit"):
+        own.add(Workspace(None))
+    assert (own.find(token, ""), own.find(token, "somebody else")) == (workspace, None)
+    own.sweep(time.monotonic() + 3 * 3600)
+    assert (own.find(token, ""), workspace.data) == (None, None)
