@@ -94,7 +94,7 @@ def test_impact_matches_pandas_on_the_cleaned_file(outcome):
 
 def test_fairness_names_the_group_that_bears_the_removals(outcome):
     assert "'device' is 'phone'" in fairness.headline(fairness.uneven(Impact(outcome), ["device"], scales=False))
-    wilson = fairness.rates(pd.Series(["a"] * 50), np.arange(50) < 10)
+    wilson = fairness.rates(np.zeros(50, int), ["a"], np.arange(50) < 10)
     assert_allclose(wilson[["low", "high"]], [[0.1124, 0.3304]], atol=1e-4)
 
 

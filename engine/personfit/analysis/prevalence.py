@@ -13,9 +13,10 @@ from personfit.arrays import Floats, Ints
 from personfit.models.estimation import climb
 from personfit.models.objective import Prior
 from personfit.models.sample import person_weights
-from personfit.models.whole_survey import PILOT, PSEUDO_COUNT
+from personfit.models.whole_survey import PSEUDO_COUNT
 
 EDGE = 1e-9
+MOST_PERSONS = 5000
 
 
 class Prevalence(NamedTuple):
@@ -61,7 +62,7 @@ def calibration_inflation(judged: Judgement) -> float:
 
     One refit, three standard errors above the estimate, gives the ratio of the two curvatures.
     """
-    sample = judged.sample.thinned(PILOT) if len(judged.sample) > 1.5 * PILOT else judged.sample
+    sample = judged.sample.thinned(MOST_PERSONS) if len(judged.sample) > 1.5 * MOST_PERSONS else judged.sample
     prior = Prior(PSEUDO_COUNT)
     top = climb(judged.model.parameters, sample, prior, tolerance=1e-2)
     share = top.parameters.prevalence

@@ -15,9 +15,10 @@ from personfit.models.optimiser import SAME_HEIGHT, maximise
 from personfit.models.parameters import Parameters
 from personfit.models.patterns import Patterns
 from personfit.models.posterior import grids_for
-from personfit.models.sample import Sample, category_counts
+from personfit.models.sample import Sample
 
 TOLERANCE = 1e-7  # in log-likelihood
+PILOT = 2000
 LOGIT_PER_PROBIT = 1.7
 
 
@@ -82,9 +83,17 @@ def climb(
 def best_of(
     starts: Sequence[Parameters], sample: Sample, prior: Prior, best: Estimate, tolerance: float = TOLERANCE
 ) -> tuple[Estimate, Convergence]:
-    """The highest of `best` and the maxima reached from further starts."""
-    values = [best.value]
+    """The highest of `best` and the maxima reached from further starts.
+
+    On a large sample a start is tried on a pilot first. If it reaches the pilot's version of `best` it
+    counts as a replication; only one that leads elsewhere is followed on all the data.
+    """
+    values, pilot = [best.value], sample.thinned(PILOT) if starts and len(sample) > 2.5 * PILOT else None
+    first = pilot and climb(best.parameters, pilot, prior, tolerance=SAME_HEIGHT / 100)
     for start in starts:
+        if pilot and first and abs(climb(start, pilot, prior, first).value - first.value) < 2 * SAME_HEIGHT:
+            values.append(values[0])
+            continue
         estimate = climb(start, sample, prior, best, tolerance)
         values.append(estimate.value)
         if estimate.value >= best.value + SAME_HEIGHT:
@@ -102,7 +111,7 @@ def starting_items(patterns: Patterns, weights: Floats, pseudo_count: float) -> 
     """Slopes from the first principal component, and thresholds that give the observed margins."""
     n_items, width = len(patterns.n_categories), int(patterns.n_categories.max())
     offered = np.arange(width) < patterns.n_categories[:, None]
-    counts = category_counts(patterns.codes, width, weights) + pseudo_count * offered
+    counts = patterns.category_counts(weights) + pseudo_count * offered
     shares = counts / counts.sum(axis=1, keepdims=True)
 
     centred = (patterns.codes - shares @ np.arange(width)) * np.sqrt(weights)[:, None]

@@ -5,7 +5,7 @@ from math import log
 
 import numpy as np
 
-from personfit.arrays import MISSING, Codes, Ints
+from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.models.runtime import kernel
 
 # A block's table should stay in the processor's cache, and be reused by several patterns a row.
@@ -24,6 +24,21 @@ class Patterns:
 
     def __len__(self) -> int:
         return len(self.codes)
+
+    def category_counts(self, weights: np.ndarray) -> Floats:
+        """(items, categories): the weight of the patterns that chose each."""
+        return self._counts(weights)[:-1].reshape(len(self.n_categories), -1)
+
+    def commonness(self, weights: np.ndarray) -> Floats:
+        """The sum over a pattern's answers of the log of how often each was given."""
+        by_item = np.log1p(self._counts(weights))
+        by_item[-1] = 0
+        return by_item[self.item_rows].sum(axis=1)[self.block_rows].sum(axis=1)
+
+    def _counts(self, weights: np.ndarray) -> Floats:
+        by_block = sum(np.bincount(rows, weights, len(self.item_rows)) for rows in self.block_rows.T)
+        n_rows = len(self.n_categories) * self.n_categories.max() + 1
+        return np.bincount(self.item_rows.ravel(), np.repeat(by_block, self.item_rows.shape[1]), n_rows).astype(float)
 
 
 def collapse(codes: Codes, n_categories: Ints) -> tuple[Patterns, Ints]:

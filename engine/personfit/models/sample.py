@@ -32,8 +32,16 @@ class Sample:
         return consecutive(len(scale.n_categories) for scale in self.scales)
 
     def thinned(self, n: int) -> "Sample":
-        """A systematic sample of n persons, each case drawn in proportion to its weight."""
-        cases = np.searchsorted(self.weights.cumsum(), (np.arange(n) + 0.5) * self.size / n)
+        """A systematic sample of n persons, from the commonest answers to the rarest.
+
+        That order does not depend on the order of the rows or the columns, or on the direction of the codes.
+        """
+        commonness = sum(
+            scale.commonness(np.bincount(of, self.weights, len(scale)))[of]
+            for scale, of in zip(self.scales, self.pattern_of)
+        )
+        order = np.argsort(np.round(commonness, 8), kind="stable")
+        cases = order[np.searchsorted(self.weights[order].cumsum(), (np.arange(n) + 0.5) * self.size / n)]
         parts = [(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)]
         return sample_of(parts, pace=None if self.pace is None else self.pace[cases])
 
@@ -62,8 +70,3 @@ def person_weights(answered: Bools, weights: Floats | None) -> Floats:
         return answered.astype(float)
     kept = weights * answered
     return kept * (np.count_nonzero(kept) / kept.sum()) if kept.any() else kept
-
-
-def category_counts(codes: Codes, width: int, weights: Floats | None = None) -> Floats:
-    """(items, categories): how often each was chosen."""
-    return np.array([np.bincount(column - MISSING, weights, width + 1)[1:] for column in codes.T], float)

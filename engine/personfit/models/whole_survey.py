@@ -18,8 +18,9 @@ from personfit.progress import tracked
 
 PSEUDO_COUNT = 0.1
 TYPICAL_PERSONS = 10.0
-TOLERANCE = 1e-4
-PILOT = 5000  # starts are compared on so many persons, and only the best goes on to a larger sample
+TOLERANCE, PILOT_TOLERANCE = 1e-4, 1e-3
+PILOT = 1000  # starts are compared on so many persons, and only the best goes on to a larger sample
+PILOT_ITEMS = 60
 Keys = Sequence[Bools | None]
 
 
@@ -32,23 +33,41 @@ def prior_for(sample: Sample, keys: Keys) -> Prior:
     )
 
 
+def pilot_of(sample: Sample) -> Sample:
+    """A short survey keeps more persons: each says less, and costs less."""
+    n = PILOT * max(1, PILOT_ITEMS // sample.item_slices[-1].stop)
+    return sample.thinned(n) if len(sample) > 2.5 * n else sample
+
+
 def fit_whole_survey(
     sample: Sample, keys: Keys, guessing: Floats | None = None, starts: int = 2, seed: int = 0
 ) -> tuple[Parameters, Convergence]:
-    prior, pilot = prior_for(sample, keys), sample.thinned(PILOT) if len(sample) > 1.5 * PILOT else sample
+    prior, pilot = prior_for(sample, keys), pilot_of(sample)
+    tolerance = TOLERANCE if pilot is sample else PILOT_TOLERANCE
     for stage in tracked(range(2 if pilot is sample else 3)):
         if stage == 0:
-            best = climb(_start(pilot, keys, guessing, pilot.weights, 0.1), pilot, prior, tolerance=TOLERANCE)
+            best = climb(_start(pilot, keys, guessing, pilot.weights, 0.1), pilot, prior, tolerance=tolerance)
         elif stage == 1:
             rng = np.random.default_rng(seed)
             others = [_start(pilot, keys, guessing, _least_blind(pilot), 0.5)]
             others += [jittered(others[0], rng) for _ in range(starts - 2)]
-            best, convergence = best_of(others[: starts - 1], pilot, prior, best, TOLERANCE)
+            best, convergence = best_of(others[: starts - 1], pilot, prior, best, tolerance)
         else:
-            best = climb(best.parameters, sample, prior, tolerance=TOLERANCE * sample.size / PILOT)
+            best = climb(_reopened(best.parameters), sample, prior, tolerance=TOLERANCE * sample.size / PILOT)
     # At exactly 0 nobody in a later sample could be flagged, whatever they answered.
     fitted = replace(best.parameters, prevalence=max(best.parameters.prevalence, 0.1 / sample.size))
     return _oriented(fitted, sample, keys), replace(convergence, converged=best.converged)
+
+
+def _reopened(fitted: Parameters) -> Parameters:
+    """Shares move slowly away from zero, where a pilot may have left one that the whole sample needs."""
+    assert fitted.composition is not None
+    return replace(
+        fitted,
+        prevalence=max(fitted.prevalence, 0.002),
+        composition=0.9 * fitted.composition + 0.1 * even_composition(0.3),
+        style=fitted.style and max(fitted.style, 0.01),
+    )
 
 
 def _least_blind(sample: Sample) -> Floats:

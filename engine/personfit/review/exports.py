@@ -1,5 +1,6 @@
 """The original file with verdicts, and the cleaned file, in the formats that analysts use."""
 
+import csv
 import io
 import re
 import tempfile
@@ -10,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from personfit.errors import InputError
 from personfit.review.outcome import Outcome
@@ -53,10 +56,18 @@ def cleaned(outcome: Outcome) -> Sheet:
 
 def to_csv(sheet: Sheet) -> bytes:
     """With a byte-order mark only where Excel needs one. Text that would run as a formula gets an apostrophe."""
-    header = pd.DataFrame(sheet.header).map(_inert).to_csv(index=False, header=False, lineterminator="\r\n")
-    body = pd.DataFrame({at: _as_text(cells) for at, (_, cells) in enumerate(sheet.frame.items())})
-    text = header + body.to_csv(index=False, header=False, lineterminator="\r\n")
-    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+    header = io.StringIO()
+    for row in sheet.header:
+        csv.writer(header, lineterminator="\n").writerow(map(_inert, row))
+    columns = [_as_arrow(cells) for _, cells in sheet.frame.items()]
+    texts = "".join(text for own in columns if pa.types.is_dictionary(own.type) for text in own.dictionary.to_pylist())
+    # Arrow quotes either all text or none.
+    quoting = "needed" if re.search('[,"\r\n]', texts) else "none"
+    options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
+    file = io.BytesIO()
+    file.write(header.getvalue().encode("utf-8" if (header.getvalue() + texts).isascii() else "utf-8-sig"))
+    arrow_csv.write_csv(pa.table(columns, names=list(map(str, range(len(columns))))), file, options)
+    return file.getvalue()
 
 
 def fits_excel(table: Table) -> bool:
@@ -164,17 +175,13 @@ def _inert(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) and isinstance(answer_of(cell), str) else cell
 
 
-def _as_text(cells: pd.Series) -> pd.Series | np.ndarray:
-    if pd.api.types.is_float_dtype(cells):
-        return (
-            cells.astype("Int64") if (cells.dropna().abs() < 2**53).all() and (cells.dropna() % 1 == 0).all() else cells
-        )
-    if pd.api.types.is_numeric_dtype(cells) or pd.api.types.is_datetime64_any_dtype(cells):
-        return cells
+def _as_arrow(cells: pd.Series) -> pa.Array:
+    if pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells):
+        is_whole = cells.dtype.kind == "f" and (cells.isna() | ((cells.abs() < 2**53) & (cells.round() == cells))).all()
+        return pa.array(cells.astype("Int64") if is_whole else cells, from_pandas=True)
     column = Column.of("", cells)
-    return column.spread(
-        [answer_of(cell) if isinstance(cell, float) else _inert(cell) for cell in column.cells], "", object
-    )
+    texts = [str(answer_of(cell) if isinstance(cell, float) else _inert(cell)) for cell in column.cells]
+    return pa.DictionaryArray.from_arrays(pa.array(column.index, mask=column.index < 0), pa.array(texts, pa.string()))
 
 
 def _typed(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,12 @@
 """Who bears the removals: rates by group, and by level of each scale score."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import Bools
+from personfit.arrays import Bools, Ints
+from personfit.persons.model_indices import ratio
 from personfit.review.impact import Impact
 from personfit.survey.survey import Survey, group_labels
 from personfit.wording import percent
@@ -28,45 +31,47 @@ def labels_in(survey: Survey, column: str) -> np.ndarray:
     return group_labels(survey.table.column(column, "a grouping"))
 
 
-def rates(labels: pd.Series, removed: Bools) -> pd.DataFrame:
-    """With Wilson's 95% intervals, and the rate among everybody else."""
-    table = pd.Series(removed, labels.index).groupby(labels, observed=True).agg(n="size", removed="sum")
-    n, rate = table["n"], table["removed"] / table["n"]
+def rates(levels: Ints, names: Sequence[str], removed: Bools) -> pd.DataFrame:
+    """For each level that occurs: the rate, Wilson's 95% interval, and the rate among everybody else."""
+    n, count = (np.bincount(own, minlength=len(names)) for own in (levels, levels[removed]))
+    names, n, count = np.array(names, object)[n > 0].tolist(), n[n > 0], count[n > 0]
+    rate, others = count / n, ratio(count.sum() - count, n.sum() - n)
     centre, half = rate + Z**2 / (2 * n), Z * np.sqrt(rate * (1 - rate) / n + Z**2 / (4 * n**2))
-    others = (table["removed"].sum() - table["removed"]) / (n.sum() - n)
-    table = table.assign(
-        rate=rate,
-        low=((centre - half) / (1 + Z**2 / n)).clip(0, rate),
-        high=((centre + half) / (1 + Z**2 / n)).clip(rate, 1),
-        others=others,
-    )
-    return table.rename_axis("level").reset_index().astype({"level": str})
+    low, high = ((centre + side * half) / (1 + Z**2 / n) for side in (-1, 1))
+    table = {
+        "n": n,
+        "removed": count,
+        "rate": rate,
+        "low": low.clip(0, rate),
+        "high": high.clip(rate, 1),
+        "others": others,
+    }
+    return pd.DataFrame({"level": pd.array(names, "str"), **table})
 
 
 def by_group(impact: Impact, column: str) -> pd.DataFrame:
     result = impact.outcome.result
-    return rates(pd.Series(labels_in(result.survey, column)[result.assessed]), impact.outcome.removed[result.assessed])
+    levels, names = pd.factorize(labels_in(result.survey, column)[result.assessed], sort=True)
+    return rates(levels, names, impact.outcome.removed[result.assessed])
 
 
 def by_level(impact: Impact, scale: str) -> pd.DataFrame:
     """In five equal parts of the score's range, so that a thin tail stays visible."""
-    assessed = impact.outcome.result.assessed & impact.scores[scale].notna().to_numpy()
-    scores = impact.scores[scale][assessed]
-    levels = pd.cut(scores, len(LEVELS), labels=LEVELS) if len(scores) else scores
-    return rates(levels, impact.outcome.removed[assessed])
+    scores = impact.scores[scale].to_numpy()
+    known = impact.outcome.result.assessed & np.isfinite(scores)
+    levels = np.searchsorted(np.histogram_bin_edges(scores[known], len(LEVELS))[1:-1], scores[known])
+    return rates(levels, LEVELS, impact.outcome.removed[known])
 
 
 def uneven(impact: Impact, columns: list[str], scales: bool = True) -> pd.DataFrame:
     """The groups and the ends of scales that are removed clearly out of proportion, the clearest first."""
     parts = [by_group(impact, name).assign(by="column", name=name) for name in columns]
-    parts += [
-        by_level(impact, name).query("level in ('lowest', 'highest')").assign(by="score on", name=name)
-        for name in (impact.scores if scales else ())
-    ]
+    parts += [by_level(impact, name).assign(by="score on", name=name) for name in (impact.scores if scales else ())]
     table = pd.concat(parts, ignore_index=True).assign(excess=lambda t: t["low"] - t["others"])
     clear = (
         (table["n"] >= FEWEST_TO_NAME) & (table["excess"] > table["others"]) & (table["rate"] > table["others"] + 0.05)
     )
+    clear &= (table["by"] == "column") | table["level"].isin([LEVELS[0], LEVELS[-1]])
     return table[clear].sort_values("excess", ascending=False)[["by", "name", "level", "n", "rate", "others"]]
 
 
