@@ -176,6 +176,12 @@ def test_names_alone_exclude_nobody_and_hide_no_scale():
     assert (list(settings.scales), settings.exclude, settings.times) == (["age"], {}, ("duration",))
 
 
+def test_times_are_seconds_or_durations_and_anything_else_is_named():
+    survey = pf.read(block("q").assign(took=["1:02:03", "12,5", "about 9", *["60"] * (N - 3)]), {"times": "took"})
+    assert survey.seconds["took"].fillna(0)[:3].tolist() == [3723, 12.5, 0]
+    assert "'about 9' in 'took', row 3" in survey.notes[0]
+
+
 def test_a_data_frames_index_reaches_the_person_table():
     table = block("q").iloc[100:]
     assert pf.screen(pf.read(table), "paper").persons.index.equals(table.index)

@@ -35,7 +35,7 @@ STYLE = """<style>
 [data-testid=stHeader] button { pointer-events: auto; }
 [data-testid=stHeader] [data-testid=stToolbar] { pointer-events: none; }
 [data-testid=stCaptionContainer] { opacity: 0.8; }
-[data-testid=stButtonGroup] button:is([aria-checked=true], [aria-pressed=true]) { color: inherit; font-weight: 600; }
+[data-testid=stButtonGroup] button { color: inherit !important; }
 [data-testid=stSliderThumbValue] { color: inherit; }
 </style>"""
 

@@ -90,7 +90,7 @@ def answer_of(cell: object) -> Answer:
         return int(cell)
     text = " ".join(str(cell).split())
     try:
-        number = float(text.replace(",", ".").replace("−", "-").replace("_", "x"))
+        number = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").replace("_", "x"))
     except ValueError:
         return text
     if not math.isfinite(number):

@@ -1,6 +1,7 @@
 """A table read by its settings: scales, ids, weights, times and checks, a row for each row of the file."""
 
 import hashlib
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,6 +17,7 @@ from personfit.survey.scale import Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import already_reversed, most_varied
 from personfit.survey.table import Table
+from personfit.survey.vocabulary import means_no_answer
 from personfit.survey.weights import weights_of
 
 REPEATED_IDS = "Some ids occur more than once:"
@@ -126,7 +128,11 @@ def survey_of(table: Table, settings: Settings) -> Survey:
         cluster.groups() if cluster else None,
         pd.DataFrame(seconds, rows),
         pd.DataFrame(checks, rows),
-        (*table.notes, *_row_notes(ids, answered, excluded)),
+        (
+            *table.notes,
+            *_row_notes(ids, answered, excluded),
+            *_time_notes([table.columns[name] for name in settings.times]),
+        ),
     )
 
 
@@ -176,11 +182,37 @@ def _passed(column: Column, passing: Collection[Answer], missing: Collection[Ans
 
 def _seconds(column: Column, missing: Collection[Answer]) -> Floats:
     """A time of zero or less is a page that was not seen."""
-    seconds = column.numbers()
+    seconds = column.spread([_in_seconds(answer) for answer in column.answers], np.nan, float)
     if column.counts and np.isnan(seconds).all():
         raise InputError(f"The time column '{column.name}' holds no numbers. Give seconds, or drop it from `times`.")
     declared = _has_one_of(column, [code for code in missing if not isinstance(code, str) and code >= 999])
     return np.where((seconds > 0) & ~declared, seconds, np.nan)
+
+
+def _in_seconds(answer: Answer) -> float:
+    """A number, or a duration as h:mm:ss."""
+    if not isinstance(answer, str):
+        return answer
+    clock = re.fullmatch(r"(\d+):(\d\d):(\d\d(?:\.\d+)?)", answer)
+    return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3]) if clock else np.nan
+
+
+def _time_notes(columns: list[Column]) -> list[str]:
+    unread = [
+        (c, a)
+        for c in columns
+        for a in c.counts
+        if isinstance(a, str) and np.isnan(_in_seconds(a)) and not means_no_answer(a)
+    ]
+    if not unread:
+        return []
+    column, first = unread[0]
+    return [
+        (
+            f"Some times are not numbers and count as unknown, such as '{first}' in "
+            f"'{column.name}', row {column.first_row(first)}."
+        )
+    ]
 
 
 def _row_notes(ids: np.ndarray, answered: Bools, excluded: np.ndarray) -> list[str]:

@@ -30,7 +30,7 @@ def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
     )
     text = (decoded.unicode_markup or "").rstrip("\x1a")
     if "\0" in text[:10_000]:
-        raise InputError(f"'{name}' is not a table of answers in a format or `encoding` that personfit reads.")
+        raise InputError(f"'{name}' holds NUL bytes, so it is not a table of text. If it is UTF-16, set `encoding`.")
     separator = max(SEPARATORS, key=lambda candidate: _regularity(text[:2_000_000], candidate))
     if separator == " ":
         text = "\n".join(line.strip() for line in text.splitlines())

@@ -120,6 +120,8 @@ def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
     """Question texts differ from column to column, and never occur as answers."""
     if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for own in (row, *below[:1]) for cell in own):
         return True
+    if any(row) and all(re.fullmatch(r"[(\[].*[)\]]|", cell.strip()) for cell in row):
+        return True  # units
     closed, texts = 0, []
     for cell, column in zip(row, zip(*below)):
         answers = [answer for answer in map(answer_of, column) if answer != "" and "ImportId" not in str(answer)]

@@ -1,0 +1,45 @@
+"""Twenty browsers at once on one local server, each with its own file: python benchmarks/crowd.py
+
+Fails unless each sees its own verdicts. Prints the server's memory over three rounds. Linux only.
+"""
+
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+import personfit as pf
+from features import PATIENCE, Server, Visitor, chromium, memory_of
+from personfit.review.findings import headline
+from personfit.review.outcome import Outcome
+
+BROWSERS, ROUNDS = 20, 3
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
+        paths, expected = [Path(folder, f"survey_{n}.csv") for n in range(BROWSERS)], []
+        for n, path in enumerate(paths):
+            pf.simulate(1500 + 10 * n, scales=4, reverse=2, careless=0.02 + n / 100, seed=n).table.to_csv(
+                path, index=False
+            )
+            result = pf.screen(pf.read(path))
+            expected.append(headline(Outcome(result, result.zone)))
+        visitors = [Visitor(browser, server.url) for _ in paths]
+        print(f"Empty: {memory_of(server, 'VmRSS'):.0f} MB")
+        for turn in range(1, ROUNDS + 1):
+            for visitor, path in zip(visitors, paths):
+                visitor.page.locator("input[type=file]").set_input_files(path)
+            for visitor in visitors:
+                visitor.page.get_by_text("See the verdicts").click(timeout=PATIENCE)
+            for visitor, sentence in zip(visitors, expected):
+                expect(visitor.main).to_contain_text(sentence, timeout=PATIENCE)
+            full = memory_of(server, "VmRSS")
+            for visitor in visitors:
+                visitor.open("Data")
+                visitor.click("Close the file")
+            print(f"Round {turn}: all {BROWSERS} right; {full:.0f} MB open, {memory_of(server, 'VmRSS'):.0f} MB closed")
+
+
+if __name__ == "__main__":
+    main()
