@@ -1,5 +1,6 @@
 """Independent tasks, run by joblib on this machine or on a Dask cluster."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -51,6 +52,10 @@ def run_all(
 
     prefer = None if _on_cluster.get() else locally
     results = Parallel(workers, prefer=prefer, return_as="generator", batch_size=1)(map(delayed(work), tasks))
-    for _ in tracked(tasks):
-        yield next(results)
-    next(results, None)
+    try:
+        for _ in tracked(tasks):
+            yield next(results)
+    finally:
+        # Stop the remaining tasks now, and quietly: leaving them unused is what cancelling means.
+        with warnings.catch_warnings(action="ignore"):
+            results.close()

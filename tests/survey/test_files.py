@@ -183,7 +183,11 @@ def test_empty_rows_and_odd_ids_are_reported_and_kept_in_place(read):
         (b"%PDF-1.7 ...", "a.csv", "not a table"),
         (bytes(range(256)) * 9, "a.csv", "not a table"),
         (b"PK\x03\x04 cut", "a.xlsx", "damaged"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "a.xlsx", "password|damaged"),
+        (
+            b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600) + "EncryptedPackage".encode("utf-16-le"),
+            "a.xlsx",
+            "password",
+        ),
         (b"$FL2 cut", "a.sav", "damaged"),
         (b"nonsense", "a.dta", "damaged"),
         (b"nonsense", "a.rda", "damaged"),

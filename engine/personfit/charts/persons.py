@@ -50,7 +50,7 @@ def histogram(
     ]
     totals = np.sum(list(counts.values()), axis=0)
     # The end bars can dwarf the rest, so they may run off the top, with their counts written on them.
-    top = top or 1.15 * max(1.5 * totals[1:-1].max(), 0.08 * totals.max(), 1)
+    top = top or 1.15 * max(1.5 * totals[1:-1].max(), 0.01 * totals.max(), 1)
     notes = [
         {
             "x": centres[at],

@@ -31,9 +31,10 @@ def read_workbook(content: bytes, name: str, settings: Settings) -> Table:
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         check_size(name, rows=sheet.height, columns=sheet.width)
         rows = sheet.to_python()
-    except PasswordError as error:
-        raise InputError(f"'{name}' is protected by a password. Save a copy without one.") from error
     except (CalamineError, zipfile.BadZipFile, RuntimeError) as error:
+        # An encrypted .xlsx is no zip archive, but a container with a stream of this name.
+        if isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in content:
+            raise InputError(f"'{name}' is protected by a password. Save a copy without one.") from error
         raise InputError(
             f"'{name}' is damaged, cut off, or no workbook. Save it again, or unpack it if it is an archive."
         ) from error
