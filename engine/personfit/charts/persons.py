@@ -211,7 +211,7 @@ def trace(values: pd.Series, bounds: WaldBounds) -> go.Figure:
     )
 
 
-def scatter(x: pd.Series, y: pd.Series, groups: pd.Series, most: int = 3000) -> go.Figure:
+def scatter(x: pd.Series, y: pd.Series, groups: pd.Series, most: int = 1000) -> go.Figure:
     """Each point carries its row. Large groups are thinned evenly."""
     traces, usable = [], x.notna() & y.notna()
     for at, (name, own) in enumerate(groups[usable].groupby(groups[usable], sort=False)):

@@ -19,16 +19,13 @@ class Coordinates(NamedTuple):
     of: Callable[[Any], Floats]
     value: Callable[[Floats], Any]
     chain: Callable[[Floats, Any], Floats]  # (coordinates, derivative in the value) -> derivative in them
-    information: float  # roughly, for each person
 
 
-def _share(information: float) -> Coordinates:
-    return Coordinates(
-        of=lambda share: np.arcsin(np.sqrt([share])),
-        value=lambda angle: min(max(float(np.sin(angle[0]) ** 2), EDGE), 1 - EDGE),
-        chain=lambda angle, derivative: derivative * np.sin(2 * angle),
-        information=information,
-    )
+_SHARE = Coordinates(
+    of=lambda share: np.arcsin(np.sqrt([share])),
+    value=lambda angle: min(max(float(np.sin(angle[0]) ** 2), EDGE), 1 - EDGE),
+    chain=lambda angle, derivative: derivative * np.sin(2 * angle),
+)
 
 
 def _on_sphere(point: Floats) -> Floats:
@@ -36,19 +33,17 @@ def _on_sphere(point: Floats) -> Floats:
 
 
 COORDINATES = {
-    "prevalence": _share(information=2.5),
-    "style": _share(information=2.0),
+    "prevalence": _SHARE,
+    "style": _SHARE,
     "composition": Coordinates(
         of=np.sqrt,
         value=_on_sphere,
         chain=lambda point, derivative: 2 * point * (derivative - derivative @ _on_sphere(point)) / (point @ point),
-        information=0.1,
     ),
     "loadings": Coordinates(
         of=lambda loadings: np.arcsin(loadings / LARGEST_LOADING),
         value=lambda angles: LARGEST_LOADING * np.sin(angles),
         chain=lambda angles, derivative: derivative * LARGEST_LOADING * np.cos(angles),
-        information=0.7,
     ),
-    "speed": Coordinates(np.asarray, np.array, lambda _, derivative: derivative, information=0.5),
+    "speed": Coordinates(np.asarray, np.array, lambda _, derivative: derivative),
 }

@@ -46,9 +46,6 @@ class Objective:
         parts = [start.items.coefficients.ravel(), *(COORDINATES[name].of(getattr(start, name)) for name in free)]
         self.places = dict(zip(free, consecutive(map(len, parts))[1:]))
         self.point = np.concatenate(parts)
-        self.variances = np.zeros(len(self.point))
-        for name, place in self.places.items():
-            self.variances[place] = 1 / (COORDINATES[name].information * sample.size)
         self.scale_starts = np.array([*(items.start for items in sample.item_slices), len(start.items)])
 
     def parameters(self, point: Floats) -> Parameters:
@@ -75,13 +72,15 @@ class Objective:
             width = scale.gradient.shape[1]
             by_item[rows, :width], information[rows, :width, :width] = scale.gradient, scale.information
             value += scale.log_prior
+        curvatures = {}
         for name, place in self.places.items():
-            derivative = self._derivative(name, parameters, posterior, weights, scales)
+            derivative, curvatures[name] = self._derivatives(name, parameters, posterior, weights, scales)
             gradient[place] = COORDINATES[name].chain(point[place], derivative)
         if parameters.speed is not None and self.start.speed is not None:
             drift = parameters.speed - self.start.speed
             value -= speed.PRIOR_PERSONS * (drift @ drift) / 2
             gradient[self.places["speed"]] -= speed.PRIOR_PERSONS * drift
+            curvatures["speed"] += speed.PRIOR_PERSONS * np.eye(len(drift))
 
         excess = items.slopes - np.minimum(np.maximum(items.slopes, prior.lowest_slopes), prior.highest_slopes)
         if excess.any():
@@ -91,32 +90,43 @@ class Objective:
             information[:, 0, 0] += stiffness * (excess != 0)
 
         def precondition(vector: Floats) -> Floats:
-            result, of_items = vector * self.variances, vector[: by_item.size].reshape(by_item.shape)
+            result, of_items = np.empty(len(vector)), vector[: by_item.size].reshape(by_item.shape)
             step = solve_blocks(information, of_items)
             n_typical = self.sample.size * (1 - parameters.prevalence) + 1
             _add_trait_moves(items.coefficients, items.n_categories, self.scale_starts, n_typical, of_items, step)
             result[: step.size] = step.ravel()
+            for name, place in self.places.items():
+                curvature = curvatures[name]
+                result[place] = (
+                    np.linalg.solve(curvature, vector[place]) if name == "speed" else vector[place] / curvature
+                )
             return result
 
         return Evaluation(value, gradient, precondition) if np.isfinite(value) else None
 
-    def _derivative(
+    def _derivatives(
         self, name: str, at: Any, posterior: Posterior, weights: tuple[Floats, Floats], scales: list[Derivatives]
-    ) -> Any:
+    ) -> tuple[Any, Any]:
+        """The derivative in a parameter, and roughly its information in the optimiser's coordinates.
+
+        An observed share has 4 a person there. Classes and styles are only inferred, so they have less.
+        """
         typical, careless = weights
+        n_careless = careless.sum()
+        n_typical = self.sample.size - n_careless + self.prior.typical_persons
         match name:
             case "prevalence":
-                n_typical = typical.sum() + self.prior.typical_persons
-                return careless.sum() / at.prevalence - n_typical / (1 - at.prevalence)
+                return n_careless / at.prevalence - n_typical / (1 - at.prevalence), 2.5 * self.sample.size
             case "style":
-                return style_derivative(at.style, np.einsum("p,pj->j", typical, posterior.typical.style_posterior()))
+                counts = np.einsum("p,pj->j", typical, posterior.typical.style_posterior())
+                return style_derivative(at.style, counts), 2.0 * n_typical
             case "composition":
-                return self.careless.derivative(at.composition, careless)
+                return self.careless.derivative(at.composition, careless), 1.0 * (n_careless + 1)
             case "loadings":
-                return np.array([scale.by_loading for scale in scales])
+                return np.array([scale.by_loading for scale in scales]), 0.7 * n_typical
             case _:
                 assert self.sample.pace is not None
-                return speed.derivative(at.speed, self.sample.pace, np.array(weights))
+                return speed.derivatives(at.speed, self.sample.pace, np.array(weights))
 
 
 @kernel

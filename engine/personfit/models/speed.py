@@ -52,11 +52,10 @@ def log_densities(speed: Floats, pace: Floats) -> Floats:
     return np.nan_to_num(np.log(densities / scale))
 
 
-def derivative(speed: Floats, pace: Floats, weights: Floats) -> Floats:
-    """Of sum(weights * log_densities), by central differences: five cheap parameters."""
+def derivatives(speed: Floats, pace: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """The gradient of sum(weights * log_densities), by central differences, and its information."""
     step = 1e-5
-
-    def total(at: Floats) -> float:
-        return float((weights * log_densities(at, pace)).sum())
-
-    return np.array([total(speed + h) - total(speed - h) for h in step * np.eye(len(speed))]) / (2 * step)
+    changes = [log_densities(speed + h, pace) - log_densities(speed - h, pace) for h in step * np.eye(len(speed))]
+    scores = np.array(changes).reshape(len(speed), -1) / (2 * step)
+    weighted = scores * weights.ravel()
+    return weighted.sum(axis=1), np.einsum("ap,bp->ab", weighted, scores)
