@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 import personfit as pf
 from driver import PAGES, Server, Visitor
+from personfit.analysis.verdicts import VERDICTS
 
 
 def counts(visitor):
@@ -165,3 +166,29 @@ def test_a_lab_setting_travels_in_its_address(browser, server):
     assert counts(Visitor(browser, teacher.page.url)) == counts(teacher)
     teacher.click("Reveal")
     assert not counts(teacher)
+
+
+def test_a_file_from_the_command_line_is_edited_and_judged_by_a_calibration(browser, samples, staff, tmp_path):
+    pf.calibration_of(staff).save(tmp_path / "calibration.json")
+    with Server(tmp_path, samples / "staff_survey/data.csv") as own:
+        visitor = Visitor(browser, own.url)
+        visitor.click("Scales")
+        visitor.select("Scale to edit", "(a new scale)")
+        visitor.page.get_by_label("Name", exact=True).fill("colleagues")
+        visitor.select("Also all columns from", "team_1")
+        visitor.select("Up to and including", "team_4")
+        visitor.click("Apply")
+        expect(visitor.main).to_contain_text("40 items in 6 scales")
+        visitor.click("Settings")
+        assert (
+            'colleagues]\nitems = [\n    "team_1"' in visitor.download("Download settings.toml", tmp_path).read_text()
+        )
+        visitor.page.get_by_label("Judge by a saved calibration").locator("input").set_input_files(
+            tmp_path / "calibration.json"
+        )
+        expect(visitor.main).to_contain_text("judged by a saved calibration")
+        visitor.click("See the verdicts")
+        assert counts(visitor) == [(staff.persons["verdict"] == verdict).sum() for verdict in VERDICTS[:3]]
+        visitor.click("Presentation mode")
+        visitor.click("Review queue")
+        assert card_title(visitor).startswith("Row")

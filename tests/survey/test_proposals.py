@@ -281,6 +281,7 @@ def test_a_codebook_gives_texts_and_labels(tmp_path):
         ({"scales": {"s": {"items": ["q1", "Q2"]}}}, "Did you mean 'q2'"),
         ({"scales": {"s": {"items": ["q1", "q2"], "weight": "w"}}}, "belongs above"),
         ({"scales": {"a": {"items": ["q1", "q2"]}, "b": {"items": ["q2", "q3"]}}}, "'q2' is both"),
+        ({"encoding": "utf9"}, "not an encoding"),
         ({"id": 3}, "must be text"),
     ],
 )

@@ -31,12 +31,8 @@ def choose_scales(workspace: Workspace, data: Data) -> None:
 
 
 def edit_scale(workspace: Workspace, data: Data) -> None:
-    old_name = st.selectbox(
-        "Scale to edit",
-        (names := [*data.settings.scales, NEW]),
-        names.index(last) if (last := st.session_state.get("edited")) in names else 0,
-        width=320,
-    )
+    names, last = [*data.settings.scales, NEW], st.session_state.get("edited")
+    old_name = st.selectbox("Scale to edit", names, names.index(last) if last in names else 0, width=320)
     old, columns = data.settings.scales.get(old_name, ScaleSettings()), list(data.table.columns)
     seen = _answers(data, old.items)
     with st.form(f"scale-{old_name}-{workspace.revision}"):
@@ -46,7 +42,7 @@ def edit_scale(workspace: Workspace, data: Data) -> None:
         )
         first, final = (
             place.selectbox(label, columns, None, placeholder="no column")
-            for place, label in zip(st.columns(2), ("Also all columns from", "to"))
+            for place, label in zip(st.columns(2), ("Also all columns from", "Up to and including"))
         )
         offered = list(old.categories) if isinstance(old.categories, Sequence) else []
         categories = _answer_list(

@@ -12,7 +12,7 @@ from personfit.dashboard.samples import offer_samples
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Data, Workspace
 from personfit.survey.codebook import with_codebook
-from personfit.survey.settings import Settings, parse_settings
+from personfit.survey.settings import parse_settings, settings_of
 from personfit.wording import counted
 
 
@@ -96,5 +96,7 @@ def settings_files(workspace: Workspace, data: Data) -> None:
         rows = st.number_input("Header rows", 0, 5, data.settings.header_rows, placeholder="found from the file")
         encoding = st.text_input("Encoding", data.settings.encoding or "", placeholder="found from the file")
         if st.form_submit_button("Read the file again"):
-            layout = Settings(sheet=sheet, header_rows=rows, encoding=encoding or None)
-            widgets.attempt(partial(workspace.read_again, layout))
+            typed = {"sheet": sheet, "header_rows": rows, "encoding": encoding or None}
+            widgets.attempt(
+                lambda: workspace.read_again(settings_of({k: v for k, v in typed.items() if v is not None}))
+            )

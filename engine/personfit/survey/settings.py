@@ -1,5 +1,6 @@
 """How a file is to be read: the contents of `settings.toml`."""
 
+import codecs
 import tomllib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -117,6 +118,14 @@ def _at_least(least: int) -> Check:
     return check
 
 
+def _encoding(value: Any, where: str) -> str:
+    try:
+        codecs.lookup(_name(value, where))
+    except LookupError as error:
+        raise InputError(f"'{value}' is not an encoding. Use a name such as utf-8, utf-16-le or cp1250.") from error
+    return str(value)
+
+
 def _scales(value: Any, where: str) -> dict[str, ScaleSettings]:
     stated = _of_type(Mapping, "a table")(value, where)
     return {name: ScaleSettings(**_checked(scale, _SCALE_KEYS, f"scale '{name}'")) for name, scale in stated.items()}
@@ -135,7 +144,8 @@ _SCALE_KEYS: dict[str, Check] = {
     "options": _at_least(2),
 }
 _SURVEY_KEYS: dict[str, Check] = {
-    **dict.fromkeys(["id", "weight", "group", "cluster", "codebook", "sheet", "encoding"], _name),
+    **dict.fromkeys(["id", "weight", "group", "cluster", "codebook", "sheet"], _name),
+    "encoding": _encoding,
     "times": _names,
     "missing": _answers,
     "header_rows": _at_least(0),
