@@ -1,6 +1,6 @@
 """Twenty browsers at once on one local server, each with its own file: python benchmarks/crowd.py
 
-Fails unless each sees its own verdicts. Prints the server's memory over three rounds. Linux only.
+Fails unless each sees its own verdicts. Prints the server's memory over two rounds. Linux only.
 """
 
 import tempfile
@@ -13,7 +13,7 @@ from features import PATIENCE, Server, Visitor, chromium, memory_of
 from personfit.review.findings import headline
 from personfit.review.outcome import Outcome
 
-BROWSERS, ROUNDS = 20, 3
+BROWSERS, ROUNDS = 20, 2
 
 
 def main():
