@@ -7,23 +7,11 @@ from personfit.dashboard.text import md
 from personfit.errors import InputError
 
 SECTIONS = {
-    "Screen": {
-        "Data": "table",
-        "Model fit": "balance",
-        "Flagged persons": "flag",
-        "Impact": "compare_arrows",
-        "Report": "description",
-    },
-    "Diagnose": {
-        "Landscape": "landscape",
-        "Heatmaps": "grid_on",
-        "Information": "show_chart",
-        "Classical indices": "rule",
-        "Person reliability": "person_search",
-    },
-    "Learn": {"Lab": "science", "Simulation study": "casino"},
+    "Screen": ["Data", "Model fit", "Flagged persons", "Impact", "Report"],
+    "Diagnose": ["Landscape", "Heatmaps", "Information", "Classical indices", "Person reliability"],
+    "Learn": ["Lab", "Simulation study"],
 }
-# Drawn here, because Streamlit would fetch a named icon from the internet.
+# Drawn here, because Streamlit would fetch a named icon, a page's too, from the internet.
 ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M3 '
     '15V1h11l-3 4 3 4H5v6z" fill="#DB6114"/></svg>'
@@ -41,9 +29,8 @@ STYLE = """<style>
 
 
 def page(title: str) -> st.Page:
-    icon = next(icons[title] for icons in SECTIONS.values() if title in icons)
     file = APP_FOLDER / "pages" / f"{title.lower().replace(' ', '_')}.py"
-    return st.Page(file, title=title, icon=f":material/{icon}:", default=title == "Data")
+    return st.Page(file, title=title, default=title == "Data")
 
 
 def navigation() -> st.Page:
