@@ -96,9 +96,9 @@ class TypicalClass:
             return ScaleLikelihood(sample.scales[s], items, grids[s], styled, loading)
 
         self.scales = in_threads(scale_likelihood, range(len(grids)))
-        self.cell_weights = style_weights(parameters.style)
-        if loadings is not None:
-            self.cell_weights = np.outer(self.cell_weights, GENERAL.weights).ravel()
+        self.cell_weights = np.outer(
+            style_weights(parameters.style), 1 if loadings is None else GENERAL.weights
+        ).ravel()
         self.cells, self.log_likelihood = np.tile(self.cell_weights, (len(sample), 1)), np.zeros(len(sample))
         self._join(range(len(grids)), self.cells, self.log_likelihood)
 
