@@ -100,7 +100,7 @@ def test_fairness_names_the_group_that_bears_the_removals(outcome):
 
 ODD = {
     "id": ["=1+1", "007", "+31 6", "{=A1}", "@x", "é", str(2**60 + 1), "-5"],
-    "=note": ["1,500", "12e3", "1,3", "", "2", "3", "4", "5"],
+    "=note": ["1,500", "12e3", "1,3", "", "<r>a & b</r>", "3", "4", "5"],
 }
 
 
@@ -114,11 +114,11 @@ def odd(tmp_path_factory):
 
 
 def test_excel_and_parquet_keep_every_cell_and_hold_no_formula(odd):
-    workbook = exports.to_excel(odd)
+    workbook = exports.FORMATS["xlsx"](odd)
     assert not re.search(b"<f[ >]", zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
     for table in (
         pd.read_excel(io.BytesIO(workbook), engine="calamine", dtype=object),
-        pd.read_parquet(io.BytesIO(exports.to_parquet(odd))),
+        pd.read_parquet(io.BytesIO(exports.FORMATS["parquet"](odd))),
     ):
         assert table[list(ODD)].head(8).fillna("").to_dict("list") == ODD
         assert table["i01"].tolist() == odd.frame["i01"].astype(int).tolist()
@@ -144,7 +144,7 @@ def test_spss_keeps_labels_and_missing_values(tmp_path, suffix):
             answers.astype(object).fillna("a"), path, missing_user_values={item: ["a"] for item in answers}, **labels
         )
     outcome = Outcome(pf.screen(pf.read(path), "paper"), ZONE)
-    table, meta = pyreadstat.read_sav(io.BytesIO(exports.to_spss(exports.annotated(outcome))))
+    table, meta = pyreadstat.read_sav(io.BytesIO(exports.FORMATS["sav"](exports.annotated(outcome))))
     pd.testing.assert_frame_equal(table[answers.columns], answers, check_column_type=False)
     assert (meta.column_names_to_labels["i01"], meta.variable_value_labels["i01"][5]) == ("I read", "always")
     assert table["personfit_verdict"].tolist() == outcome.persons()["verdict"].tolist()

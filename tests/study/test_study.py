@@ -94,7 +94,7 @@ def test_an_interrupted_study_resumes_to_the_same_rows_with_any_workers(run, tmp
 
     total = len(pd.read_csv(tmp_path / "replications.csv")) + 5
     assert run(*arguments, "--replications", total, "--workers", 1).exit_code == 0
-    resumed = pd.read_csv(tmp_path / "replications.csv", float_precision="round_trip")
+    resumed = pd.read_csv(tmp_path / "replications.csv", engine="pyarrow")
     assert resumed["replication"].tolist() == list(range(total))
     pd.testing.assert_frame_equal(
         resumed.head(30), study(Design((0.1,), (200,), (0.7,), ("modal",)), 30), check_exact=True

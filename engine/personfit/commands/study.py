@@ -74,5 +74,5 @@ def _earlier_rows(out: Path, stated: bytes) -> list[Row]:
     if found[:2] != ["design.json", "replications.csv"] or (out / "design.json").read_bytes() != stated:
         raise InputError(f"'{out}' holds another study's output. Choose another --out folder, or add --overwrite.")
     with damaged("replications.csv", "study"):
-        table = pd.read_csv(out / "replications.csv", float_precision="round_trip")
+        table = pd.read_csv(out / "replications.csv", engine="pyarrow")  # reads every float back exactly
         return in_order(table.to_dict("records")).to_dict("records")

@@ -27,7 +27,8 @@ def read_workbook(content: bytes, name: str, settings: Settings) -> Table:
             raise InputError(
                 f"'{name}' has no sheet '{settings.sheet}', only {listed(names)}.{did_you_mean(settings.sheet, names)}"
             )
-        sheets = map(book.get_sheet_by_name, [settings.sheet] if settings.sheet else names)
+        wanted = [settings.sheet] if settings.sheet else names
+        sheets = (book.get_sheet_by_name(own, load_merged_cells=False) for own in wanted)
         sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
         check_size(name, rows=sheet.height, columns=sheet.width)
         rows = sheet.to_python()
