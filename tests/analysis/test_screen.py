@@ -11,7 +11,9 @@ from personfit.analysis.person import Person
 from personfit.analysis.power import survey_power
 from personfit.analysis.verdicts import GrayZone
 from personfit.persons.patterns import describe_patterns
-from personfit.review.findings import power_sentence
+from personfit.review.findings import power_sentence, prevalence_sentence
+from personfit.review.impact import WEIGHTED, Impact
+from personfit.review.outcome import Outcome
 from personfit.simulation import KINDS, draw_careless
 
 BASE = {"n": 800, "scales": 4, "reverse": 2, "difficulty_sd": 0.3}
@@ -183,3 +185,15 @@ def test_bells_finding_holds_on_the_sample(samples):
     assert (analysis.fit_correlations()["these data"] < -0.7).all()
     assert analysis.fit_correlations()["Bell"].tolist() == [-0.84, -0.9, -0.91]
     assert analysis.components()["communality"].mean() > 0.8
+
+
+def test_those_who_may_be_honest_widen_the_interval_and_move_no_result():
+    result, truth = screened(reverse=0, difficulty_sd=0.6, careless={"straight line": 0.3, "random": 0.05})
+    shares, found = truth["kind"].value_counts(normalize=True), result.prevalence
+    assert found.estimate == pytest.approx(shares["random"], abs=0.01)
+    assert found.unsettled == pytest.approx((result.persons["reason"] != "").mean(), abs=0.02)
+    assert found.low < shares["random"] < 0.2 < found.estimate + found.unsettled < found.high
+    assert "may be careless or honest" in prevalence_sentence(result)
+    weights = Impact(Outcome(result, result.zone)).weights(WEIGHTED, "scale_1")
+    assert weights[truth["kind"] == "straight line"].min() > 0.9
+    assert weights[truth["kind"] == "random"].mean() < 0.15

@@ -191,11 +191,14 @@ def fit(
 def fit_scale(data: ScaleData, starts: int = STARTS, seed: int = 0) -> ScaleFit:
     scale = data.scale
     check_fittable(scale, data.weights)
+    check_starts(starts)
+    pair = fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed, scale.guessing)
+    return scale_fit_of(data, pair, seed)
+
+
+def check_starts(starts: int) -> None:
     if starts < 1:
         raise InputError("`starts` must be at least 1.")
-    return scale_fit_of(
-        data, fit_pair(scale.codes, scale.n_categories, data.weights, scale.reverse, starts, seed, scale.guessing), seed
-    )
 
 
 def scale_fit_of(data: ScaleData, pair: Pair, seed: int) -> ScaleFit:

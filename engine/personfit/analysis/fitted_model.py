@@ -14,6 +14,7 @@ from personfit.models.items import Items
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import Posterior, posterior_of
 from personfit.models.profile import Profile
+from personfit.models.sample import kish_effect
 
 if TYPE_CHECKING:
     from personfit.analysis.fit import ScaleData
@@ -105,8 +106,7 @@ class FittedModel(Calibrated):
         if self.data.weights is None and self.data.clusters is None:
             return 1.0
         effect = (self.standard_errors.prevalence / self.model_based_errors.prevalence) ** 2
-        weights = self.data.scaled_weights
-        return float(effect if effect > 0 else weights @ weights / weights.sum())
+        return effect if effect > 0 else kish_effect(self.data.scaled_weights)
 
     @cached_property
     def profile(self) -> Profile:

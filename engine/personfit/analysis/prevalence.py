@@ -12,7 +12,7 @@ from personfit.analysis.survey_model import Judgement
 from personfit.arrays import Floats, Ints
 from personfit.models.estimation import climb
 from personfit.models.objective import Prior
-from personfit.models.sample import person_weights
+from personfit.models.sample import kish_effect, person_weights
 from personfit.models.whole_survey import PSEUDO_COUNT
 
 EDGE = 1e-9
@@ -23,6 +23,12 @@ class Prevalence(NamedTuple):
     estimate: float
     low: float
     high: float
+    unsettled: float = 0.0  # a further share that looks careless but may be honest; only `high` counts it
+
+    def settled(self, part: float) -> "Prevalence":
+        """If only this part of the evidence is beyond what honest answers can mimic."""
+        estimate, low, unsettled = self.estimate * part, self.low * part, self.estimate * (1 - part)
+        return Prevalence(round(estimate, 6), round(low, 6), self.high, round(unsettled, 6))
 
 
 def prevalence_of(
@@ -45,16 +51,15 @@ def prevalence_of(
         return low if function(low) <= 0 else high if function(high) >= 0 else brentq(function, low, high, xtol=1e-7)
 
     estimate = root(lambda share: float(weights @ scores(share)), EDGE, 1 - EDGE)
-    design_effect = weights @ weights / weights.sum()
+    design_effect = kish_effect(weights)
     if 5 < estimate * weights.sum() < weights.sum() - 5:
         weighted = weights * scores(estimate)
         totals = weighted if clusters is None else np.bincount(clusters, weighted)
         design_effect = totals @ totals / max(float(weighted @ scores(estimate)), EDGE)
     floor = height(estimate) - chdtri(1, 0.05) / 2 * inflation * design_effect
     low = root(lambda share: floor - height(share), EDGE, estimate)
-    return Prevalence(
-        *(round(share, 6) for share in (estimate, low, root(lambda s: height(s) - floor, estimate, 1 - EDGE)))
-    )
+    high = root(lambda share: height(share) - floor, estimate, 1 - EDGE)
+    return Prevalence(round(estimate, 6), round(low, 6), round(high, 6))
 
 
 def calibration_inflation(judged: Judgement) -> float:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from personfit.analysis.drift import Baseline, drift_notes
-from personfit.analysis.fit import STARTS, ScaleFit
+from personfit.analysis.fit import STARTS, ScaleFit, check_starts
 from personfit.analysis.fitted_model import Calibrated
 from personfit.analysis.indices import ClassicalIndices
 from personfit.analysis.lapses import Lapses
@@ -73,6 +73,7 @@ class Screening:
 
     @cached_property
     def settled_log_odds(self) -> Floats:
+        """Lower than `log_odds` for whoever may be honest for a reason that answers cannot rule out."""
         return self._of_assessed(self.judge.settled[0])
 
     def verdicts(self, zone: GrayZone) -> Ints:
@@ -230,7 +231,11 @@ class Screening:
         assert self.whole
         weights = None if self.survey.weights is None else self.survey.weights[rows]
         clusters = None if self.survey.clusters is None else self.survey.clusters[rows]
-        return prevalence_of(self.whole.log_ratios[rows], weights, clusters, self._inflation)
+        found = prevalence_of(self.whole.log_ratios[rows], weights, clusters, self._inflation)
+        settled, all_told = (
+            np.average(expit(own[rows]), weights=weights) for own in (self.settled_log_odds, self.log_odds)
+        )
+        return found.settled(float(settled / all_told) if all_told else 1.0)
 
 
 def screen(
@@ -257,8 +262,7 @@ def screen(
         raise InputError(f"The model is 'survey' or 'paper', not '{model}'.{did_you_mean(model, MODEL_NAMES)}")
     if by_group and model == "paper":
         raise InputError("Only the whole-survey model calibrates groups separately. Drop one of the two choices.")
-    if starts < 1:
-        raise InputError("`starts` must be at least 1.")
+    check_starts(starts)
     zone = GrayZone(*gray_zone)
     for scale in survey.scales.values():
         check_fittable(scale, survey.weights)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from personfit.analysis.power import survey_power
+from personfit.analysis.prevalence import Prevalence
 from personfit.charts import models, persons
 from personfit.dashboard import widgets
 from personfit.dashboard.session import compute
@@ -23,7 +24,7 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
             models.prevalences(result.prevalence_by_group, "estimate", "Prevalence, with 95% interval"),
             "Prevalence by group",
         )
-        widgets.table(result.prevalence_by_group, "Prevalence by group", ["estimate", "low", "high"])
+        widgets.table(result.prevalence_by_group, "Prevalence by group", Prevalence._fields)
     widgets.table(outcome.patterns(), "The aberrant and the undecided by pattern", width="content")
 
 
@@ -54,7 +55,9 @@ def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         f"{len(lapsed):,} more respondents seem to have started well and given up part way.",
         "not validated; changes no verdict",
     )
-    widgets.chart(persons.attention(found, result.log_odds), "The share still attending along the questionnaire")
+    widgets.chart(
+        persons.attention(found, result.settled_log_odds), "The share still attending along the questionnaire"
+    )
     if not workspace.presenting:
         lapsed.insert(0, "id", result.survey.ids[lapsed.index])
     widgets.table(

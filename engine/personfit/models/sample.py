@@ -70,3 +70,8 @@ def person_weights(answered: Bools, weights: Floats | None) -> Floats:
         return answered.astype(float)
     kept = weights * answered
     return kept * (np.count_nonzero(kept) / kept.sum()) if kept.any() else kept
+
+
+def kish_effect(weights: Floats) -> float:
+    """The design effect of unequal weights, as `person_weights` scales them."""
+    return float(weights @ weights / weights.sum())

@@ -55,7 +55,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         by_group=None
         if by_group is None
         else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
-        attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.log_odds),
+        attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.settled_log_odds),
         shifts=impact_charts.shifts(impact.scales),
         results=impact.scales.set_index("scale"),
         correlations=_correlation_changes(impact),

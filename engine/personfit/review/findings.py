@@ -16,6 +16,7 @@ from personfit.review.outcome import Outcome
 from personfit.survey.survey import Survey
 from personfit.wording import counted, percent
 
+WORTH_A_MENTION = 0.005
 WHY_PREVALENCES_DIFFER = (
     "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
     "of the end categories included, while the whole-survey model counts people who "
@@ -92,10 +93,13 @@ def prevalence_sentence(result: Screening) -> str:
     if result.doubt:
         return "The prevalence of careless answering cannot be estimated from these data."
     if result.prevalence:
-        estimate, low, high = (percent(share, 1) for share in result.prevalence)
+        estimate, low, high, unsettled = (percent(share, 1) for share in result.prevalence)
+        found = f"The whole-survey model puts the prevalence of careless answering at {estimate}"
+        if result.prevalence.unsettled < WORTH_A_MENTION:
+            return f"{found} (95% interval {low} to {high})."
         return (
-            "The whole-survey model puts the prevalence of careless answering at "
-            f"{estimate} (95% interval {low} to {high})."
+            f"{found}. Another {unsettled} answered in a way that may be careless or honest, which these items "
+            f"cannot tell apart, so the 95% interval runs from {low} to {high}."
         )
     return paper_sentence(result) if result.model == "paper" else "Nobody gave enough answers to be assessed."
 

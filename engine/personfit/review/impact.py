@@ -77,7 +77,9 @@ class Impact:
         base = np.ones(len(result.survey)) if result.survey.weights is None else result.survey.weights
         if treatment == REMOVED:
             return base * ~(outcome.removed | outcome.blanked(scale))
-        return base * expit(-np.nan_to_num(result.log_odds, nan=-np.inf)) if treatment == WEIGHTED else base
+        if treatment == WEIGHTED:
+            return base * np.where(result.assessed, expit(-result.settled_log_odds), 1)
+        return base
 
     @cached_property
     def scales(self) -> pd.DataFrame:
