@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from itertools import accumulate, pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.int8]  # (persons, items): the category's position from 0, or MISSING
+
+Sliceable = TypeVar("Sliceable", np.ndarray, pd.Index, pd.DataFrame)
 
 MISSING = -1
 MOST_CATEGORIES = 101
@@ -23,3 +26,8 @@ def consecutive(lengths: Iterable[int]) -> list[slice]:
 def turned(codes: Codes, n_categories: Ints, which: Bools) -> Codes:
     """With these items' categories in the opposite order."""
     return np.where(which & (codes != MISSING), (n_categories - 1).astype(np.int8) - codes, codes)
+
+
+def evenly(rows: Sliceable, most: int) -> Sliceable:
+    """All rows, or every so many of them, so that at most `most` are left."""
+    return rows[:: max(1, -(-len(rows) // most))]

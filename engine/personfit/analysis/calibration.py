@@ -62,6 +62,10 @@ class Calibration:
             return cls(settings, models, Baseline(int(summary["n"]), (mean, spread), means, spreads))
 
 
+def loaded(calibration: Calibration | str | PathLike[str]) -> Calibration:
+    return calibration if isinstance(calibration, Calibration) else Calibration.load(calibration)
+
+
 def calibration_of(result: Screening) -> Calibration:
     if not result.whole:
         raise InputError("A calibration stores the whole-survey model. Screen with that model first.")
@@ -89,7 +93,7 @@ def score(
     Columns are matched by name. Of `settings`, only the file's layout and its missing codes count.
     `notes` says if the new respondents no longer fit the calibration.
     """
-    calibration = calibration if isinstance(calibration, Calibration) else Calibration.load(calibration)
+    calibration = loaded(calibration)
     stated = source.settings if isinstance(source, Survey) else stated_settings(settings)
     table = source.table if isinstance(source, Survey) else table_from(source, stated)
     return apply(calibration, survey_for(calibration, table, stated), GrayZone(*gray_zone))

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from personfit.analysis.survey_fit import ROWS_AT_A_TIME, SurveyFit
-from personfit.arrays import MISSING, Bools, Floats, turned
+from personfit.analysis.survey_fit import SurveyFit
+from personfit.arrays import MISSING, Bools, Floats, evenly, turned
 from personfit.errors import listed
 
-FEWEST_FOR_DRIFT = 30
+FEWEST_FOR_DRIFT, MOST_COMPARED = 30, 100_000
 CLEAR_Z, WORSE_FIT, ITEM_SHIFT = 4.0, 0.25, 0.3  # the last two in standard deviations
 OTHER_PACE = np.log(2)
 
@@ -30,7 +30,7 @@ def baseline_of(fit: SurveyFit, assessed: Bools) -> Baseline:
         fit.gather(lambda judged: judged.answer_log_likelihood)[assessed] / survey.answered[assessed]
     )
     typical = np.flatnonzero(assessed & (fit.log_odds < 0))
-    codes = turned(survey.codes[typical[:: 1 + len(typical) // ROWS_AT_A_TIME]], survey.n_categories, fit.slopes < 0)
+    codes = turned(survey.codes[evenly(typical, MOST_COMPARED)], survey.n_categories, fit.slopes < 0)
     answers = pd.DataFrame(np.where(codes == MISSING, np.nan, codes / (survey.n_categories - 1)))
     centred = pd.concat(
         [answers.iloc[:, s].sub(answers.iloc[:, s].mean(axis=1), axis=0) for s in survey.item_slices], axis=1

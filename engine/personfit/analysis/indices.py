@@ -200,7 +200,7 @@ INDICES: dict[str, Index] = {
         lambda _: 2.0,
     ),
 }
-BATTERY = ("mahalanobis", "longstring", "synonyms", "even_odd")
+BATTERY = ["mahalanobis", "longstring", "synonyms", "even_odd"]
 
 
 @dataclass(frozen=True)
@@ -216,13 +216,17 @@ class ClassicalIndices:
         """A column for each index; blank where it is undefined."""
         return pd.DataFrame({key: INDICES[key].compute(self._inputs) for key in tracked(list(INDICES))})
 
+    @property
+    def rules(self) -> pd.Series:
+        """The literature's cut-offs, where it has any."""
+        return pd.Series({key: index.rule_cutoff(len(self.result.survey.items)) for key, index in INDICES.items()})
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """Definitions and cut-offs. `cutoff` flags 5% of typical persons simulated from the cleaned model."""
         simulated = IndexInputs(self.result, self.result.draw_typical(SIMULATED_PERSONS), self._inputs)
         rows = {}
-        for key, index in INDICES.items():
-            rule = index.rule_cutoff(len(self.result.survey.items))
+        for (key, index), rule in zip(INDICES.items(), self.rules):
             null = pd.Series(index.compute(simulated)).dropna()
             share = 1 - FALSE_ALARMS if index.suspicious == "high" else FALSE_ALARMS
             rows[key] = {
@@ -244,10 +248,7 @@ class ClassicalIndices:
 
     def battery(self) -> Bools:
         """The usual screen: any of four indices past the literature's rule."""
-        n_items = len(self.result.survey.items)
-        return np.any(
-            [INDICES[k].flags(self.values[k].to_numpy(), INDICES[k].rule_cutoff(n_items)) for k in BATTERY], axis=0
-        )
+        return self.flags(self.rules)[BATTERY].any(axis=1).to_numpy()
 
     def overlap(self, aberrant: Bools, cutoffs: pd.Series | None = None) -> pd.DataFrame:
         """For each index with any value: whom it flags, against the verdict."""

@@ -116,8 +116,8 @@ class Person:
         )
 
     def times(self) -> pd.DataFrame:
-        seconds = self.result.survey.seconds
-        return pd.DataFrame({"seconds": seconds.iloc[self.row], "median": seconds.median()})
+        survey = self.result.survey
+        return pd.DataFrame({"seconds": survey.seconds.iloc[self.row], "median": survey.median_seconds})
 
     def checks(self) -> pd.Series:
         return self.result.survey.checks.iloc[self.row].map({1.0: "passed", 0.0: "failed"}).fillna("not seen")

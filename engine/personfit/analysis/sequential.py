@@ -8,7 +8,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from personfit.analysis.calibration import Calibration, survey_for
+from personfit.analysis.calibration import Calibration, loaded, survey_for
 from personfit.analysis.survey_fit import stored_fit
 from personfit.arrays import MISSING
 from personfit.errors import InputError, did_you_mean, listed
@@ -57,7 +57,7 @@ def monitor(
     The error rates hold if the calibration does. Name the `group` if groups were calibrated apart.
     """
     bounds = WaldBounds(false_alarms, misses)
-    calibration = calibration if isinstance(calibration, Calibration) else Calibration.load(calibration)
+    calibration = loaded(calibration)
     if group not in calibration.models:
         raise InputError(
             f"Name the respondent's group, one of {listed(calibration.models)}."
@@ -71,7 +71,8 @@ def monitor(
     row = pd.DataFrame([[answers.get(item) for item in items]], columns=items, dtype=object)
     survey = survey_for(calibration, table_of(row, "answers"), Settings())
     fit = stored_fit(survey, {"": calibration.models[group]})
-    asked = np.array([list(answers).index(item) if item in answers else len(answers) for item in survey.items])
+    turn = {item: at for at, item in enumerate(answers)}
+    asked = np.array([turn.get(item, len(answers)) for item in survey.items])
     so_far = np.where(asked <= np.arange(max(len(answers), 1))[:, None], survey.codes[0], MISSING)
     evidence = fit.sequential_evidence(0, so_far)[: len(answers)]
     return pd.DataFrame(

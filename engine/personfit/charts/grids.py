@@ -21,6 +21,7 @@ from personfit.charts.theme import (
     points,
     rows_high,
     safe,
+    shared_labels,
 )
 from personfit.survey.scale import Scale
 
@@ -150,7 +151,6 @@ def answer_distributions(scale: Scale) -> go.Figure:
         [np.pad(own.astype(float), (0, width - len(own)), constant_values=np.nan) for own in scale.counts[:shown]]
     )
     shares = np.column_stack([counts, len(scale.codes) - np.nansum(counts, axis=1)]) / len(scale.codes)
-    labels = scale.labels[0] if len(set(scale.labels)) == 1 else [f"answer {k + 1}" for k in range(width)]
     cells = {
         "type": "heatmap",
         "name": safe(scale.name),
@@ -169,7 +169,7 @@ def answer_distributions(scale: Scale) -> go.Figure:
     titles = [scale.title(item) for item in range(shown)]
     return figure(
         [cells],
-        labelled_axis([*labels, "missing"], 18, side="top", showgrid=False),
+        labelled_axis([*shared_labels(scale.labels), "missing"], 18, side="top", showgrid=False),
         labelled_axis(titles, 55, True, showgrid=False),
         rows_high(shown) - 40,
     )

@@ -9,7 +9,7 @@ from scipy.special import expit
 from personfit.analysis.indices import INDICES
 from personfit.analysis.reliability import PersonReliability
 from personfit.analysis.verdicts import VERDICTS
-from personfit.arrays import Floats, Ints
+from personfit.arrays import Floats, Ints, evenly
 from personfit.charts.persons import by_verdict, histogram
 from personfit.charts.theme import (
     GRAY,
@@ -66,9 +66,7 @@ def distribution(values: Floats, verdicts: Ints, key: str, cutoff: float) -> go.
 
 def linked_scatter(values: pd.DataFrame, verdicts: Ints, keys: list[str]) -> alt.HConcatChart:
     """The first index against each of the others. A brush in one panel lights up the same people in all."""
-    rows = np.concatenate(
-        [(own := np.flatnonzero(verdicts == at))[:: 1 + len(own) // MOST_PER_VERDICT] for at in range(3)]
-    )
+    rows = np.concatenate([evenly(np.flatnonzero(verdicts == at), MOST_PER_VERDICT) for at in range(3)])
     data = values.iloc[rows][list(dict.fromkeys(keys))].assign(row=rows, verdict=np.array(VERDICTS)[verdicts[rows]])
     brush, click = alt.selection_interval(name="brush"), alt.selection_point(name="person", fields=["row"])
     names = list(VERDICTS[:3])

@@ -23,9 +23,11 @@ from personfit.charts.theme import (
     points,
     rows_high,
     rule,
+    safe,
 )
 
 MOST_ITEMS = 60
+SIMULATED_FROM = {"GRM": "Simulated from the GRM", "Mixture": "Simulated from the mixture"}
 OBSERVED = Look(RED, "solid", "star", "")
 
 
@@ -55,11 +57,11 @@ def parameters(
 
 
 def curves(table: pd.DataFrame, title: str, top: float | None = None, height: int = 280) -> go.Figure:
-    """A line along the trait for each column."""
+    """A line along the trait for each column. A single one is a ratio of two models, and is set against 1."""
     traces = [
         line(str(name), table.index, values, look(str(name), at)) for at, (name, values) in enumerate(table.items())
     ]
-    shapes = [rule("y", 1)] if "ratio" in title else []
+    shapes = [rule("y", 1)] if table.shape[1] == 1 else []
     return figure(
         traces,
         "Trait",
@@ -83,7 +85,7 @@ def category_curves(table: pd.DataFrame) -> go.Figure:
         {
             "x": np.clip(own.idxmax(), -2.6, 2.6),
             "y": own.max(),
-            "text": labelled_axis([name], 22)["ticktext"][0],
+            "text": safe(name, 22),
             "showarrow": False,
             "yshift": 12,
         }
@@ -118,7 +120,7 @@ def landscape(bootstrap: Bootstrap) -> go.Figure:
     traces = [line("Equal fit", ends, ends, Look(GRAY, "dot", "x", ""))]
     traces += [
         points(
-            f"Simulated from the {str(name).replace('M', 'm', name != 'GRM')}",
+            SIMULATED_FROM[str(name)],
             own["loglik_grm"],
             own["loglik_mixture"],
             look(str(name)),

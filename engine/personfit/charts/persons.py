@@ -1,6 +1,7 @@
 """Charts of the verdicts, and of one person."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from personfit.analysis.lapses import Lapses
 from personfit.analysis.person import Person
 from personfit.analysis.sequential import WaldBounds
 from personfit.analysis.verdicts import VERDICTS, GrayZone
-from personfit.arrays import MISSING, Floats, Ints
+from personfit.arrays import MISSING, Floats, Ints, evenly
 from personfit.charts.theme import (
     GRAY,
     LOG_ODDS_STEPS,
@@ -27,7 +28,11 @@ from personfit.charts.theme import (
     rows_high,
     rule,
     safe,
+    shared_labels,
 )
+
+OWN = LOOKS["aberrant"]._replace(dash="solid", symbol="circle")
+COMPARED = LOOKS["typical"]._replace(dash="dot", symbol="circle-open")
 
 
 def histogram(
@@ -122,62 +127,36 @@ def attention(lapses: Lapses, log_odds: Floats) -> go.Figure:
 
 def answers(person: Person, other: Person | None = None) -> go.Figure:
     """The answers in questionnaire order, over the model's probabilities for them."""
-    table, order = person.answers, person.result.survey.order
-    at, width = np.arange(len(order)), person.expected.shape[1]
-    shades = [[0, "rgba(42,134,200,0)"], [1, "rgba(42,134,200,0.85)"]]
+    table, survey = person.answers, person.result.survey
     expected = {
         "type": "heatmap",
         "name": "expected",
-        "x": at + 1,
-        "y": np.arange(width),
-        "z": person.expected[order].T,
+        "x": np.arange(len(table)) + 1,
+        "y": np.arange(person.expected.shape[1]),
+        "z": person.expected[survey.order].T,
         "zmin": 0,
         "zmax": 1,
-        "colorscale": shades,
+        "colorscale": [[0, "rgba(42,134,200,0)"], [1, "rgba(42,134,200,0.85)"]],
         "showscale": False,
         "hoverinfo": "skip",
     }
-    traces = [expected]
-    for name, who, style in (
-        ("A typical respondent", other, Look(LOOKS["typical"].colour, "dot", "circle-open", "")),
-        ("This respondent", person, Look(LOOKS["aberrant"].colour, "solid", "circle", "")),
-    ):
-        if who:
-            codes = who.codes[order]
-            hover = (
-                [
-                    f"{safe(question, 110)}<br>Answer: {safe(answer)}"
-                    for question, answer in zip(table["question"], table["answer"])
-                ]
-                if who is person
-                else None
-            )
-            trace = line(
-                name,
-                at + 1,
-                np.where(codes == MISSING, np.nan, codes),
-                style,
-                mode="lines+markers",
-                hovertext=hover,
-                hoverinfo="text" if hover else "skip",
-            )
-            traces.append(
-                trace
-                | {
-                    "line": trace["line"] | {"width": 1},
-                    "marker": {"symbol": style.symbol, "size": 8 if len(at) < 60 else 6},
-                }
-            )
-    wordings = {labels for scale in person.result.survey.scales.values() for labels in scale.labels}
-    labels = wordings.pop() if len(wordings) == 1 else [f"answer {k + 1}" for k in range(width)]
+    hover = [f"{safe(row.question, 110)}<br>Answer: {safe(row.answer)}" for row in table.itertuples()]
+    compared = [_path("A typical respondent", other, COMPARED, hoverinfo="skip")] if other else []
+    traces = [expected, *compared, _path("This respondent", person, OWN, hovertext=hover, hoverinfo="text")]
+
     changes = np.flatnonzero(table["scale"].to_numpy()[1:] != table["scale"].to_numpy()[:-1])
-    shapes = [rule("x", change + 1.5) for change in changes] if len(changes) < len(at) / 3 else []
-    x = {
-        "title": "Questions in order (blue: what the model expected)",
-        "showgrid": False,
-        "range": (0.3, len(at) + 0.7),
-    }
-    return figure(traces, x, labelled_axis(labels, 22, showgrid=False), 250, shapes=shapes, showlegend=True)
+    borders = [rule("x", change + 1.5) for change in changes] if len(changes) < len(table) / 3 else []
+    labels = shared_labels([own for scale in survey.scales.values() for own in scale.labels])
+    title = "Questions in order (blue: what the model expected)"
+    x = {"title": title, "showgrid": False, "range": (0.3, len(table) + 0.7)}
+    return figure(traces, x, labelled_axis(labels, 22, showgrid=False), 250, shapes=borders, showlegend=True)
+
+
+def _path(name: str, person: Person, style: Look, **more: Any) -> dict[str, Any]:
+    codes = person.codes[person.result.survey.order]
+    x, y = np.arange(len(codes)) + 1, np.where(codes == MISSING, np.nan, codes)
+    thin = {"color": style.colour, "dash": style.dash, "width": 1}
+    return points(name, x, y, style, 8 if len(codes) < 60 else 6, mode="lines+markers", line=thin, **more)
 
 
 def evidence(values: pd.Series) -> go.Figure:
@@ -215,7 +194,7 @@ def scatter(x: pd.Series, y: pd.Series, groups: pd.Series, most: int = 1000) -> 
     """Each point carries its row. Large groups are thinned evenly."""
     traces, usable = [], x.notna() & y.notna()
     for at, (name, own) in enumerate(groups[usable].groupby(groups[usable], sort=False)):
-        rows = own.index[:: 1 + len(own) // most].to_numpy()
+        rows = evenly(own.index, most).to_numpy()
         traces.append(
             points(
                 str(name),

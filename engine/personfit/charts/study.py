@@ -5,6 +5,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
+from personfit.arrays import evenly
 from personfit.charts.theme import GRAY, SERIES, look
 from personfit.study.design import INFORMATION_THETA
 from personfit.study.results import by_approach
@@ -92,9 +93,8 @@ def information(rows: pd.DataFrame) -> alt.FacetChart:
 
 
 def landscapes(rows: pd.DataFrame) -> alt.FacetChart:
-    data = rows.iloc[:: 1 + len(rows) // MOST_POINTS].eval("GRM = loglik_grm / n\nMixture = loglik_mixture / n")[
-        ["shape", "loading", "prevalence", "GRM", "Mixture"]
-    ]
+    shown = evenly(rows, MOST_POINTS).eval("GRM = loglik_grm / n\nMixture = loglik_mixture / n")
+    data = shown[["shape", "loading", "prevalence", "GRM", "Mixture"]]
     base, free = alt.Chart(width=220, height=150), alt.Scale(zero=False)
     marks = base.mark_point(filled=True, size=18).encode(
         alt.X("GRM:Q", scale=free),

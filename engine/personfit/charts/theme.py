@@ -1,7 +1,7 @@
 """One look for every chart. Colours are safe for colour-blind readers, and each has a second cue."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -123,6 +123,11 @@ def labelled_axis(labels: Sequence[object], width: int = 40, downward: bool = Fa
         "range": ends[::-1] if downward else ends,
         **more,
     }
+
+
+def shared_labels(labels: Collection[tuple[str, ...]]) -> Sequence[str]:
+    """The answers' wording if all items have the same; otherwise their numbers."""
+    return next(iter(labels)) if len(set(labels)) == 1 else [f"answer {k + 1}" for k in range(max(map(len, labels)))]
 
 
 def probability_axis(title: str) -> dict[str, Any]:

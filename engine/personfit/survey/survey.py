@@ -76,6 +76,10 @@ class Survey:
         return np.argsort([self.table.position[item] for item in self.items])
 
     @cached_property
+    def median_seconds(self) -> pd.Series:
+        return self.seconds.median()
+
+    @cached_property
     def recoded(self) -> list[str]:
         """The scales whose reversed items seem to have been recoded already."""
         keyed = {name: scale for name, scale in self.scales.items() if scale.reverse is not None}

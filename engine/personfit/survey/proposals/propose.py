@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from personfit.arrays import evenly
 from personfit.errors import InputError, listed
 from personfit.survey.column import Column
 from personfit.survey.proposals import roles
@@ -20,7 +21,7 @@ from personfit.survey.survey import Survey, read_scale
 from personfit.survey.table import Table
 from personfit.survey.vocabulary import is_blank, places_of
 
-JUDGED_ROWS = 5000
+JUDGED_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -146,7 +147,7 @@ def _scales(
         if isinstance(own.categories, tuple) and not shows_an_order(replace(block, scale=own), own.categories):
             passed_over.append(f"'{name}' was not proposed as a scale, since its answers show no order.")
             continue
-        codes = scale.codes[:: max(1, len(scale.codes) // JUDGED_ROWS)]
+        codes = evenly(scale.codes, JUDGED_ROWS)
         # A block with an open question stays whole, so that one answer settles it.
         parts = [np.arange(len(columns))] if asked else trait_clusters(codes)
         for number, part in enumerate(parts, 1):
@@ -168,7 +169,7 @@ def _scales(
 
 def reversed_items(scale: Scale) -> tuple[str, ...] | None:
     """Those that load against most of the others. A weak item takes its side too, or its key would bound it wrongly."""
-    codes = scale.codes[:: max(1, len(scale.codes) // JUDGED_ROWS)]
+    codes = evenly(scale.codes, JUDGED_ROWS)
     loadings = factor_loadings(correlations(codes), 1)[:, 0]
     loadings *= np.sign(np.sign(loadings).sum() or loadings[0])
     is_clear = loadings.min() < -max(0.2, 3 / np.sqrt(len(codes)))
