@@ -11,8 +11,9 @@ from personfit.dashboard import widgets
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 from personfit.dashboard.text import md
 from personfit.report.render import render_report
-from personfit.review import exports, findings
+from personfit.review import exports
 from personfit.review.project import SUFFIX, Project
+from personfit.review.write_up import methods_paragraph
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "parquet": "Parquet"}
 
@@ -23,7 +24,7 @@ result, kept = outcome.result, int((~outcome.removed).sum())
 paragraph = compute(
     workspace,
     "Writing the methods",
-    lambda: findings.methods_paragraph(outcome),
+    lambda: methods_paragraph(outcome),
     outcome.zone,
     len(outcome.log.entries),
 )

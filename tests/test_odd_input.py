@@ -9,8 +9,9 @@ import pytest
 import personfit as pf
 from personfit.analysis.person import Person
 from personfit.report.render import render_report
-from personfit.review.findings import headline, summary
+from personfit.review.findings import headline
 from personfit.review.outcome import Outcome
+from personfit.review.summary import summary
 from personfit.survey.files.formats import load_table
 from personfit.survey.reader import interpret
 from personfit.survey.settings import Settings

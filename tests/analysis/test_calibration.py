@@ -60,3 +60,17 @@ def test_the_sequential_rule_keeps_its_error_rates(staff):
         decided(draw_careless("random", 500, staff.survey.n_categories, np.random.default_rng(0)), "typical")
         < bounds.misses
     )
+
+
+def test_a_new_wave_brings_its_own_roles_and_marks():
+    table = pf.simulate(300, scales=2, reverse=2, careless=0.1).table
+    calibration = pf.calibration_of(pf.screen(pf.read(table.assign(w=1.0), {"weight": "w"})))
+    wave = table.head(40).assign(ticket=range(40, 0, -1), w=None, consent=["No"] * 2 + ["Yes"] * 38)
+    persons = pf.score(wave, calibration, {"id": "ticket", "weight": ""}).persons
+    assert persons["id"][persons["verdict"] == "not assessed"].tolist() == ["40", "39"]
+
+
+def test_a_long_file_is_scored_by_its_own_calibration():
+    long = pf.simulate(200, careless=0.1).table.melt("id").set_axis(["who", "what", "said"], axis=1)
+    result = pf.screen(pf.read(long, {"long": list(long)}))
+    assert pf.score(long, pf.calibration_of(result)).log_odds == pytest.approx(result.log_odds)

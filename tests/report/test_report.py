@@ -5,8 +5,8 @@ from personfit.analysis.person import CAUTION
 from personfit.analysis.verdicts import GrayZone
 from personfit.report.render import render_report
 from personfit.review.decisions import Log
-from personfit.review.findings import methods_paragraph
 from personfit.review.outcome import Outcome
+from personfit.review.write_up import methods_paragraph
 
 
 def test_respondents_are_named_only_if_asked_for():
@@ -34,3 +34,11 @@ def test_the_methods_paragraph_reports_both_models_and_tells_them_apart(staff):
         f"{outcome.counts['aberrant']} respondents",
     ):
         assert words in paragraph
+
+
+def test_the_methods_paragraph_says_why_some_above_the_cutoff_stay_undecided():
+    result = pf.screen(pf.simulate(500, scales=3, difficulty_sd=0.6, careless={"midpoint": 0.2}).survey)
+    held_back = ((result.persons["posterior"] > 0.8) & (result.persons["verdict"] == "undecided")).sum()
+    assert held_back > 20
+    expected = f"We left {held_back} more above 0.8 undecided, because the items all point one way"
+    assert expected in methods_paragraph(Outcome(result, result.zone))

@@ -150,6 +150,16 @@ def test_spss_keeps_labels_and_missing_values(tmp_path, suffix):
     assert table["personfit_verdict"].tolist() == outcome.persons()["verdict"].tolist()
 
 
+def test_numbers_stay_numbers_however_the_file_wrote_them(tmp_path):
+    answers, weights = pf.simulate(80, missing=0.1).answers, np.linspace(0.5, 1.5, 80).round(2)
+    table = answers.assign(i02=answers["i02"].fillna(-99), weight=weights, version=["1.1", "1.10"] * 40)
+    table.to_csv(tmp_path / "in.csv", sep=";", decimal=",", na_rep="NA", index=False)
+    sheet = exports.annotated(Outcome(pf.screen(pf.read(tmp_path / "in.csv", {"weight": "weight"}), "paper"), ZONE))
+    saved = pyreadstat.read_sav(io.BytesIO(exports.FORMATS["sav"](sheet)))[0]
+    assert_allclose(saved[[*answers, "weight"]], answers.assign(weight=weights))
+    assert saved["version"].tolist() == table["version"].tolist()
+
+
 def test_the_journal_gives_back_each_line_of_work_and_can_be_erased(outcome, tmp_path):
     journal, settings, (first, second, third) = (
         Journal(tmp_path / "kept.sqlite"),

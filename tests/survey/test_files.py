@@ -47,6 +47,10 @@ TEXT_VARIANTS = {
     "padding rows": lines(HEADER, *ROWS, ",,,,,", ",,,,,"),
     "trailing separators": CSV.replace("\n", ",\n"),
     "a summary row": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8"),
+    "two summary rows": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8", "Std Dev,1.1,1.2,1.1,1.3,1.2"),
+    "a summary row without a name": lines(HEADER, *ROWS, ",3.1,2.9,3.3,3.2,2.8"),
+    "titles of two cells": lines("Survey:,Staff", "Date:,1 March", HEADER, *ROWS),
+    "a padded title of three": lines("Staff survey,Wave 2,March,,,", ",,,,,", HEADER, *ROWS),
     "numbers for names": lines("id,1,2,3,4,5", *ROWS),
     "surveymonkey's single questions": lines(HEADER, ",Response,Response,Response,Response,Response", *ROWS),
     "title rows": lines("Staff survey", "", HEADER, *ROWS),
@@ -65,6 +69,35 @@ TEXT_VARIANTS = {
 @pytest.mark.parametrize("variant", TEXT_VARIANTS)
 def test_text_files(read, variant):
     assert_right(read(TEXT_VARIANTS[variant]))
+
+
+def test_no_respondent_is_taken_for_a_summary_or_a_header(read):
+    worded = SIMULATED.answers.map(dict(enumerate(["Very poor", "Poor", "Average", "Good", "Excellent"], 1)).get)
+    assert len(read(pd.concat([worded, worded[worded["i01"] == "Average"].head(2)]).to_csv(index=False))) == 62
+    wide = TABLE.join(SIMULATED.answers.add_prefix("more_")).assign(gender=["m", "f"] * 30, country="UK")
+    dropped_out = pd.DataFrame({"id": ["x"], "gender": "diverse", "country": "Ireland"})
+    assert len(read(pd.concat([dropped_out, wide])[list(wide)].to_csv(index=False))) == 61
+
+
+def test_a_stated_encoding_must_hold(read):
+    assert_right(read(CSV.encode("utf-16-le"), encoding="UTF-16LE"))
+    assert_right(read(CSV.encode("utf-8-sig"), encoding="utf8"))
+    with pytest.raises(pf.InputError, match="not in utf-8"):
+        read(CSV.encode("cp1252"), encoding="utf-8")
+
+
+def test_only_a_path_or_a_data_frame_is_read():
+    with pytest.raises(pf.InputError, match="not from ndarray"):
+        pf.read(SIMULATED.answers.to_numpy())
+
+
+def test_a_long_file_sums_its_times_and_names_what_it_leaves_out(read):
+    long = TABLE.melt("id").rename(columns={"id": "ResponseId", "variable": "name"}).assign(rt=1.5, note=range(300))
+    long.loc[::7, "rt"] = 2.0
+    survey = read(pd.concat([long, long.head(1).assign(value=None, rt=None)]).to_csv(index=False), times="rt")
+    assert_right(survey)
+    assert survey.seconds["rt"].tolist() == long.groupby("ResponseId")["rt"].sum().tolist()
+    assert "leaves out 'note'" in survey.notes[0]
 
 
 def test_question_texts_are_kept(read):

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import personfit as pf
+from personfit.survey.column import Column
+from personfit.survey.proposals.answers import answers_in
 from personfit.survey.reader import OpenQuestion, reading_of
 from personfit.survey.settings import parse_settings
 from personfit.survey.vocabulary import means_no_answer, places_of
@@ -40,6 +42,12 @@ def only(reading):
         "Not at all|Several days|More than half the days|Nearly every day",
         "Very slightly or not at all|A little|Moderately|Quite a bit|Extremely",
         "A1|A2|A3",
+        "--|-|0|+|++",
+        "None|Mild|Moderate|Severe|Very severe",
+        "None of the time|A little of the time|Some of the time|Most of the time|All of the time",
+        "Never|Monthly|Weekly|Daily",
+        "Not true|Somewhat true|Certainly true",
+        "Very low|Low|Medium|High|Very high",
         "Poor|Fair|Good|Very good|Excellent",
         "Disagree a lot|Disagree a little|Agree a little|Agree a lot",
         "1 - Never|2|3|4 - Always",
@@ -58,7 +66,7 @@ def test_answer_words_are_put_in_order(scale):
     words = scale.split("|")
     places = places_of(sorted(words))
     assert sorted(places, key=places.get) == words
-    assert not any(map(means_no_answer, words))
+    assert not answers_in([Column.of("q", pd.Series(words))]).absent
 
 
 def test_an_end_of_a_scale_is_not_taken_for_no_answer():
@@ -182,6 +190,31 @@ def test_times_are_seconds_or_durations_and_anything_else_is_named():
     assert "'about 9' in 'took', row 3" in survey.notes[0]
 
 
+def test_two_formats_under_one_stem_are_two_scales():
+    table = block([f"health{n}" for n in range(10)], categories=3).join(block([f"health{n}" for n in range(10, 14)], 1))
+    assert [len(items) for items in items_of(reading_of(table))] == [10, 4]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_an_unchosen_end_cuts_no_scale_and_narrows_no_item(seed):
+    table = pf.simulate(80, items=9, categories=4, shape="floor", difficulty_sd=0.7, seed=seed).answers
+    assert items_of(reading_of(table)) == [list(table)]
+
+
+def test_a_small_sample_keeps_its_five_point_items_beside_seven_point_ones():
+    table = block([f"Q{n}" for n in range(6)]).join(block(["Q6", "Q7", "Q8"], 1, categories=7)).head(90)
+    assert pf.read(table).n_categories.tolist() == [5] * 6 + [7] * 3
+
+
+@pytest.mark.parametrize("stem", ["entrapment", "attn", "location", "DO_"])
+def test_a_scale_is_not_lost_to_its_name(stem):
+    assert items_of(reading_of(block(stem, shape="floor").join(block("q", 1))))[0] == list(block(stem))
+
+
+def test_numbered_columns_that_were_passed_over_are_named():
+    assert "'load'" in pf.read(block("q").join(block("load", categories=21))).notes[0]
+
+
 def test_a_data_frames_index_reaches_the_person_table():
     table = block("q").iloc[100:]
     assert pf.screen(pf.read(table), "paper").persons.index.equals(table.index)
@@ -192,6 +225,7 @@ def test_codes_that_start_anywhere_are_one_format():
     assert np.array_equal(pf.read(table + [0, 5, 5, 10, 0, 15]).codes, table - 1)  # noqa: RUF005
 
 
+GERMAN = ("Stimme gar nicht zu", "Stimme eher nicht zu", "Stimme eher zu", "Stimme voll zu")
 UNUSUAL = ("Not at all useful", "Slightly useful", "Useful", "Fairly useful", "Very useful")
 
 
@@ -210,6 +244,42 @@ QUESTIONS = {
     ),
     "zero": (zero_for_no_answer, "does not apply", "missing", (0,)),
     "never chosen": (lambda: block("q").clip(2), "no answer '1'", "categories", (1, 2, 3, 4, 5)),
+    "two last codes": (
+        lambda: block("q", categories=7).mask(RNG.random((N, 6)) < 0.08, RNG.integers(8, 10, (N, 6))),
+        "all over the scale",
+        "missing",
+        (8, 9),
+    ),
+    "a worded last answer": (
+        lambda: zero_for_no_answer().replace(0, 6).map(lambda code: f"{code} = {'abcdef'[code - 1]}"),
+        "all over the scale",
+        "missing",
+        ("6 = f",),
+    ),
+    "a rare far code": (
+        lambda: block("q", categories=4).mask(RNG.random((N, 6)) < 0.008, 7),
+        "nobody",
+        "missing",
+        (7,),
+    ),
+    "minus one beside 0 and 1": (
+        lambda: (block("q", categories=2, loading=0.85) - 1).mask(RNG.random((N, 6)) < 0.15, -1),
+        "does not apply",
+        "missing",
+        (-1,),
+    ),
+    "no answer that shares a word": (
+        lambda: worded(*GERMAN).mask(RNG.random((N, 6)) < 0.05, "Weiß nicht"),
+        "middle",
+        "missing",
+        ("Weiß nicht",),
+    ),
+    "unknown words after a known one": (
+        lambda: worded("Never", "At times", "A whole lot", "Constantly", loading=0.8),
+        "not known",
+        "categories",
+        ("Never", "At times", "A whole lot", "Constantly"),
+    ),
     "sliders": (lambda: block("q", categories=101) - 1, "sliders", "bins", 5),
     "don't know": (
         lambda: worded("Totally false", "False", "Don't know", "True", "Totally true"),

@@ -19,12 +19,16 @@ from personfit.analysis.survey_model import SurveyModel
 from personfit.analysis.verdicts import DEFAULT_ZONE, GrayZone
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.saving import write_together
+from personfit.survey.files.long import widened
+from personfit.survey.proposals.exclusions import exclusions
+from personfit.survey.proposals.propose import has_any_answer
 from personfit.survey.reader import Source, StatedSettings, file_bytes, interpret, stated_settings, table_from
-from personfit.survey.settings import ScaleSettings, Settings, settings_of
+from personfit.survey.settings import ScaleSettings, Settings, settings_of, shared_or_by_item
 from personfit.survey.survey import Survey
 from personfit.survey.table import Table
 
 FORMAT, VERSION = "personfit calibration", 1
+ROLES = ("id", "weight", "group", "cluster")
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ def calibration_of(result: Screening) -> Calibration:
         raise InputError("A calibration stores the whole-survey model. Screen with that model first.")
     survey, stated = result.survey, result.survey.settings.without_ids()
     settings = replace(
-        stated.laid_out_as(Settings()),
+        stated.laid_out_as(Settings(long=stated.long)),
         scales={name: _as_read(survey, name) for name in survey.scales},
         texts={item: text for item, text in stated.texts.items() if item in survey.items},
         labels={item: labels for item, labels in stated.labels.items() if item in survey.items},
@@ -90,34 +94,37 @@ def score(
 ) -> Screening:
     """Judge the respondents of a file or DataFrame by a calibration, or by the path of a saved one.
 
-    Columns are matched by name. Of `settings`, only the file's layout and its missing codes count.
+    Columns are matched by name. The scales and times are the calibration's, whatever `settings` say.
     `notes` says if the new respondents no longer fit the calibration.
     """
     calibration = loaded(calibration)
     stated = source.settings if isinstance(source, Survey) else stated_settings(settings)
     table = source.table if isinstance(source, Survey) else table_from(source, stated)
+    if calibration.settings.long and set(calibration.settings.long) <= set(table.columns):
+        table = widened(table, calibration.settings)
     return apply(calibration, survey_for(calibration, table, stated), GrayZone(*gray_zone))
 
 
 def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Survey:
     """The table read by the calibration's settings. Only the items must be there."""
     settings, present = calibration.settings, table.columns
-    absent = [item for scale in settings.scales.values() for item in scale.items if item not in present]
-    if absent:
-        hint = did_you_mean(
-            absent[0], set(present) - {item for scale in settings.scales.values() for item in scale.items}
-        )
+    items = [item for scale in settings.scales.values() for item in scale.items]
+    if absent := [item for item in items if item not in present]:
+        hint = did_you_mean(absent[0], set(present) - set(items))
         raise InputError(f"'{table.name}' lacks the calibration's {listed(absent)}.{hint} Rename or add the columns.")
-    roles = {role: name for role in ("id", "weight", "group", "cluster") if (name := getattr(settings, role))}
-    used = (*roles.values(), *settings.times, *settings.checks)
+    roles = {role: own for role in ROLES if (own := getattr(stated, role)) is not None}
+    settings = replace(settings.laid_out_as(stated), checks={**settings.checks, **stated.checks}, **roles)
+    named = {role: name for role in ROLES if role not in roles and (name := getattr(settings, role))}
+    used = (*named.values(), *settings.times, *settings.checks)
     lacking = [name for name in used if name not in present or not present[name].counts]
-    unset: dict[str, Any] = {role: None for role, name in roles.items() if name in lacking}
+    unset: dict[str, Any] = {role: None for role, name in named.items() if name in lacking}
+    marks = exclusions(table, has_any_answer(table, items))[0] if stated.leaves_open("exclude") else stated.exclude
     settings = replace(
-        settings.laid_out_as(stated),
+        settings,
         missing=tuple(dict.fromkeys((*settings.missing, *stated.missing))),
         times=tuple(name for name in settings.times if name not in lacking),
         checks={name: passing for name, passing in settings.checks.items() if name not in lacking},
-        exclude={name: marks for name, marks in settings.exclude.items() if name in present},
+        exclude={**{name: own for name, own in settings.exclude.items() if name in present}, **marks},
         **unset,
     )
     survey = interpret(table, settings).survey
@@ -137,7 +144,7 @@ def apply(calibration: Calibration, survey: Survey, zone: GrayZone) -> Screening
 def _as_read(survey: Survey, name: str) -> ScaleSettings:
     """With the categories spelled out, since a new wave may be too small to show them."""
     stated, scale = survey.settings.scales[name], survey.scales[name]
-    categories = scale.categories[0] if len(set(scale.categories)) == 1 else dict(zip(scale.items, scale.categories))
+    categories = shared_or_by_item(dict(zip(scale.items, scale.categories)))
     return replace(
         stated, categories=stated.categories if stated.bins or stated.key else categories, options=scale.options
     )

@@ -55,7 +55,7 @@ def prevalence_of(
     if 5 < estimate * weights.sum() < weights.sum() - 5:
         weighted = weights * scores(estimate)
         totals = weighted if clusters is None else np.bincount(clusters, weighted)
-        design_effect = totals @ totals / max(float(weighted @ scores(estimate)), EDGE)
+        design_effect = float(totals @ totals) / max(float(weighted @ scores(estimate)), EDGE)
     floor = height(estimate) - chdtri(1, 0.05) / 2 * inflation * design_effect
     low = root(lambda share: floor - height(share), EDGE, estimate)
     high = root(lambda share: height(share) - floor, estimate, 1 - EDGE)

@@ -11,6 +11,7 @@ import click
 from personfit.errors import InputError
 from personfit.survey.reader import Reading, reading_of
 from personfit.survey.scale import Scale
+from personfit.survey.settings import shared_or_by_item
 from personfit.survey.survey import survey_of
 from personfit.wording import counted
 
@@ -58,7 +59,7 @@ def _scale(scale: Scale) -> dict[str, Any]:
     offered = [list(map(str, own)) if any(isinstance(c, str) for c in own) else list(own) for own in scale.categories]
     return {
         "items": list(scale.items),
-        "categories": offered[0] if len(set(scale.categories)) == 1 else dict(zip(scale.items, offered)),
+        "categories": shared_or_by_item(dict(zip(scale.items, offered))),
         "counts": {item: counts.tolist() for item, counts in zip(scale.items, scale.counts)},
         "reverse": []
         if scale.reverse is None

@@ -1,7 +1,7 @@
 """`personfit screen` and `personfit score`."""
 
 import json
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,10 @@ from personfit.analysis.screen import Model, Screening, screen
 from personfit.analysis.verdicts import GrayZone
 from personfit.errors import InputError, listed
 from personfit.report.render import render_report
-from personfit.review import findings
 from personfit.review.exports import FORMATS, Sheet, annotated, cleaned, to_csv
+from personfit.review.findings import headline, prevalence_sentence
 from personfit.review.outcome import Outcome
+from personfit.review.summary import summary
 from personfit.saving import write_together
 from personfit.survey.reader import reading_of
 from personfit.workers import cluster
@@ -34,7 +35,8 @@ def run_screen(
     **output: Any,
 ) -> None:
     GrayZone(*gray_zone)
-    folder = Output([file, settings], own_fit=True, **output)
+    folder = Output(**output)
+    folder.check([file, settings], own_fit=True)
     survey = reading_of(file, settings).settled()
     with cluster(scheduler):
         result = screen(survey, model, gray_zone=gray_zone, times=times, by_group=by_group, starts=starts)
@@ -47,53 +49,55 @@ def run_screen(
 def run_score(
     file: Path, calibration: Path, settings: Path | None, gray_zone: tuple[float, float], **output: Any
 ) -> None:
-    folder = Output([file, calibration, settings], own_fit=False, **output)
+    folder = Output(**output)
+    folder.check([file, calibration, settings], own_fit=False)
     folder.write(score(file, calibration, settings, gray_zone=gray_zone), {})
 
 
+@dataclass(frozen=True)
 class Output:
-    """Checks the folder before any work, and writes only when every file is ready."""
+    """The folder is checked before any work, and written only when every file is ready."""
 
-    def __init__(
-        self, inputs: list[Path | None], own_fit: bool, out: Path, file_format: str, respondents: bool, overwrite: bool
-    ) -> None:
-        self.out, self.own_fit, self.overwrite = out, own_fit, overwrite
-        self.files: dict[str, Callable[[Outcome], bytes]] = {
-            "persons.csv": lambda outcome: to_csv(Sheet(outcome.persons())),
-            f"cleaned.{file_format}": lambda outcome: FORMATS[file_format](cleaned(outcome)),
-            f"annotated.{file_format}": lambda outcome: FORMATS[file_format](annotated(outcome)),
-            "report.html": lambda outcome: render_report(outcome, respondents).encode(),
-        }
-        data_files = [f"{kind}.{suffix}" for kind in ("cleaned", "annotated") for suffix in FORMATS]
-        names = {*self.files, *data_files, "summary.json", *(["calibration.json"] if own_fit else [])}
-        self.earlier = existing = [out / name for name in sorted(names) if (out / name).exists()]
-        for path in existing:
+    out: Path
+    file_format: str
+    respondents: bool
+    overwrite: bool
+
+    def check(self, inputs: list[Path | None], own_fit: bool) -> None:
+        if self.out.exists() and not self.out.is_dir():
+            raise InputError(f"'{self.out}' is a file. --out takes a folder.")
+        earlier = self._earlier(own_fit)
+        for path in earlier:
             if any(given and given.exists() and path.samefile(given) for given in inputs):
                 raise InputError(f"'{path}' is an input, and would be overwritten. Choose another --out folder.")
-        if existing and not overwrite:
-            raise InputError(
-                f"'{out}' already holds {listed(path.name for path in existing)}. Choose "
-                "another --out folder, or add --overwrite."
-            )
-        if out.exists() and not out.is_dir():
-            raise InputError(f"'{out}' is a file. --out takes a folder.")
+        if earlier and not self.overwrite:
+            names = listed(path.name for path in earlier)
+            raise InputError(f"'{self.out}' already holds {names}. Choose another --out folder, or add --overwrite.")
 
     def write(self, result: Screening, p_values: dict[str, float]) -> None:
-        outcome = Outcome(result, result.zone)
-        summary = findings.summary(outcome)
+        outcome, export = Outcome(result, result.zone), FORMATS[self.file_format]
+        results = summary(outcome)
         for name, p_value in p_values.items():
-            summary["scales"][name]["bootstrap_p_value"] = p_value
-        contents = {name: make(outcome) for name, make in self.files.items()}
-        contents["summary.json"] = json.dumps(summary, indent=1, allow_nan=False).encode()
-        if self.own_fit and result.whole:
-            contents["calibration.json"] = calibration_of(result).to_json().encode()
-        write_together({self.out / name: content for name, content in contents.items()}, self.overwrite)
-        for path in self.earlier:
-            if path.name not in contents:
-                path.unlink()  # it would contradict the new results
-        for note in summary["notes"]:
+            results["scales"][name]["bootstrap_p_value"] = p_value
+        files = {
+            "persons.csv": to_csv(Sheet(outcome.persons())),
+            f"cleaned.{self.file_format}": export(cleaned(outcome)),
+            f"annotated.{self.file_format}": export(annotated(outcome)),
+            "report.html": render_report(outcome, self.respondents).encode(),
+            "summary.json": json.dumps(results, indent=1, allow_nan=False).encode(),
+        }
+        if result.is_own_fit and result.whole:
+            files["calibration.json"] = calibration_of(result).to_json().encode()
+        outdated = [path for path in self._earlier(result.is_own_fit) if self.overwrite and path.name not in files]
+        write_together({self.out / name: content for name, content in files.items()}, self.overwrite)
+        for path in outdated:
+            path.unlink()
+        for note in results["notes"]:
             click.echo(f"Note: {note}", err=True)
-        click.echo(
-            f"{findings.headline(outcome)}\n{findings.prevalence_sentence(result)}\nWrote "
-            f"{', '.join(contents)} to {self.out}"
-        )
+        click.echo(f"{headline(outcome)}\n{prevalence_sentence(result)}\nWrote {', '.join(files)} to {self.out}")
+
+    def _earlier(self, own_fit: bool) -> list[Path]:
+        """In any format, since what is left of another run would contradict the new results."""
+        data = [f"{kind}.{suffix}" for kind in ("cleaned", "annotated") for suffix in FORMATS]
+        names = ["persons.csv", "report.html", "summary.json", *data, *(["calibration.json"] if own_fit else [])]
+        return [self.out / name for name in sorted(names) if (self.out / name).exists()]

@@ -23,6 +23,8 @@ from personfit.review import fairness, findings
 from personfit.review.exports import Sheet, to_csv
 from personfit.review.impact import EVERYONE, REMOVED, Impact
 from personfit.review.outcome import Outcome
+from personfit.review.summary import versions
+from personfit.review.write_up import REFERENCES, methods_paragraph
 from personfit.wording import percent
 
 MOST_LISTED = 5000
@@ -59,21 +61,16 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         shifts=impact_charts.shifts(impact.scales),
         results=impact.scales.set_index("scale"),
         correlations=_correlation_changes(impact),
-        removal_rates=pd.DataFrame(
-            {name: fairness.by_level(impact, name).set_index("level")["rate"].map(percent) for name in survey.scales},
-            fairness.LEVELS,
-        )
-        .T.fillna("–")
-        .rename_axis("scale"),
+        removal_rates=_removal_rates(impact),
         scales=_scale_table(outcome) if is_own_fit else None,
         why=findings.WHY_PREVALENCES_DIFFER,
         indices=_index_table(outcome) if is_own_fit else None,
         log=_log_table(outcome, respondents),
         listed=_listed(outcome) if respondents else None,
-        methods=findings.methods_paragraph(outcome),
-        references=findings.REFERENCES,
+        methods=methods_paragraph(outcome),
+        references=REFERENCES,
         settings=(survey.settings if respondents else survey.settings.without_ids()).to_toml(),
-        versions=findings.versions(),
+        versions=versions(),
         plotly=get_plotlyjs(),
         config={**PLOTLY_CONFIG, "responsive": True},
     )
@@ -131,6 +128,11 @@ def _correlation_changes(impact: Impact) -> pd.DataFrame:
     table = table[[first < second for first, second in table.index]].assign(change=lambda t: t[REMOVED] - t[EVERYONE])
     table = table.sort_values("change", key=abs, ascending=False).head(10)
     return table.set_axis(pd.Index([f"{first} and {second}" for first, second in table.index], name="scales"))
+
+
+def _removal_rates(impact: Impact) -> pd.DataFrame:
+    rates = {name: fairness.by_level(impact, name).set_index("level")["rate"] for name in impact.scores}
+    return pd.DataFrame(rates, fairness.LEVELS, dtype=float).T.map(percent).rename_axis("scale")
 
 
 def _log_table(outcome: Outcome, respondents: bool) -> pd.DataFrame:

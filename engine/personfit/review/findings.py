@@ -1,7 +1,4 @@
-"""The results in sentences and as plain data, worded once for the pages, the report and the command line."""
-
-from importlib.metadata import version
-from typing import Any
+"""The results in sentences, worded once for the pages, the report and the command line."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +6,7 @@ import pandas as pd
 from personfit.analysis.accuracy import measured, measured_errors
 from personfit.analysis.comparison import slope_bias
 from personfit.analysis.fit import ScaleFit
-from personfit.analysis.screen import MODEL_NAMES, Screening
+from personfit.analysis.screen import Screening
 from personfit.analysis.survey_model import Judgement
 from personfit.analysis.verdicts import expected_errors
 from personfit.review.outcome import Outcome
@@ -21,15 +18,6 @@ WHY_PREVALENCES_DIFFER = (
     "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
     "of the end categories included, while the whole-survey model counts people who "
     "are careless throughout, in any pattern."
-)
-REFERENCES = (
-    "Braeken, J., & van Laar, S. (2025). Reducing calibration bias for person fit "
-    "assessment by mixture model expansion. "
-    "Educational and Psychological Measurement. https://doi.org/10.1177/00131644251364252",
-    (
-        "Samejima, F. (1969). Estimation of latent ability using a response pattern of graded "
-        "scores. Psychometrika Monograph Supplement, 17."
-    ),
 )
 
 
@@ -136,97 +124,3 @@ def error_sentences(outcome: Outcome) -> tuple[str, str]:
         f"at these cut-offs were labelled attentive, and {percent(missed_share)} of "
         "those passed were labelled careless.",
     )
-
-
-def methods_paragraph(outcome: Outcome) -> str:
-    result, zone, flow = outcome.result, outcome.zone, outcome.flow()
-    survey = result.survey
-    parts = [
-        f"We screened {counted(int(result.assessed.sum()), 'respondent')} for careless answering "
-        f"on {counted(len(survey.items), 'item')} in "
-        f"{counted(len(survey.scales), 'scale')}{'' if survey.weights is None else ', with survey weights'}, "
-        f"using personfit {version('personfit')}."
-    ]
-    if result.is_own_fit:
-        parts += [
-            (
-                "For each scale we fitted the published mixture (Braeken & van Laar, 2025) of a graded response "
-                "model (Samejima, 1969) and uniform random answering, by marginal maximum likelihood."
-            ),
-            paper_sentence(result),
-        ]
-    if result.whole:
-        inputs = "response times, " if result.time_evidence is not None else ""
-        source = (
-            " from a saved calibration"
-            if not result.is_own_fit
-            else ", calibrated for each group"
-            if "" not in result.whole.models
-            else ""
-        )
-        parts += [
-            f"Verdicts came from personfit's whole-survey model{source}, an extension of Braeken and van "
-            "Laar's model that has not been peer reviewed. "
-            f"It gives each person one class over all scales, and adds {inputs}response style, a "
-            "general factor and content-blind answering.",
-            prevalence_sentence(result),
-        ]
-    else:
-        parts.append("Verdicts came from each person's largest posterior over the scales.")
-    counts = outcome.counts
-    undecided = f", and {counts['undecided']:,} others, above {zone.low:g}, as undecided" if counts["undecided"] else ""
-    parts.append(
-        f"We classed {counted(counts['aberrant'], 'respondent')} with a posterior probability "
-        f"above {zone.high:g} as aberrant{undecided}."
-    )
-    if outcome.log.by_row:
-        parts.append(
-            f"On review, {flow['Of these, kept on review']:,} of the aberrant were kept, "
-            f"{-flow['Others removed on review']:,} others were "
-            f"removed; {flow['Of these, with scales blanked']:,} of those kept had some scales blanked."
-        )
-    parts.append(
-        f"In all, {int(outcome.removed.sum()):,} were removed, leaving {flow['Rows in the cleaned data']:,} rows."
-    )
-    if unassessed := flow["Of these, not assessed"]:
-        parts.append(
-            f"Of these, {unassessed:,} were not assessed, having too few answers or being "
-            "marked as previews, spam or refusals."
-        )
-    return " ".join(parts)
-
-
-def versions() -> dict[str, str]:
-    return {package: version(package) for package in ("personfit", "numpy", "scipy", "pandas", "numba")}
-
-
-def summary(outcome: Outcome) -> dict[str, Any]:
-    """The contents of `summary.json`."""
-    result = outcome.result
-    by_group, agreement = result.prevalence_by_group, result.check_agreement(outcome.zone)
-    scales: dict[str, dict[str, Any]] = {
-        name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()
-    }
-    for name, fit in (result.scales if result.is_own_fit else {}).items():
-        scales[name] |= {
-            "prevalence": fit.mixture.prevalence,
-            "loglik_grm": fit.grm.log_likelihood,
-            "loglik_mixture": fit.mixture.log_likelihood,
-            "convergence": str(fit.convergence),
-            "notes": fit.notes,
-        }
-    return {
-        "file": result.survey.table.name,
-        "model": MODEL_NAMES[result.model],
-        "respondents": len(result.survey),
-        "gray_zone": [outcome.zone.low, outcome.zone.high],
-        "verdicts": outcome.counts,
-        "removed": int(outcome.removed.sum()),
-        "prevalence": result.prevalence and result.prevalence._asdict(),
-        "prevalence_by_group": None if by_group is None else by_group.to_dict("index"),
-        "attention_checks": None if agreement is None else agreement.to_dict("index"),
-        "convergence": [str(model.convergence) for model in result.whole.models.values()] if result.whole else [],
-        "scales": scales,
-        "notes": [*filter(None, [result.doubt]), *result.survey.notes, *result.notes],
-        "versions": versions(),
-    }

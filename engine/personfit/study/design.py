@@ -59,7 +59,7 @@ class Design:
         if not (usable and self.conditions):
             raise InputError(
                 "A study needs at least one level of each factor: prevalences below 1, 30 to a million persons, "
-                "loadings between 0 and 1, and three items or more."
+                "loadings between 0 and 1, three items or more, and a seed that is not negative."
             )
 
     @classmethod

@@ -12,37 +12,59 @@ from personfit.survey.column import Answer, Column, plain
 
 BUSY_EDGE = 20  # so many answers in an item's end category make it unlikely that an unchosen one lies beyond
 RARE_EDGE = 5  # so few make it likely, though only one other item shows it
+SURELY_SEEN = 12  # a category that should have so many answers does not stay empty by chance
 SMALL_SAMPLE = 100
 WIDEST_GAP = 3  # steps between neighbouring codes
+Counts = dict[float, int]
+Ends = tuple[float, float]
 
 
 def inferred_categories(columns: Sequence[Column], absent: set[Answer]) -> list[tuple[Answer, ...]]:
     """Equally spaced codes. An item takes the scale's whole range unless its own answers stop abruptly."""
     counts = [_numeric_counts(column, absent) for column in columns]
-    ranges = [(min(own), max(own)) if own else None for own in counts]
+    ranges = [_ends(own) if own else None for own in counts]
     if shifted := _shifted(ranges):
         return shifted
     ladder = _ladder(columns, counts)
-    shared = Counter(ends for ends in ranges if ends)
     offered = []
-    for column, own, ends in zip(columns, counts, ranges):
+    for column, own in zip(columns, counts):
         if column.levels:
             offered.append(tuple(level for level in column.levels if plain(level) not in absent))
-        elif ends is None:
-            offered.append(tuple(ladder))
-        else:
-            wider = [other for other in shared if other != ends and other[0] <= ends[0] and ends[1] <= other[1]]
-            whole = max(wider, key=lambda other: (shared[other], other[1] - other[0]), default=ends)
-            if not wider or sum(own.values()) < SMALL_SAMPLE:
-                whole = ladder[0], ladder[-1]
-            follows_the_rest = len(own) == 1 or (len(own) > 2 and shared[whole] >= 0.75 * len(columns))
-            rare = RARE_EDGE if shared[whole] < 2 and sum(own.values()) >= SMALL_SAMPLE else BUSY_EDGE
-            low, high = (far if follows_the_rest or own[end] < rare else end for end, far in zip(ends, whole))
+        elif own:
+            low, high = _range_of(own, [other for other in counts if other], (ladder[0], ladder[-1]))
             offered.append(tuple(code for code in ladder if low <= code <= high))
+        else:
+            offered.append(tuple(ladder))
     return offered
 
 
-def _shifted(ranges: list[tuple[float, float] | None]) -> list[tuple[Answer, ...]] | None:
+def stops_short(narrow: Sequence[Counts], wide: Sequence[Counts]) -> bool:
+    """Whether the narrow items would show many answers beyond their ends, if they ran on as the wide ones do."""
+    own, others = (sum(map(Counter, counts), Counter[float]()) for counts in (narrow, wide))
+    low, high = _ends(own)
+    beyond = {low: sum(n for c, n in others.items() if c < low), high: sum(n for c, n in others.items() if c > high)}
+    return any(own[end] * n / (others[end] + 1) >= SURELY_SEEN for end, n in beyond.items())
+
+
+def _range_of(own: Counts, everyone: list[Counts], ladder: Ends) -> Ends:
+    ends, shared, is_small = _ends(own), Counter(map(_ends, everyone)), sum(own.values()) < SMALL_SAMPLE
+    wider = [other for other in shared if other != ends and other[0] <= ends[0] and ends[1] <= other[1]]
+    whole = max(wider, key=lambda other: (shared[other], other[1] - other[0])) if wider and not is_small else ladder
+    if len(own) == 1 or (len(own) > 2 and shared[whole] >= 0.75 * len(everyone)):
+        return whole
+    alike, unlike = ([other for other in everyone if _ends(other) in group] for group in ([ends], wider))
+    if is_small and len(alike) > 2 and stops_short(alike, unlike):
+        return ends
+    rare = RARE_EDGE if shared[whole] < 2 and not is_small else BUSY_EDGE
+    low, high = (far if own[end] < rare else end for end, far in zip(ends, whole))
+    return low, high
+
+
+def _ends(counts: Counts) -> Ends:
+    return min(counts), max(counts)
+
+
+def _shifted(ranges: list[Ends | None]) -> list[tuple[Answer, ...]] | None:
     """Qualtrics numbers copied questions 1-5, 6-10, 11-15: the same answers under codes that do not overlap."""
     known = [ends for ends in ranges if ends and not ends[0] % 1 and not ends[1] % 1]
     if len(known) < len(ranges):
@@ -59,8 +81,8 @@ def _shifted(ranges: list[tuple[float, float] | None]) -> list[tuple[Answer, ...
     return [tuple(range(int(first), int(first + span) + 1)) for first in firsts]
 
 
-def _numeric_counts(column: Column, absent: set[Answer]) -> dict[float, int]:
-    counts: dict[float, int] = {}
+def _numeric_counts(column: Column, absent: set[Answer]) -> Counts:
+    counts: Counts = {}
     for answer, count in ({} if column.levels else column.counts).items():
         if plain(answer) in absent or answer in column.missing:
             continue
@@ -73,7 +95,7 @@ def _numeric_counts(column: Column, absent: set[Answer]) -> dict[float, int]:
     return counts
 
 
-def _ladder(columns: Sequence[Column], counts: list[dict[float, int]]) -> list[float]:
+def _ladder(columns: Sequence[Column], counts: list[Counts]) -> list[float]:
     codes = sorted({code for own in counts for code in own})
     if len(codes) == 1:
         raise InputError(
@@ -85,6 +107,8 @@ def _ladder(columns: Sequence[Column], counts: list[dict[float, int]]) -> list[f
     gaps = np.diff(codes)
     step = 1 if (gaps == 1).any() else gaps.min().item()
     rungs = gaps / step
+    if (rungs < 1.05).all():  # also 0, 33, 67, 100
+        return codes[: MOST_CATEGORIES + 1]
     totals = [sum(own.get(code, 0) for own in counts) for code in codes]
     for at, (low, high) in enumerate(pairwise(codes)):
         if rungs[at] > WIDEST_GAP or abs(rungs[at] - round(rungs[at])) > 1e-6:

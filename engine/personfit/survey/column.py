@@ -1,9 +1,10 @@
 """A column as its distinct cells and an index into them, so that text is parsed once a value."""
 
 import math
+import re
 import unicodedata
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, TypeAlias
@@ -11,9 +12,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import Floats, Ints
+from personfit.arrays import Bools, Floats, Ints
 
 Answer: TypeAlias = int | float | str
+GROUPED_DIGITS = {",": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?"), ".": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")}
+HUNDREDS = re.compile(r"(?!999)[1-9]\d\d([.,]\d\d?)?")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class Column:
     @cached_property
     def answers(self) -> list[Answer]:
         """The distinct cells as numbers or trimmed text; "" for a blank."""
-        return [answer_of(cell) for cell in self.cells]
+        mark = _thousands_mark([cell for cell in self.cells if isinstance(cell, str)])
+        return [answer_of(cell.replace(mark, "") if mark and isinstance(cell, str) else cell) for cell in self.cells]
 
     @cached_property
     def cell_counts(self) -> Ints:
@@ -58,6 +62,21 @@ class Column:
         """One value for each distinct cell becomes one for each row."""
         return np.array([*by_cell, empty], dtype)[self.index]
 
+    def holds(self, answers: Collection[Answer]) -> Bools:
+        """The rows with one of these answers, by code or by label. "" stands for a blank."""
+        wanted = {plain(answer_of(answer)) for answer in answers}
+        found = [plain(a) in wanted or plain(self.labels.get(a, a)) in wanted for a in self.answers]
+        return self.spread(found, "" in wanted, bool)
+
+    def without(self, missing: Collection[Answer] = ()) -> "Column":
+        """With these answers blank, and those that the file declares missing."""
+        absent = [*missing, *self.missing]
+        return replace(self, index=np.where(self.holds(absent), -1, self.index)) if absent else self
+
+    def converted(self, convert: Callable[[Answer], Answer]) -> "Column":
+        cells = ["" if answer == "" else convert(answer) for answer in self.answers]
+        return Column(self.name, np.array(cells, object), self.index, self.text)
+
     @property
     def cell_numbers(self) -> list[float]:
         """NaN where the cell is no number."""
@@ -66,12 +85,13 @@ class Column:
     def numbers(self) -> Floats:
         return self.spread(self.cell_numbers, np.nan, float)
 
+    @property
+    def cell_texts(self) -> list[str]:
+        """With "007" left as it is, and the number 7.0 as "7"."""
+        return [c.strip() if isinstance(c, str) else str(c if isinstance(c, int) else answer_of(c)) for c in self.cells]
+
     def strings(self) -> np.ndarray:
-        """As text, with "007" left as it is and 7.0 as "7"."""
-        cells = [
-            c.strip() if isinstance(c, str) else str(c if isinstance(c, int) else answer_of(c)) for c in self.cells
-        ]
-        return self.spread(cells, "", object)
+        return self.spread(self.cell_texts, "", object)
 
     def groups(self) -> Ints:
         """A number for each row's group. A blank is a group of its own row."""
@@ -96,6 +116,15 @@ def answer_of(cell: object) -> Answer:
     if not math.isfinite(number):
         return text
     return int(number) if number.is_integer() else number
+
+
+def _thousands_mark(cells: list[str]) -> str:
+    """The mark in "1,325" if it stands beside numbers such as 426 and never as a decimal one; otherwise ""."""
+    for mark, grouped in GROUPED_DIGITS.items():
+        marked = [cell for cell in cells if mark in cell]
+        if marked and all(map(grouped.fullmatch, marked)) and any(map(HUNDREDS.fullmatch, cells)):
+            return mark
+    return ""
 
 
 def plain(answer: Answer) -> Answer:

@@ -63,6 +63,8 @@ def reading_of(source: Source, settings: StatedSettings = None) -> Reading:
 def table_from(source: Source, stated: Settings) -> Table:
     if isinstance(source, pd.DataFrame):
         return widened(replace(table_of(source, "data frame"), source_index=source.index), stated)
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"A survey is read from a file's path or a DataFrame, not from {type(source).__name__}.")
     return load_table(file_bytes(source), Path(source).name, stated)
 
 
@@ -73,7 +75,8 @@ def interpret(table: Table, stated: Settings) -> Reading:
         cause = f" {proposal.notes[0]}" if proposal.notes else ""
         raise InputError(
             f"No rating scale was found in '{table.name}': that takes at least two columns with the same few answers, "
-            f"which vary.{cause} Name the items under [scales] in the settings."
+            f"which vary.{cause} Name the items under [scales] in the settings, or, if the file has a row for "
+            "each answer, its three columns under `long`."
         )
     survey = survey_of(table, proposal.settings)
     survey = replace(survey, notes=(*survey.notes, *proposal.notes))

@@ -1,6 +1,6 @@
 """Answers that need converting before they are a scale: sliders, keyed tests, and items recoded already."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -11,31 +11,42 @@ from personfit.errors import InputError
 from personfit.survey.column import Answer, Column, answer_of, plain
 from personfit.survey.scale import Categories, Scale
 
+ENOUGH_TO_CHECK = 100  # answers; a few new respondents may well miss the key, or keep to one end
+
 
 def bin_labels(bins: int) -> tuple[str, ...]:
     edges = np.ceil(np.linspace(0, 101, bins + 1)).astype(int)
     return tuple(f"{low}–{high - 1}" for low, high in pairwise(edges))
 
 
-def binned(column: Column, bins: int, missing: Collection[Answer]) -> Column:
+def binned(name: str, columns: Sequence[Column], bins: int) -> list[Column]:
     """Anything but a number from 0 to 100 is left as it is, to be named as outside the categories."""
     labels = bin_labels(bins)
-    return _converted(
-        column, missing, lambda a: labels[int(a * bins / 101)] if not isinstance(a, str) and 0 <= a <= 100 else a
-    )
+
+    def bin_of(answer: Answer) -> Answer:
+        return labels[int(answer * bins / 101)] if not isinstance(answer, str) and 0 <= answer <= 100 else answer
+
+    numbers = {answer for column in columns for answer in column.counts if not isinstance(answer, str)}
+    if _n_answers(columns) >= ENOUGH_TO_CHECK and max(numbers, default=100) <= 20:
+        raise InputError(f"`bins` is for sliders from 0 to 100, but scale '{name}' ends at {max(numbers)}. Drop it.")
+    return [column.converted(bin_of) for column in columns]
 
 
-def scored(name: str, columns: Sequence[Column], key: Sequence[Answer], missing: Collection[Answer]) -> list[Column]:
+def scored(name: str, columns: Sequence[Column], key: Sequence[Answer]) -> list[Column]:
     if len(key) != len(columns):
         raise InputError(f"The `key` of scale '{name}' needs one right answer for each of its {len(columns)} items.")
 
     def marked(column: Column, right: Answer) -> Column:
-        marks = _converted(
-            column, missing, lambda answer: "right" if plain(answer) == plain(answer_of(right)) else "wrong"
-        )
-        return replace(marks, levels=())
+        if _n_answers([column]) >= ENOUGH_TO_CHECK and right not in map(plain, column.counts):
+            raise InputError(f"Nobody chose '{right}' on '{column.name}'. Check the `key` of scale '{name}'.")
+        return column.converted(lambda answer: "right" if plain(answer) == right else "wrong")
 
-    return [marked(column, right) for column, right in zip(columns, key)]
+    return [marked(column, plain(answer_of(right))) for column, right in zip(columns, key)]
+
+
+def options_of(columns: Sequence[Column]) -> int:
+    """The most different answers that a multiple-choice item got."""
+    return max(2, *(len(set(map(plain, column.counts))) for column in columns))
 
 
 def without(categories: Categories, missing: Collection[Answer]) -> Categories:
@@ -52,7 +63,5 @@ def turned_back(scale: Scale, recoded: Collection[str]) -> Scale:
     return replace(scale, codes=turned(scale.codes, scale.n_categories, np.isin(scale.items, list(recoded))))
 
 
-def _converted(column: Column, missing: Collection[Answer], convert: Callable[[Answer], Answer]) -> Column:
-    absent = {"", *(plain(answer_of(code)) for code in missing), *column.missing}
-    cells = ["" if plain(answer) in absent else convert(answer) for answer in column.answers]
-    return replace(column, cells=np.array(cells, object), labels={}, missing=frozenset())
+def _n_answers(columns: Sequence[Column]) -> int:
+    return sum(count for column in columns for count in column.counts.values())

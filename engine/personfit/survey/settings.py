@@ -2,11 +2,13 @@
 
 import codecs
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
 import tomli_w
+from pandas.api.types import is_list_like
 
 from personfit.errors import InputError, did_you_mean
 from personfit.survey.column import Answer
@@ -23,6 +25,25 @@ class ScaleSettings:
     bins: int | None = None  # cut 0-100 sliders into this many categories
     key: tuple[Answer, ...] = ()  # a test's right answers, one for each item
     options: int | None = None  # of a scored multiple-choice test
+
+    def keeping(self, items: Collection[str]) -> "ScaleSettings":
+        """With only these of its items."""
+
+        def kept(names: Iterable[str]) -> tuple[str, ...]:
+            return tuple(name for name in names if name in items)
+
+        categories = self.categories
+        if isinstance(categories, Mapping):
+            categories = {item: categories[item] for item in kept(categories)}
+            categories = shared_or_by_item(categories) if len(categories) == len(kept(self.items)) else categories
+        return replace(
+            self,
+            items=kept(self.items),
+            categories=categories,
+            reverse=self.reverse and kept(self.reverse),
+            recoded=kept(self.recoded),
+            key=tuple(right for item, right in zip(self.items, self.key) if item in items),
+        )
 
 
 @dataclass(frozen=True)
@@ -43,11 +64,15 @@ class Settings:
     texts: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)  # item -> "1=never; 2=often"
     scales: Mapping[str, ScaleSettings] = field(default_factory=dict)
+    declined: tuple[str, ...] = field(default=(), compare=False)  # keys stated as empty, for which nothing is proposed
 
     @property
     def layout(self) -> dict[str, Any]:
         """What decides how the file becomes a table."""
         return {key: getattr(self, key) for key in ("sheet", "encoding", "header_rows", "long")}
+
+    def leaves_open(self, key: str) -> bool:
+        return getattr(self, key) in (None, (), {}) and key not in self.declined
 
     def laid_out_as(self, other: "Settings") -> "Settings":
         return replace(self, **other.layout)
@@ -62,7 +87,7 @@ class Settings:
     def to_dict(self) -> dict[str, Any]:
         """Without what is unset. An empty `reverse` stays: it says that no item is reversed."""
         scales = {name: _stated(scale, keep={"reverse"}) for name, scale in self.scales.items()}
-        return _stated(replace(self, scales={})) | ({"scales": scales} if scales else {})
+        return _stated(replace(self, scales={}, declined=())) | ({"scales": scales} if scales else {})
 
 
 def parse_settings(content: bytes) -> Settings:
@@ -73,12 +98,19 @@ def parse_settings(content: bytes) -> Settings:
 
 
 def settings_of(stated: Mapping[str, Any]) -> Settings:
-    return Settings(**_checked(stated, _SURVEY_KEYS, "the settings"))
+    checked = _checked(stated, _SURVEY_KEYS, "the settings")
+    return Settings(**checked, declined=tuple(key for key, value in checked.items() if value in ((), {})))
 
 
 def _stated(settings: Settings | ScaleSettings, keep: set[str] | None = None) -> dict[str, Any]:
     values = {key.name: getattr(settings, key.name) for key in fields(settings)}
     return {k: v for k, v in values.items() if v is not None and (v not in ((), {}) or k in (keep or ()))}
+
+
+def shared_or_by_item(categories: Mapping[str, Sequence[Answer]]) -> Categories:
+    """One list if the items have the same, otherwise the table."""
+    distinct = set(map(tuple, categories.values()))
+    return distinct.pop() if len(distinct) == 1 else dict(categories)
 
 
 Check = Callable[[Any, str], Any]
@@ -102,7 +134,11 @@ def _of_type(kinds: Any, wanted: str) -> Check:
 
 
 def _list_of(check: Check) -> Check:
-    return lambda value, where: tuple(check(v, where) for v in (value if isinstance(value, list | tuple) else [value]))
+    def check_each(value: Any, where: str) -> tuple[Any, ...]:
+        values = value if is_list_like(value, allow_sets=False) and not isinstance(value, Mapping) else [value]
+        return tuple(check(own.item() if isinstance(own, np.generic) else own, where) for own in values)
+
+    return check_each
 
 
 def _table_of(check: Check) -> Check:

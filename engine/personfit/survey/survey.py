@@ -1,7 +1,6 @@
 """A table read by its settings: scales, ids, weights, times and checks, a row for each row of the file."""
 
 import hashlib
-import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,13 +10,14 @@ import pandas as pd
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive
 from personfit.errors import InputError, listed
-from personfit.survey.column import Answer, Column, answer_of, plain
-from personfit.survey.recoding import bin_labels, binned, scored, turned_back, without
+from personfit.survey.column import Answer, Column
+from personfit.survey.recoding import bin_labels, binned, options_of, scored, turned_back, without
 from personfit.survey.scale import Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import already_reversed, most_varied
 from personfit.survey.table import Table
-from personfit.survey.vocabulary import means_no_answer
+from personfit.survey.times import seconds_in, unread_times
+from personfit.survey.vocabulary import is_blank
 from personfit.survey.weights import weights_of
 
 REPEATED_IDS = "Some ids occur more than once:"
@@ -104,7 +104,7 @@ def survey_of(table: Table, settings: Settings) -> Survey:
     excluded = np.full(len(table), "", object)
     for name, marks in settings.exclude.items():
         column = table.column(name, "a mark of rows to exclude")
-        rows = _has_one_of(column, marks) & (excluded == "")
+        rows = column.holds(marks) & (excluded == "")
         excluded[rows] = f"not a respondent: {name} is " + column.strings()[rows]
     scales = {name: read_scale(table, name, own, settings, excluded != "") for name, own in settings.scales.items()}
     answered = np.any([scale.answered for scale in scales.values()], axis=0)
@@ -116,9 +116,9 @@ def survey_of(table: Table, settings: Settings) -> Survey:
     group, cluster = role(settings.group, "the group"), role(settings.cluster, "the cluster")
     ids = id_column.strings() if id_column else np.arange(1, len(table) + 1).astype(str).astype(object)
     rows = pd.RangeIndex(len(table))
-    seconds = {name: _seconds(table.column(name, "a time"), settings.missing) for name in settings.times}
+    timers = [table.column(name, "a time") for name in settings.times]
     checks = {
-        name: _passed(table.column(name, "an attention check"), passing, settings.missing)
+        name: _passed(table.column(name, "an attention check"), passing, settings)
         for name, passing in settings.checks.items()
     }
     return Survey(
@@ -129,20 +129,16 @@ def survey_of(table: Table, settings: Settings) -> Survey:
         excluded,
         weights_of(weight, answered) if weight else None,
         group_labels(group) if group else None,
-        cluster.groups() if cluster else None,
-        pd.DataFrame(seconds, rows),
+        cluster.without([*filter(is_blank, cluster.counts)]).groups() if cluster else None,
+        pd.DataFrame({timer.name: seconds_in(timer, settings.missing) for timer in timers}, rows),
         pd.DataFrame(checks, rows),
-        (
-            *table.notes,
-            *_row_notes(ids, answered, excluded),
-            *_time_notes([table.columns[name] for name in settings.times]),
-        ),
+        (*table.notes, *_row_notes(ids, answered, excluded), *unread_times(timers)),
     )
 
 
 def group_labels(column: Column) -> np.ndarray:
-    labels = [column.labels.get(answer, str(answer)) or "(blank)" for answer in column.answers]
-    return column.spread(labels, "(blank)", object)
+    labels = [column.labels.get(answer, text) or "(blank)" for answer, text in zip(column.answers, column.cell_texts)]
+    return column.without().spread(labels, "(blank)", object)
 
 
 def _check_roles(settings: Settings) -> None:
@@ -162,10 +158,14 @@ def read_scale(table: Table, name: str, own: ScaleSettings, settings: Settings, 
     if own.missing and categories is not None:
         categories = without(categories, own.missing)
     if own.key:
-        options = options or max(2, *(len(set(column.counts) - {*missing, *column.missing}) for column in columns))
-        columns, categories = scored(name, columns, own.key, missing), ("wrong", "right")
+        columns = [column.without(missing) for column in columns]
+        columns, categories, options = (
+            scored(name, columns, own.key),
+            ("wrong", "right"),
+            options or options_of(columns),
+        )
     elif own.bins:
-        columns, categories = [binned(column, own.bins, missing) for column in columns], bin_labels(own.bins)
+        columns, categories = binned(name, [c.without(missing) for c in columns], own.bins), bin_labels(own.bins)
     reverse = [item for item in (*(own.reverse or ()), *own.recoded) if item not in settings.checks]
     scale = scale_of(name, [c for c in columns if c.name not in settings.checks], categories, reverse, missing)
     if options and scale.n_categories.max() > 2:
@@ -173,50 +173,11 @@ def read_scale(table: Table, name: str, own: ScaleSettings, settings: Settings, 
     return replace(turned_back(scale, own.recoded), options=options)
 
 
-def _has_one_of(column: Column, answers: Collection[Answer]) -> Bools:
-    wanted = {plain(answer_of(answer)) for answer in answers}
-    found = [plain(a) in wanted or plain(column.labels.get(a, a)) in wanted for a in column.answers]
-    return column.spread(found, "" in wanted, bool)
-
-
-def _passed(column: Column, passing: Collection[Answer], missing: Collection[Answer]) -> Floats:
-    passed = _has_one_of(column, passing)
-    return np.where(_has_one_of(column, ["", *missing, *column.missing]) & ~passed, np.nan, passed)
-
-
-def _seconds(column: Column, missing: Collection[Answer]) -> Floats:
-    """A time of zero or less is a page that was not seen."""
-    seconds = column.spread([_in_seconds(answer) for answer in column.answers], np.nan, float)
-    if column.counts and np.isnan(seconds).all():
-        raise InputError(f"The time column '{column.name}' holds no numbers. Give seconds, or drop it from `times`.")
-    declared = _has_one_of(column, [code for code in missing if not isinstance(code, str) and code >= 999])
-    return np.where((seconds > 0) & ~declared, seconds, np.nan)
-
-
-def _in_seconds(answer: Answer) -> float:
-    """A number, or a duration as h:mm:ss."""
-    if not isinstance(answer, str):
-        return answer
-    clock = re.fullmatch(r"(\d+):(\d\d):(\d\d(?:\.\d+)?)", answer)
-    return 3600 * int(clock[1]) + 60 * int(clock[2]) + float(clock[3]) if clock else np.nan
-
-
-def _time_notes(columns: list[Column]) -> list[str]:
-    unread = [
-        (c, a)
-        for c in columns
-        for a in c.counts
-        if isinstance(a, str) and np.isnan(_in_seconds(a)) and not means_no_answer(a)
-    ]
-    if not unread:
-        return []
-    column, first = unread[0]
-    return [
-        (
-            f"Some times are not numbers and count as unknown, such as '{first}' in "
-            f"'{column.name}', row {column.first_row(first)}."
-        )
-    ]
+def _passed(column: Column, passing: Collection[Answer], settings: Settings) -> Floats:
+    """Whatever means no answer on the scales means the same on a check."""
+    absent = [*settings.missing, *(code for scale in settings.scales.values() for code in scale.missing)]
+    passed, skipped = column.holds(passing), column.without([*absent, *filter(is_blank, column.counts)]).holds([""])
+    return np.where(skipped & ~passed, np.nan, passed)
 
 
 def _row_notes(ids: np.ndarray, answered: Bools, excluded: np.ndarray) -> list[str]:

@@ -60,8 +60,15 @@ def _has(answer: Answer, key: str) -> bool:
 
 def places_of(labels: Collection[Answer]) -> dict[Answer, float] | None:
     """Each label's place from low to high, or None if the words do not settle the order."""
-    places = _numbered(labels) or _worded([str(label) for label in labels])
+    places = _numbered(labels) or _signed(labels) or _worded([str(label) for label in labels])
     return dict(zip(labels, places)) if places and len(set(places)) == len(places) else None
+
+
+def rising(order: tuple[Answer, ...]) -> tuple[Answer, ...]:
+    """The order or its reverse, whichever puts such words as are known, like "never", at their own end."""
+    values = _lists()["words"] | {word: value for word, value in _lists()["modifiers"].items() if value < 0}
+    leans = [sum(values.get(word, 0) for word in str(plain(label)).split()) for label in order]
+    return order if sum(lean * (2 * at + 1 - len(order)) for at, lean in enumerate(leans)) >= 0 else order[::-1]
 
 
 def opposite_end(order: tuple[Answer, ...]) -> tuple[Answer, ...] | None:
@@ -88,6 +95,13 @@ def _numbered(labels: Iterable[Answer]) -> list[float] | None:
     shapes = rf"{number}|AO?{number}|\(?{number}\)?\s*[-=.:)(–]\D*|{number} [A-Z]\D*|\D*?[ (\[]{number}[)\]]?"
     matches = [re.fullmatch(shapes, str(label)) for label in labels]
     return [float(next(filter(None, m.groups()))) for m in matches if m] if all(matches) else None
+
+
+def _signed(labels: Collection[Answer]) -> list[float] | None:
+    """As in "--", "-", "0", "+" and "++"."""
+    signs = [str(label).replace("–", "-").replace("−", "-") for label in labels]
+    is_signed = all(re.fullmatch(r"\++|-+|[0o±]|\+ ?/? ?-", own) for own in signs)
+    return [own.count("+") - own.count("-") for own in signs] if is_signed else None
 
 
 def _worded(labels: list[str]) -> list[float] | None:

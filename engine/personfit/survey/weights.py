@@ -9,7 +9,7 @@ from personfit.survey.column import Column
 
 def weights_of(column: Column, needed: Bools) -> Floats:
     """A row without answers needs no weight."""
-    weights = column.numbers()
+    weights = column.without().numbers()
     unusable = needed & ~(weights >= 0)
     if unusable.any():
         row = int(unusable.argmax())

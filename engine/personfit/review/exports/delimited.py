@@ -11,7 +11,7 @@ from pyarrow import csv as arrow_csv
 from personfit.review.exports.sheet import Sheet
 from personfit.survey.column import Column, answer_of
 
-FORMULA = re.compile(r"\s*[=+\-@].|[\t\r]", re.S)
+FORMULA = re.compile(r"(?![+-]+$)\s*[=+\-@].|[\t\r]", re.S)  # "++" is an answer
 
 
 def to_csv(sheet: Sheet) -> bytes:

@@ -51,7 +51,7 @@ def _rows(frame: pd.DataFrame) -> Iterator[Sequence[Any]]:
 
 def _values(cells: pd.Series) -> np.ndarray:
     """None for a blank, and text for infinity, which Excel lacks."""
-    values = np.where(cells.isna(), None, cells.astype(object))
+    values = cells.astype(object).where(cells.notna(), None).to_numpy(copy=True)
     infinite = (values == np.inf) | (values == -np.inf)
     values[infinite] = list(map(str, values[infinite]))
     return values

@@ -1,11 +1,12 @@
 """CSV, TSV and space-separated text."""
 
+import codecs
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,8 @@ def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
     decoded = UnicodeDammit(
         content, [settings.encoding] if settings.encoding else [], user_encodings=["utf-8", "cp1252", "latin-1"]
     )
+    if settings.encoding and codecs.lookup(decoded.original_encoding or "ascii") != codecs.lookup(settings.encoding):
+        raise InputError(f"'{name}' is not in {settings.encoding}. Correct `encoding`, or leave it out.")
     text = (decoded.unicode_markup or "").rstrip("\x1a")
     if "\0" in text[:10_000]:
         raise InputError(f"'{name}' holds NUL bytes, so it is not a table of text. If it is UTF-16, set `encoding`.")
@@ -35,15 +38,14 @@ def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
     if separator == " ":
         text = "\n".join(line.strip() for line in text.splitlines())
     content = text.encode()
+    records = _records(_lines(content), separator)
     try:
-        head = list(islice(_records(_lines(content), separator), HEAD))
+        head = list(islice(records, HEAD))
         check_size(name, columns=max(map(len, head), default=0))
         layout = layout_of(head, settings.header_rows)
         is_long = layout.header and long_columns(list(layout.header[0]), settings)
         most_rows = None if is_long else 2 * MOST_RESPONDENTS + HEAD
-        widths = np.fromiter(
-            map(len, islice(_records(_lines(content), separator), layout.first_data_row, most_rows)), np.int32
-        )
+        widths = np.fromiter(map(len, islice(chain(head, records), layout.first_data_row, most_rows)), np.int32)
         check_size(name, rows=0 if is_long else int(np.count_nonzero(widths > 1)), columns=widths.max(initial=0))
         if widths.max(initial=0) < 2:
             raise InputError(
@@ -53,7 +55,8 @@ def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
         body = _body(content, separator, layout.first_data_row, widths.max())
     except (csv.Error, pd.errors.ParserError) as error:
         raise InputError(
-            f"'{name}' is cut off or has a stray quotation mark. Remove it, or export the file again."
+            f"'{name}' is cut off or has a stray quotation mark, on line {records.line_num:,} or before. "
+            "Remove it, or export the file again."
         ) from error
     named = len(head[layout.titles]) if layout.header else int(np.median(widths[widths > 0]))
     body = _checked(body, widths, named, layout.first_data_row, name, text.endswith(("\n", "\r")))
@@ -68,7 +71,7 @@ def _lines(content: bytes) -> io.TextIOWrapper:
     return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 
-def _records(lines: io.TextIOWrapper, separator: str, strict: bool = True) -> Iterator[list[str]]:
+def _records(lines: io.TextIOWrapper, separator: str, strict: bool = True) -> Any:
     """Strictly, because a stray quotation mark would otherwise swallow the rows up to the next one."""
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t", strict=strict)
 

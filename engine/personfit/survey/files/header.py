@@ -1,20 +1,25 @@
 """Where a grid's data begin, and what its header rows say about the columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from personfit.errors import InputError
-from personfit.survey.column import answer_of
+from personfit.survey.column import Answer, answer_of
 from personfit.survey.table import Table, table_of
 from personfit.survey.vocabulary import means_no_answer
 
 HEAD = 120  # rows that the layout is judged from
 FOOTER = (
-    r"(grand )?totals?:?|sum|mean|average|median|sd|gesamt|summe|mittelwert|totaal|gemiddelde|moyenne|promedio|média"
+    r"((grand )?totals?|sum|mean|average|median|sd|std\.? ?dev\w*|standard deviation|min\w*|max\w*|count|n|"
+    r"gesamt|summe|mittelwert|totaal|gemiddelde|moyenne|promedio|média)[:.]?"
 )
+NO_HEADER = (
+    "The first row looks like answers, so the columns are called V1, V2 and so on. "
+    "If it is a header, set `header_rows = 1`."
+)
+MOST_TITLE_CELLS = 3
 Row = Sequence[str]
 
 
@@ -31,9 +36,9 @@ class Layout:
 def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
     width = max(map(len, head), default=0)
     rows = [(*row, *[""] * (width - len(row))) for row in head]
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    most = max((sum(bool(cell.strip()) for cell in row) for row in rows), default=0)
     titles = 0
-    while titles < len(rows) - 1 and _is_title(rows[titles], filled[titles], filled[titles + 1], max(filled)):
+    while titles < len(rows) - 1 and _is_title(rows[titles], rows[titles + 1], most):
         titles += 1
     rows = rows[titles:]
     if header_rows is None:
@@ -49,21 +54,12 @@ def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
     # Spreadsheets leave empty columns beside the data, and empty rows below it.
     used = [at for at, own in enumerate(names) if own.strip() or _filled(body.iloc[:, at]).any()]
     body = _without_padding(body.iloc[:, used].set_axis([names[at] for at in used], axis=1))
-    notes = (
-        []
-        if header
-        else [
-            (
-                "The first row looks like answers, so the columns are called V1, V2 and so on. "
-                "If it is a header, set `header_rows = 1`."
-            )
-        ]
-    )
-    while len(body) > 1 and re.fullmatch(FOOTER, str(body.iloc[-1, 0]).strip(), re.I):
-        notes.append(f"The last row, '{body.iloc[-1, 0]}', was taken for a summary and left out.")
+    notes = [] if header else [NO_HEADER]
+    while len(body) > 1 and _is_summary(body.iloc[-1], body.iloc[: min(HEAD, len(body) - 1)]):
+        notes.append(
+            f"The last row, '{', '.join(map(str, body.iloc[-1, :3]))}…', was taken for a summary and left out."
+        )
         body = _without_padding(body.iloc[:-1])
-    if body.empty:
-        raise InputError(f"'{name}' has no rows of answers. It needs a row for each respondent.")
     table = table_of(body, name)
     columns = {
         key: replace(column, text=_readable(texts[at])) for at, (key, column) in zip(used, table.columns.items())
@@ -87,29 +83,59 @@ def _without_padding(body: pd.DataFrame) -> pd.DataFrame:
     return body.iloc[: len(rows) - rows[::-1].argmax()] if has_id else body if rows.any() else body.iloc[:0]
 
 
-def _is_title(row: Row, filled: int, next_filled: int, most: int) -> bool:
-    is_comment = row[0].startswith("# ") and filled < most / 2
+def _is_summary(row: pd.Series, above: pd.DataFrame) -> bool:
+    """A word such as "Mean" where the others have ids, or no id and numbers that are nobody's answers."""
+    label, firsts = _answers_in(row.iloc[:1]), _answers_in(above.iloc[:, 0])
+    if label and re.fullmatch(FOOTER, str(label[0]), re.I):
+        return not _is_closed(firsts) or not any(isinstance(first, str) for first in firsts)
+    if label and not (isinstance(label[0], str) and not any(isinstance(first, str) for first in firsts)):
+        return False
+    columns = [(_answers_in(row.iloc[[at]]), _answers_in(above.iloc[:, at])) for at in range(1, min(len(row), HEAD))]
+    novel = [own[0] not in others for own, others in columns if own and _is_closed(others)]
+    return sum(novel) > max(2, 0.8 * len(novel))
+
+
+def _answers_in(cells: Iterable[object]) -> list[Answer]:
+    answers = (answer_of(cell) for cell in cells if not pd.isna(cell))
+    return [answer for answer in answers if answer != "" and not means_no_answer(answer)]
+
+
+def _is_closed(answers: Sequence[Answer]) -> bool:
+    """A question with a few answers to choose from."""
+    return 0 < len(set(answers)) <= len(answers) / 2
+
+
+def _is_title(row: Row, following: Row, most: int) -> bool:
+    """A few words at the left of a wide table. SurveyMonkey's first row has a gap under its first cell."""
+    filled = [at for at, cell in enumerate(row) if cell.strip()]
+    if not filled or (row[0].startswith("# ") and len(filled) < most / 2):
+        return True
+    if len(filled) == 1 < most:
+        return isinstance(answer_of(row[filled[0]]), str)
+    if not "".join(following).strip():
+        return len(filled) <= MOST_TITLE_CELLS and len(filled) < most - 1
+    is_short = filled[-1] < min(MOST_TITLE_CELLS, most / 2 - 1)
     return (
-        not filled
-        or is_comment
-        or (filled == 1 < most and isinstance(answer_of("".join(row)), str))
-        or (filled == 2 < most - 1 and not next_filled)
+        is_short
+        and isinstance(answer_of(row[0]), str)
+        and isinstance(answer_of(following[0]), str)
+        and following[0] != ""
     )
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """A first row of answers looks like the rest: no word heads a column of numbers, and its cells recur."""
-    answers = [answer for answer in map(answer_of, row) if answer != "" and not means_no_answer(answer)]
+    answers = _answers_in(row)
     recurs = []
     for cell, column in zip(map(answer_of, row), zip(*below)):
-        others = [answer for answer in map(answer_of, column) if answer != "" and not means_no_answer(answer)]
+        others = _answers_in(column)
         if cell in answers and others:
             is_word = isinstance(cell, str) and not re.search(r"\d", cell)
             if isinstance(cell, str) and all(
                 re.search(r"\d", other) and is_word if isinstance(other, str) else True for other in others
             ):
                 return False
-            recurs += [cell in others] if len(set(others)) <= len(others) / 2 else []
+            recurs += [cell in others] if _is_closed(others) else []
     if not recurs:
         return not any(isinstance(answer, str) for answer in answers)
     # Distinct cells may be the items' numbers.
@@ -122,15 +148,16 @@ def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
         return True
     if any(row) and all(re.fullmatch(r"[(\[].*[)\]]|", cell.strip()) for cell in row):
         return True  # units
-    closed, texts = 0, []
-    for cell, column in zip(row, zip(*below)):
+    heads, texts = [], []
+    for own, column in zip(map(answer_of, row), zip(*below)):
         answers = [answer for answer in map(answer_of, column) if answer != "" and "ImportId" not in str(answer)]
-        if answers and (len(set(answers)) <= len(answers) / 2 or not any(isinstance(a, str) for a in answers)):
-            own = answer_of(cell)
-            closed += own != ""
+        if _is_closed(answers) or (answers and not any(isinstance(answer, str) for answer in answers)):
+            heads.append(own)
             if isinstance(own, str) and own and own not in answers and not means_no_answer(own):
                 texts.append(own)
-    return len(texts) > closed / 2 and (len(set(texts)) > 1 or texts[0] == "Response")
+    # A drop-out's row is blank but for a few cells, which may well be unlike anybody else's.
+    are_most = len(texts) > max(sum(own != "" for own in heads) / 2, len(heads) / 4)
+    return are_most and (len(set(texts)) > 1 or texts[0] == "Response")
 
 
 def _names_and_texts(header: list[list[str]]) -> tuple[list[str], list[str]]:

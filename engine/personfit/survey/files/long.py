@@ -6,16 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from personfit.errors import InputError
+from personfit.errors import InputError, listed
 from personfit.survey.files.limits import check_size
 from personfit.survey.settings import Settings
 from personfit.survey.table import Table, table_of
+from personfit.survey.times import seconds_in
 
 ROLES = (
-    r"id|(person|subject|respondent|participant|user|student|case)[ _.]?(id)?|[ps]id",
-    r"(item|question|variable)[ _.]?(id|name|code)?",
+    r"id|(person|subject|respondent|response(?=.)|participant|user|student|case)[ _.]?(id)?|[ps]id",
+    r"(item|question|variable)[ _.]?(id|name|code)?|name",
     r"resp|response|answer|value|score|rating",
 )
+TIME_OF_ANSWER = r"rt|seconds|duration|(response|reaction)[ _.]?time"
 MOST_LONG_COLUMNS = 30
 
 
@@ -45,8 +47,9 @@ def widened(table: Table, settings: Settings) -> Table:
             )
 
     cells = np.full((len(items), len(ids)), -1, np.int32)
-    cells[columns, rows] = response.index
-    clashes = cells[columns, rows] != response.index
+    given = ~response.holds([""])
+    cells[columns[given], rows[given]] = response.index[given]
+    clashes = given & (cells[columns, rows] != response.index)
     if clashes.any():
         row = clashes.argmax()
         raise InputError(
@@ -54,13 +57,23 @@ def widened(table: Table, settings: Settings) -> Table:
             "or give each wave its own ids."
         )
     first = np.unique(rows, return_index=True)[1]
-    kept = [
-        name for name, c in table.columns.items() if name not in names[1:] and (c.index[first][rows] == c.index).all()
-    ]
+    others = {name: column for name, column in table.columns.items() if name not in names[1:]}
+    kept = [name for name, column in others.items() if (column.index[first][rows] == column.index).all()]
+    timers = [n for n in others if n not in kept and (n in settings.times or re.fullmatch(TIME_OF_ANSWER, n, re.I))]
+    totals = {name: pd.Series(seconds_in(others[name])).groupby(rows).sum(min_count=1) for name in timers}
     order = sorted(range(len(items)), key=lambda at: re.sub(r"\d+", lambda digits: digits[0].zfill(12), items[at]))
     answers = pd.DataFrame({items[at]: pd.Categorical.from_codes(cells[at], response.cells) for at in order})
-    wide = table_of(pd.concat([table.frame[kept].iloc[first].reset_index(drop=True), answers], axis=1), table.name)
-    coding = {"labels": response.labels, "missing": response.missing, "levels": response.levels}
-    described = {name: c if name in kept else replace(c, **coding) for name, c in wide.columns.items()}  # type: ignore[arg-type]
-    note = f"The file is in long format: its {len(rows):,} rows were turned into one for each respondent."
-    return replace(wide, columns=described, notes=(*table.notes, note), sheets=table.sheets)
+    persons = table.frame[kept].iloc[first].reset_index(drop=True)
+    wide = table_of(pd.concat([persons, answers, pd.DataFrame(totals)], axis=1), table.name)
+    described = {
+        name: replace(wide.columns[name], labels=response.labels, missing=response.missing, levels=response.levels)
+        for name in list(wide.columns)[len(kept) : len(kept) + len(items)]
+    }
+    notes = [f"The file is in long format: its {len(rows):,} rows were turned into one for each respondent."]
+    if timers:
+        notes.append(f"Each respondent's {listed(timers)} is the sum over their rows.")
+    if left_out := [name for name in others if name not in (*kept, *timers)]:
+        notes.append(f"That leaves out {listed(left_out)}, which changes from answer to answer.")
+    return replace(
+        wide, columns={**wide.columns, **described}, notes=(*table.notes, " ".join(notes)), sheets=table.sheets
+    )

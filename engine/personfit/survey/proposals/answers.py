@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from personfit.survey.column import Answer, Column, answer_of, is_typo, plain
-from personfit.survey.vocabulary import means_no_answer
+from personfit.survey.vocabulary import meaning_of, means_no_answer
 
 MOST_ANSWERS = 13
 CUSTOMARY_CODES = {66, 77, 88, 97, 98, 99}
@@ -44,18 +44,24 @@ def answers_in(columns: Sequence[Column], stated_missing: Collection[Answer] = (
         for answer, count in column.counts.items():
             if answer not in column.missing and plain(answer) not in stated:
                 (absent if means_no_answer(column.labels.get(answer, answer)) else given)[answer] += count
-    # "Unsure" beside "very unsure", or "does not apply" beside "applies", is a point on the scale.
-    stems = {stem for answer in given for stem in _stems(answer)}
-    for answer in [answer for answer in absent if stems & _stems(answer)]:
+    for answer in [answer for answer in absent if _is_on_the_scale(answer, given)]:
         given[answer] = absent.pop(answer)
     for code in _missing_codes(sorted(answer for answer in given if not isinstance(answer, str))):
         absent[code] = given.pop(code)
     return Answers(_merged(given) if len(given) < 4 * MOST_ANSWERS else given, absent)
 
 
+def _is_on_the_scale(answer: Answer, given: Collection[Answer]) -> bool:
+    """As "unsure" is beside "very sure", "does not apply" beside "applies", and "--" beside "++"."""
+    if mirrored := re.fullmatch("-+", str(answer)):
+        return "+" * len(mirrored[0]) in given
+    stems = _stems(answer)
+    return bool(stems) and any(stems <= _stems(other) for other in given)
+
+
 def _stems(answer: Answer) -> set[str]:
-    words = {word for word in str(plain(answer)).split() if len(word) > 3} - {"does", "rather"}
-    return {re.sub("(y|ies)$", "", word) for word in words}
+    words = meaning_of(answer).core.split() if isinstance(answer, str) else []
+    return {re.sub("^un|(y|ies)$", "", word) for word in words}
 
 
 def _missing_codes(codes: list[float]) -> list[float]:

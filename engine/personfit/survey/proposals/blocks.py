@@ -2,15 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
+from personfit.arrays import Floats
+from personfit.survey.categories import BUSY_EDGE, stops_short
 from personfit.survey.column import Answer, Column, plain, shared_start
 from personfit.survey.proposals.answers import MOST_ANSWERS, Answers, answers_in
-from personfit.survey.proposals.roles import is_consent, is_demographic, is_paradata, is_timer
+from personfit.survey.proposals.exclusions import is_consent
+from personfit.survey.proposals.names import is_demographic, is_paradata
+from personfit.survey.proposals.timers import is_timer
 from personfit.survey.table import Table
 
 FEWEST_ITEMS, FEWEST_BINARY_ITEMS, STEADY_RUN = 3, 5, 4
@@ -34,20 +38,22 @@ class Candidate:
         return is_slider(self.answers)
 
     @property
-    def format(self) -> frozenset[Answer] | float:
-        """The wordings if there are any; otherwise the width of the range of codes."""
+    def wordings(self) -> frozenset[Answer]:
+        """Empty for bare codes."""
         column, answers = self.column, self.answers
-        wordings = [
-            label for code, label in column.labels.items() if code not in column.missing and not isinstance(code, str)
+        labels = [
+            own for code, own in column.labels.items() if code not in column.missing and not isinstance(code, str)
         ]
-        if column.levels or wordings or not answers.is_numeric:
-            return frozenset(map(plain, column.levels or wordings or answers.given))
-        return self.width
+        return frozenset(map(plain, column.levels or labels or (() if answers.is_numeric else answers.given)))
+
+    @property
+    def counts(self) -> dict[float, int]:
+        return {code: self.answers.given[code] for code in self.answers.numbers}
 
     @property
     def width(self) -> float:
-        answers = self.answers
-        codes = [code for code in answers.numbers if answers.given[code] > 1] or answers.numbers
+        """Of the range of codes; 0 where everybody gave the same answer."""
+        codes = [code for code, count in self.counts.items() if count > 1] or self.answers.numbers or [0]
         return 100 if self.is_slider else codes[-1] - codes[0]
 
 
@@ -58,44 +64,59 @@ def is_slider(answers: Answers) -> bool:
 
 def blocks_of(table: Table, taken: Collection[str], missing: Collection[Answer]) -> dict[str, list[Column]]:
     """Named blocks in the file's order. `taken` columns are passed over without breaking a block."""
-    names = [name for name in table.columns if name not in taken]
-    line = [_candidate(table.columns[name], missing) for name in names]
-    stems = Counter(own.stem for own in line if own and len(own.answers.given) > 2)
-    line = [None if own and is_demographic(own.column) and stems[own.stem] < STEADY_RUN else own for own in line]
-    by_stem: dict[str, list[Candidate]] = {}
-    for candidate in filter(None, line):
-        by_stem.setdefault(candidate.stem, []).append(candidate)
-    # A1..A5, C1..C5 are scales; Q1..Q90, with one letter for everything, are not.
-    letters = [stem for stem, own in by_stem.items() if len(stem) == 1 and len(own) >= FEWEST_ITEMS]
-    # One name over clock times, counts and ratings is a form, not a scale.
-    others = Counter(stem_of(table.columns[name]) for name, own in zip(names, line) if own is None)
-    for stem in [
-        stem for stem, own in by_stem.items() if others[stem] > len(own) / 2 and not re.fullmatch(GENERIC, stem, re.I)
-    ]:
-        line = [None if own and own.stem == stem else own for own in line]
-        del by_stem[stem]
-    telling = {
-        s
-        for s, own in by_stem.items()
-        if len(own) >= FEWEST_ITEMS and (not re.fullmatch(GENERIC, s, re.I) or (s in letters and len(letters) > 1))
-    }
-
-    blocks = [(stem, run) for stem in telling for run in _by_format(by_stem[stem], tolerant=True)]
-    for is_loose, adjacent in groupby(line, lambda candidate: candidate is not None and candidate.stem not in telling):
-        if is_loose:
-            for _, own in groupby(
-                filter(None, adjacent), lambda c: c.stem if len(by_stem[c.stem]) >= FEWEST_ITEMS else ""
-            ):
-                run = list(own)
-                blocks += [("", part) for part in _by_format(run, tolerant=len({c.stem for c in run}) == 1)]
+    line = _candidates([column for name, column in table.columns.items() if name not in taken], missing)
+    runs = sorted(_runs(line), key=lambda run: table.position[run[1][0].column.name])
     named: dict[str, list[Column]] = {}
-    for stem, run in sorted(blocks, key=lambda block: table.position[block[1][0].column.name]):
+    for stem, run in runs:
         ratings = _without_odd_ones(run)
-        if _is_rating_block(ratings, alone=len(blocks) == 1):
+        if _is_rating_block(ratings, alone=len(runs) == 1):
             columns = [candidate.column for candidate in ratings]
-            name = _short(stem) or _span(columns)
-            named[name if name not in named else _span(columns)] = columns
+            names = (_short(stem), _shared_name(columns), _span(columns), f"{_span(columns)} ({len(named) + 1})")
+            named[next(name for name in names if name and name not in named)] = columns
     return named
+
+
+def families_left(table: Table, used: Collection[str]) -> list[str]:
+    """The stems of numbered columns of numbers that were all passed over, though they could be ratings."""
+    columns = [c for c in table.columns.values() if c.name not in used and len(c.cells) <= 200 and not is_paradata(c)]
+    stems = Counter(
+        stem_of(column)
+        for column in columns
+        if (own := answers_in([column])).is_numeric and len(own.given) > MOST_ANSWERS and not is_timer(column)
+    )
+    return [stem for stem, count in stems.items() if count >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)]
+
+
+def _candidates(columns: list[Column], missing: Collection[Answer]) -> list[Candidate | None]:
+    """For each column in turn; None where it is no rating."""
+    line = [_candidate(column, missing) for column in columns]
+    graded = Counter(own.stem for own in line if own and len(own.answers.given) > 2)
+    line = [None if own and is_demographic(own.column) and graded[own.stem] < STEADY_RUN else own for own in line]
+    # One name over clock times, counts and ratings is a form, not a scale.
+    ratings = Counter(own.stem for own in line if own)
+    others = Counter(stem_of(column) for column, own in zip(columns, line) if own is None)
+    forms = {stem for stem in ratings if others[stem] > ratings[stem] / 2 and not re.fullmatch(GENERIC, stem, re.I)}
+    return [None if own and own.stem in forms else own for own in line]
+
+
+def _runs(line: list[Candidate | None]) -> Iterator[tuple[str, list[Candidate]]]:
+    """Items of one telling stem wherever they stand, and other items as they stand together."""
+    sizes = Counter(own.stem for own in line if own)
+    common = {stem for stem, size in sizes.items() if size >= FEWEST_ITEMS}
+    # A1..A5, C1..C5 are scales; Q1..Q90, with one letter for everything, are not.
+    letters = {stem for stem in common if len(stem) == 1}
+    telling = {stem for stem in common if not re.fullmatch(GENERIC, stem, re.I)} | (
+        letters if len(letters) > 1 else set()
+    )
+    for stem in telling:
+        for run in _by_format([own for own in line if own and own.stem == stem], one_stem=True):
+            yield stem, run
+    for is_loose, adjacent in groupby(line, lambda own: own is not None and own.stem not in telling):
+        for _, alike in groupby(
+            filter(None, adjacent if is_loose else ()), lambda own: own.stem in common and own.stem
+        ):
+            run = list(alike)
+            yield from (("", part) for part in _by_format(run, one_stem=len({own.stem for own in run}) == 1))
 
 
 def stem_of(column: Column) -> str:
@@ -117,59 +138,61 @@ def _candidate(column: Column, missing: Collection[Answer]) -> Candidate | None:
     answers = answers_in([column], missing)
     if not answers.given or max(map(len, answers.words), default=0) > 70:
         return None
-    if not is_slider(answers):
-        fractions = answers.is_numeric and any(number * 2 % 1 for number in answers.numbers)
-        # A ticked box holds its own wording, and is otherwise empty.
-        ticked = len(answers.given) == 1 and (
-            column.counts.keys() != answers.given.keys() or sum(column.counts.values()) < len(column.index)
-        )
-        if (
-            len(answers.given) > MOST_ANSWERS
-            or fractions
-            or (ticked and plain(next(iter(answers.given))) in (0, 1, plain(column.name)))
-        ):
-            return None
-    return Candidate(column, answers, stem_of(column))
+    has_fractions = answers.is_numeric and any(number * 2 % 1 for number in answers.numbers)
+    is_rating = len(answers.given) <= MOST_ANSWERS and not has_fractions and not _is_tick_box(column, answers)
+    return Candidate(column, answers, stem_of(column)) if is_rating or is_slider(answers) else None
 
 
-def _by_format(run: list[Candidate], tolerant: bool) -> Iterator[list[Candidate]]:
-    """Cut where the answer set changes. Numbered items of one name may mix formats, unless a new one persists."""
-    is_partly_labelled = tolerant and not all(candidate.column.labels for candidate in run)
-    formats = [c.width if is_partly_labelled and c.answers.is_numeric else c.format for c in run]
+def _is_tick_box(column: Column, answers: Answers) -> bool:
+    """It holds its own wording or a 1 where it is ticked, and is otherwise empty."""
+    only, *others = answers.given
+    return not others and answers.given[only] < len(column.index) and plain(only) in (0, 1, plain(column.name))
+
+
+def _by_format(run: list[Candidate], one_stem: bool) -> Iterator[list[Candidate]]:
+    """Cut where the answer set changes. Numbered items of one stem may mix formats, unless a new one persists."""
+    is_partly_labelled = one_stem and not all(candidate.column.labels for candidate in run)
+    wordings = [frozenset() if is_partly_labelled and own.answers.is_numeric else own.wordings for own in run]
     start = 0
     for at in range(1, len(run)):
-        own, before = formats[at], formats[start:at]
-        if isinstance(own, frozenset) or isinstance(before[-1], frozenset):
-            seen = frozenset().union(*(earlier for earlier in before if isinstance(earlier, frozenset)))
-            labelled = bool(run[at].column.labels) and not tolerant
-            fits = isinstance(own, frozenset) and (
-                own == seen if labelled else len(own & seen) > 0.6 * min(len(own), len(seen))
-            )
+        if wordings[at] or wordings[at - 1]:
+            own, seen = wordings[at], frozenset().union(*wordings[start:at])
+            is_exact = bool(run[at].column.labels) and not one_stem
+            fits = own == seen if is_exact else len(own & seen) > 0.6 * min(len(own), len(seen))
         else:
-            usual = Counter(before).most_common(1)[0][0]  # 0 where everybody gave the same answer
-            persists = formats[at : at + STEADY_RUN] == [own] * STEADY_RUN and before.count(usual) >= FEWEST_ITEMS
-            close = abs(own - usual) <= 1 and min(own, usual) > 1  # type: ignore[operator]
-            fits = (
-                own == usual or ((tolerant or close) and not (persists and own and usual and own not in before))
-            ) and run[at].is_slider == run[start].is_slider
+            fits = _has_the_same_codes(run[start:at], run[at : at + STEADY_RUN], one_stem)
         if not fits:
             yield run[start:at]
             start = at
     yield run[start:]
 
 
+def _has_the_same_codes(before: list[Candidate], following: list[Candidate], one_stem: bool) -> bool:
+    widths, own = Counter(candidate.width for candidate in before), following[0].width
+    usual, count = widths.most_common(1)[0]
+    if following[0].is_slider != before[0].is_slider:
+        return False
+    if not (one_stem or own == usual or (abs(own - usual) <= 1 and min(own, usual) > 1)):
+        return False
+    persists = count >= FEWEST_ITEMS and [candidate.width for candidate in following] == [own] * STEADY_RUN
+    if not (persists and own and usual) or own in widths:
+        return True
+    # A narrower range may only mean that nobody chose an end.
+    narrow, wide = ([c.counts for c in run if c.counts] for run in [before, following][:: 1 if usual < own else -1])
+    return set().union(*narrow) <= set().union(*wide) and not stops_short(narrow, wide)
+
+
 def _without_odd_ones(run: list[Candidate]) -> list[Candidate]:
     """Among many items of one format, a binary or clearly wider column is a background question."""
-    widths = [own if isinstance(own := candidate.format, int | float) else np.nan for candidate in run]
-    usual, count = Counter(widths).most_common(1)[0]
-    if np.isnan(usual) or count < 0.8 * len(run):
+    usual, count = Counter(None if own.wordings else own.width for own in run).most_common(1)[0]
+    if usual is None or count < 0.8 * len(run):
         return run
-    return [
-        c
-        for c, width in zip(run, widths)
-        if not (len(c.answers.given) == 2 < usual and min(c.answers.given.values()) > 20)
-        and len(c.answers.numbers) <= usual + 2
-    ]
+
+    def is_odd(answers: Answers) -> bool:
+        is_binary = len(answers.given) == 2 < usual and min(answers.given.values()) > BUSY_EDGE
+        return is_binary or len(answers.numbers) > usual + 2
+
+    return [candidate for candidate in run if not is_odd(candidate.answers)]
 
 
 def _is_rating_block(run: list[Candidate], alone: bool) -> bool:
@@ -189,19 +212,18 @@ def _is_rating_block(run: list[Candidate], alone: bool) -> bool:
 def _is_ranking_or_allocation(columns: list[Column]) -> bool:
     """Nobody gives a rank twice, and points shared out always make the same sum."""
     names: dict[Answer, int] = {}
-    cells = [[names.setdefault(a, len(names)) if a != "" else np.nan for a in column.answers] for column in columns]
-    rows = np.sort([np.array([*own, np.nan])[column.index[:2000]] for own, column in zip(cells, columns)], axis=0).T
+
+    def first_rows(by_cell: Callable[[Column], list[float]]) -> Floats:
+        return np.column_stack([np.array([*by_cell(column), np.nan])[column.index[:2000]] for column in columns])
+
+    rows = first_rows(lambda column: [names.setdefault(a, len(names)) if a != "" else np.nan for a in column.answers])
     full = np.isfinite(rows).sum(axis=1) >= min(len(columns), 3)
     if not full.any():
         return False
-    sums = np.nansum([np.array([*column.cell_numbers, np.nan])[column.index[:2000]] for column in columns], axis=0)[
-        full
-    ]
+    sums = np.nansum(first_rows(lambda column: column.cell_numbers)[full], axis=1)
     same_sum = np.mean(sums == np.median(sums)) > 0.9 and np.median(sums) > 0
-    return bool(
-        same_sum
-        or (len(names) <= 2 * MOST_ANSWERS + len(columns) and np.mean((np.diff(rows[full]) == 0).any(axis=1)) < 0.05)
-    )
+    repeats = np.mean((np.diff(np.sort(rows[full])) == 0).any(axis=1))
+    return bool(same_sum or (len(names) <= 2 * MOST_ANSWERS + len(columns) and repeats < 0.05))
 
 
 def _short(name: str) -> str:
@@ -209,13 +231,11 @@ def _short(name: str) -> str:
     return name if len(name) <= 40 else name[:40].rsplit(" ", 1)[0] + "…"
 
 
+def _shared_name(columns: list[Column]) -> str:
+    shared = shared_start(column.name for column in columns).rstrip("_ .0123456789")
+    return _short(shared) if len(shared) > 3 and not re.fullmatch(GENERIC, shared, re.I) else ""
+
+
 def _span(columns: list[Column]) -> str:
     first, last = columns[0].name, columns[-1].name
-    shared = shared_start(column.name for column in columns).rstrip("_ .0123456789")
-    return _short(
-        shared
-        if len(shared) > 3 and not re.fullmatch(GENERIC, shared, re.I)
-        else f"{first}-{last}"
-        if len(first + last) < 40
-        else first
-    )
+    return _short(f"{first}-{last}" if len(first + last) < 40 else first)

@@ -13,15 +13,16 @@ import numpy as np
 
 from personfit.arrays import Codes
 from personfit.errors import listed
-from personfit.survey.categories import WIDEST_GAP, inferred_categories
+from personfit.survey.categories import BUSY_EDGE, WIDEST_GAP, inferred_categories
 from personfit.survey.column import Answer, Column, answer_of, plain
 from personfit.survey.proposals.answers import Answers, answers_in
 from personfit.survey.proposals.blocks import is_slider
 from personfit.survey.proposals.ordering import Standing
 from personfit.survey.proposals.questions import Option, Question
 from personfit.survey.scale import scale_of
-from personfit.survey.settings import ScaleSettings
-from personfit.survey.vocabulary import means_dont_know, means_no_answer, opposite_end, places_of
+from personfit.survey.settings import ScaleSettings, shared_or_by_item
+from personfit.survey.vocabulary import means_dont_know, means_no_answer, opposite_end, places_of, rising
+from personfit.wording import percent
 
 SLIDER_BINS = (5, 7, 10)
 RARE_STRAYS, POPULAR_DONT_KNOW, POPULAR_CODE = 0.02, 0.1, 0.05
@@ -55,9 +56,10 @@ class Block:
         kept = tuple(code for code in self.scale.missing if code not in order)
         return Option(label or ", ".join(map(str, order)), {"categories": order, "missing": kept})
 
-    def without(self, order: Order, code: Answer) -> Option:
-        rest = tuple(other for other in order if other != code)
-        return Option(f"{code} means no answer", {"categories": rest, "missing": (*self.scale.missing, code)})
+    def without(self, order: Order, *codes: Answer) -> Option:
+        rest = tuple(other for other in order if other not in codes)
+        label = f"{' and '.join(map(str, codes))} {'means' if len(codes) == 1 else 'mean'} no answer"
+        return Option(label, {"categories": rest, "missing": (*self.scale.missing, *codes)})
 
 
 def settle(block: Block) -> tuple[ScaleSettings, list[Question]]:
@@ -84,12 +86,13 @@ def shows_an_order(block: Block, order: Order) -> bool:
 
 def _worded_no_answers(block: Block) -> Step:
     """Stated categories leave no room for guessing about codes, but "N/A" still means no answer."""
-    stated = block.scale.categories or ()
+    stated = block.scale.categories or block.scale.key
     offered = {
         plain(answer_of(c)) for own in (stated.values() if isinstance(stated, Mapping) else [stated]) for c in own
     }
     absent = [a for a in block.answers.absent if plain(a) not in offered]
-    worded = [a for a in absent if block.scale.bins or any(means_no_answer(c.labels.get(a, a)) for c in block.columns)]
+    is_converted = block.scale.bins or block.scale.key
+    worded = [a for a in absent if is_converted or any(means_no_answer(c.labels.get(a, a)) for c in block.columns)]
     return {"missing": (*block.scale.missing, *worded)}
 
 
@@ -129,15 +132,19 @@ def _categories(block: Block) -> Step:
         return block.offered(in_file).changes
     if block.answers.is_numeric:
         offered = inferred_categories(block.columns, {plain(answer_of(code)) for code in block.missing})
-        return {
-            "categories": offered[0] if len(set(offered)) == 1 else dict(zip((c.name for c in block.columns), offered))
-        }
+        widest = max(offered, key=len)
+        # A code beyond a gap needs a question about the whole block, though only some items show it.
+        if len(widest) > 2 and widest[-2] not in given and set(widest) >= set(given):
+            return {"categories": widest}
+        return {"categories": shared_or_by_item({column.name: own for column, own in zip(block.columns, offered)})}
     if places := places_of(list(given)):
         return {"categories": tuple(sorted(places, key=places.__getitem__))}
     words = tuple(sorted(given, key=str))
-    order = Standing(block.codes(words), words, in_order=False).order if len(words) > 2 else words
+    order = rising(Standing(block.codes(words), words, in_order=False).order if len(words) > 2 else words)
     text = "has answers in words whose order is not known, so it was read from how people answered. Is it right?"
-    return block.ask(text, [block.offered(order)]) if len(words) > 2 else {"categories": order}
+    return (
+        block.ask(text, [block.offered(order), block.offered(order[::-1])]) if len(words) > 2 else {"categories": order}
+    )
 
 
 def _listed_by_the_file(block: Block) -> Order | None:
@@ -184,6 +191,10 @@ def _order(block: Block) -> Step:
     is_bare = block.answers.is_numeric and not block.columns[0].labels and not block.columns[0].levels
     if is_bare:
         return _order_of_codes(block, order, standing)
+    if standing.misplaced_end == used[-1] and not standing.takes_a_side(used[-1]):
+        last = block.columns[0].labels.get(used[-1], used[-1])
+        options = [block.without(order, used[-1]), block.offered(order, "It is the highest answer")]
+        return block.ask(f"ends in '{last}', which people from all over the scale chose. What does it mean?", options)
     if not standing.contradicts_its_order:
         return None
     text = "is answered as if its categories stood in another order. In what order were they offered?"
@@ -195,7 +206,10 @@ def _order_of_codes(block: Block, order: Order, standing: Standing) -> Step:
     unused = [code for code in order if code not in used]
     if unused == [0] and used[0] == -used[-1]:  # type: ignore[operator]
         return {"categories": used}
-    if used[0] in (0, -1) and len(used) > 4:
+    if tail := standing.stray_tail:
+        text = f"has the codes {listed(tail)}, which people from all over the scale chose. What do they mean?"
+        return block.ask(text, [block.without(order, *tail), block.offered(order, "They are the highest answers")])
+    if used[0] == -1 or (used[0] == 0 and len(used) > 4):
         is_odd = misplaced == used[0] or (used[0] == -1 and used[-1] != 1)
         if is_odd or (not misplaced and used[1:] in ((1, 2, 3, 4, 5), (1, 2, 3, 4, 5, 6, 7))):
             options = [block.without(order, used[0]), block.offered(order, "It is the lowest answer")]
@@ -204,7 +218,8 @@ def _order_of_codes(block: Block, order: Order, standing: Standing) -> Step:
     if misplaced is None and not unused:
         return None
     # An option added late in a survey's design gets the next free code, wherever it stands on the page.
-    stands_apart = order[-2] in unused and block.answers.given[used[-1]] >= 20 and not standing.is_clearly_last
+    is_busy = max(block.answers.given[used[-1]], block.answers.given[used[-2]] / 3) >= BUSY_EDGE
+    stands_apart = order[-2] in unused and is_busy and not standing.is_clearly_last
     moved = used[-1] if misplaced is None else misplaced
     rest = [code for code in used if code != moved]
     orders = [(*rest[:at], moved, *rest[at:]) for at in range(len(used))]
@@ -220,10 +235,10 @@ def _order_of_codes(block: Block, order: Order, standing: Standing) -> Step:
             if misplaced is not None or stands_apart
             else [as_coded, no_answer, *reordered]
         )
+    share = percent(block.answers.given[moved] / block.answers.given.total())
     cause = f"nobody chose {listed(unused)}" if misplaced is None else f"the answers contradict the place of {moved}"
-    return block.ask(
-        f"has the codes {', '.join(map(str, used))}, but {cause}. In what order were they offered?", options
-    )
+    text = f"has the codes {', '.join(map(str, used))}, but {cause}, and {share} of the answers are {moved}."
+    return block.ask(f"{text} In what order were they offered? An export of the answers' words would show it.", options)
 
 
 def _unseen_end(block: Block) -> Step:

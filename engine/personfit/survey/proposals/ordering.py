@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from personfit.arrays import MISSING, Codes, Floats
+from personfit.arrays import MISSING, Codes, Floats, evenly
 from personfit.survey.column import Answer
 
-MOST_PERSONS = 3000
+MOST_PERSONS = 6000
 STRONG_TRAIT = 0.8
 CLEAR_Z, CLEAR_GAP = 3.0, 0.1
 
@@ -23,7 +23,7 @@ class Standing:
 
     @cached_property
     def _codes(self) -> Codes:
-        return self.all_codes[:: max(1, len(self.all_codes) // MOST_PERSONS)]
+        return evenly(self.all_codes, MOST_PERSONS)
 
     @cached_property
     def _choices(self) -> Floats:
@@ -47,9 +47,7 @@ class Standing:
             values = np.where(answered, scores[codes], 0)
             values = (values - values.sum(axis=0) / np.maximum(answered.sum(axis=0), 1)) * answered
             keys = np.linalg.eigh(values.T @ values)[1][:, -1]
-            rest = ((values @ keys)[:, None] - values * keys)[answered] * np.broadcast_to(np.sign(keys), codes.shape)[
-                answered
-            ]
+            rest = (((values @ keys)[:, None] - values * keys) * np.sign(keys))[answered]
             scores = np.bincount(codes[answered], rest / (rest.std() + 1e-12), len(counts)) / counts
         inner = scores[1:-1] if len(scores) > 3 else scores
         return scores if inner[-1] >= inner[0] else -scores
@@ -69,10 +67,10 @@ class Standing:
     @property
     def contradicts_its_order(self) -> bool:
         """Between the ends, and only where these stand outermost. Otherwise style rules the answers."""
-        shows_the_trait = (self.order[0], self.order[-1]) == (self.categories[0], self.categories[-1]) and np.ptp(
-            self.scores
-        ) > 2 * STRONG_TRAIT
-        return bool(shows_the_trait and np.triu(self._clearly_above).any())
+        ends_are_outermost = (self.order[0], self.order[-1]) == (self.categories[0], self.categories[-1])
+        return bool(
+            ends_are_outermost and np.ptp(self.scores) > 2 * STRONG_TRAIT and np.triu(self._clearly_above).any()
+        )
 
     @property
     def misplaced_end(self) -> Answer | None:
@@ -85,6 +83,16 @@ class Standing:
             if is_suspect and in_order and inside and not self._is_style(at, sign):
                 return self.categories[at]
         return None
+
+    @property
+    def stray_tail(self) -> tuple[Answer, ...]:
+        """The last two or three codes, if people from all over the scale chose them, as 8 and 9 after 1 to 7."""
+        for end in range(len(self.categories) - 2, max(len(self.categories) - 4, 3), -1):
+            others, tail = self.scores[:end], self.categories[end:]
+            in_order = np.argmax(others) == end - 1 and np.ptp(others) > STRONG_TRAIT
+            if in_order and self._clearly_above[end - 1, end:].all() and not any(map(self.takes_a_side, tail)):
+                return tail
+        return ()
 
     def takes_a_side(self, category: Answer) -> bool:
         """People from all over the scale choose "does not apply", so they stand near its middle."""
@@ -100,4 +108,5 @@ class Standing:
         """Whether an end's choosers favour the other end too, and stand on neither side: a style, or chance."""
         affinity = self._choices[:, at] @ self._choices / self._counts
         is_opposite = sign * self.scores[at] < 0 and self.takes_a_side(self.categories[at])
-        return len(affinity) < 4 or bool(affinity[-1 - at] > 1.3 * affinity[1:-1].mean() and not is_opposite)
+        is_too_short = len(affinity) < 4 and self.categories[at] != -1
+        return is_too_short or bool(affinity[-1 - at] > 1.3 * affinity[1:-1].mean() and not is_opposite)

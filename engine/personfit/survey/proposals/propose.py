@@ -1,19 +1,21 @@
 """Settings for a table: what was stated, and a proposal for the rest."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from personfit.arrays import evenly
+from personfit.arrays import Bools, evenly
 from personfit.errors import InputError, listed
-from personfit.survey.column import Column
 from personfit.survey.proposals import roles
 from personfit.survey.proposals.answers import answers_in
-from personfit.survey.proposals.blocks import REVERSED_NAME, blocks_of
+from personfit.survey.proposals.blocks import REVERSED_NAME, blocks_of, families_left
+from personfit.survey.proposals.checks import attention_checks
 from personfit.survey.proposals.coding import Block, settle, shows_an_order
+from personfit.survey.proposals.exclusions import exclusions
 from personfit.survey.proposals.questions import Option, Question
+from personfit.survey.proposals.timers import timers
 from personfit.survey.scale import Scale, check_fittable
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import correlations, factor_loadings, trait_clusters
@@ -39,59 +41,29 @@ def propose(table: Table, stated: Settings) -> Proposal:
         scales = {name: scale for name, (scale, _) in settled.items()}
         return Proposal(replace(settings, scales=scales), tuple(q for _, asked in settled.values() for q in asked))
 
-    finders = {"weight": roles.weight_column, "group": roles.group_column, "cluster": roles.cluster_column}
-    found = {role: find(table) for role, find in finders.items() if getattr(stated, role) is None}
-    checks, guessed = (stated.checks, []) if stated.checks else roles.attention_checks(table)
-    settings = replace(settings, checks=checks, **found)  # type: ignore[arg-type]
-    taken = {settings.id, settings.weight, settings.group, settings.cluster, *settings.times, *checks}
-    scales, questions, passed_over = _scales(
-        table, blocks_of(table, set(filter(None, taken)), stated.missing), settings
-    )
+    is_open = stated.leaves_open
+    group = roles.group_column(table) if is_open("group") else stated.group
+    cluster = roles.cluster_column(table) if is_open("cluster") else stated.cluster
+    weight = roles.weight_column(table) if is_open("weight") else None
+    checks, about_checks = attention_checks(table) if is_open("checks") else (stated.checks, None)
+    taken = {settings.id, weight.name if weight else stated.weight, group, cluster, *stated.times, *checks}
+    settings = replace(settings, group=group, cluster=cluster, checks=checks)
+    scales, questions, notes = _scales(table, set(filter(None, taken)), settings)
+
     items = [item for scale in scales.values() for item in scale.items]
-    answered = (
-        np.any([_has_answer(table.columns[item]) for item in items], axis=0) if items else np.ones(len(table), bool)
-    )
-    settings = replace(
-        settings,
-        scales=scales,
-        times=stated.times or roles.timers(table, {*items, *checks}),
-        exclude=stated.exclude or roles.exclusions(table, answered),
-    )
-    if found.get("weight"):
-        options = Option("Yes", {"weight": settings.weight}), Option("No, fit without weights", {"weight": ""})
-        questions.append(Question(f"Is '{settings.weight}' the survey weight?", options))
-    for name in () if stated.exclude else settings.exclude:
-        if (
-            roles.is_consent(table.columns[name])
-            and (n := int((answered & roles.has(table.columns[name], settings.exclude[name])).sum())) > 5
-        ):
-            others = {other: marks for other, marks in settings.exclude.items() if other != name}
-            options = (
-                Option("Yes, do not assess them", {"exclude": settings.exclude}),
-                Option("No", {"exclude": others}),
-            )
-            questions.append(
-                Question(
-                    (
-                        f"{n:,} people with {listed(settings.exclude[name])} under '{name}' answered "
-                        "the questions. Did they refuse consent?"
-                    ),
-                    options,
-                )
-            )
-    if absent := list(dict.fromkeys(code for scale in scales.values() for code in scale.missing if not is_blank(code))):
-        passed_over.append(f"{listed(absent, 8)} {'was' if len(absent) == 1 else 'were'} read as no answer.")
-    if guessed:
-        passing = ", ".join(f"{checks[name][0]} on '{name}'" for name in guessed)
-        sure = {name: answers for name, answers in checks.items() if name not in guessed}
-        options = Option("Yes", {"checks": checks}), Option("No, leave these checks out", {"checks": sure})
-        questions.append(
-            Question(
-                f"The file does not say which answers pass its attention checks. Is it the commonest: {passing}?",
-                options,
-            )
-        )
-    return Proposal(settings, tuple(questions), tuple(passed_over))
+    answered = has_any_answer(table, items)
+    times = timers(table, {*items, *checks}) if is_open("times") else stated.times
+    exclude, about_consent = exclusions(table, answered) if is_open("exclude") else (stated.exclude, [])
+    settings = replace(settings, scales=scales, times=times, exclude=exclude)
+    if weight:
+        assessed = answered & ~np.any([table.column(n, "a mark").holds(own) for n, own in exclude.items()], axis=0)
+        questions.append(roles.weight_question(weight, assessed))
+        settings = questions[-1].answered(settings, 0)
+    return Proposal(settings, (*questions, *about_consent, *filter(None, [about_checks])), tuple(notes))
+
+
+def has_any_answer(table: Table, items: Collection[str]) -> Bools:
+    return ~np.all([table.columns[item].holds([""]) for item in items], axis=0) if items else np.ones(len(table), bool)
 
 
 def recoding_questions(survey: Survey) -> Iterator[Question]:
@@ -126,45 +98,37 @@ def _settle_stated(table: Table, name: str, stated: Settings) -> tuple[ScaleSett
 
 
 def _scales(
-    table: Table, blocks: dict[str, list[Column]], settings: Settings
+    table: Table, taken: set[str], settings: Settings
 ) -> tuple[dict[str, ScaleSettings], list[Question], list[str]]:
-    wordings = [
-        places_of(answers.words) for answers in (answers_in(own) for own in blocks.values()) if not answers.is_numeric
-    ]
+    """With notes on what was passed over, and on what was read as no answer."""
+    blocks = blocks_of(table, taken, settings.missing)
+    wordings = [places_of(own.words) for own in map(answers_in, blocks.values()) if not own.is_numeric]
     siblings = [tuple(sorted(places, key=places.__getitem__)) for places in wordings if places]
-    scales, questions, passed_over = {}, [], []
+    scales, questions, notes = {}, [], []
     for name, columns in blocks.items():
-        block = Block(
-            name, columns, ScaleSettings(tuple(column.name for column in columns)), settings.missing, siblings
-        )
+        block = Block(name, columns, ScaleSettings(tuple(c.name for c in columns)), settings.missing, siblings)
         try:
             own, asked = settle(block)
             scale = read_scale(table, name, own, settings)
             check_fittable(scale, None)
         except InputError as error:
-            passed_over.append(f"'{name}' was not proposed as a scale. {error}")
+            notes.append(f"'{name}' was not proposed as a scale. {error}")
             continue
         if isinstance(own.categories, tuple) and not shows_an_order(replace(block, scale=own), own.categories):
-            passed_over.append(f"'{name}' was not proposed as a scale, since its answers show no order.")
+            notes.append(f"'{name}' was not proposed as a scale, since its answers show no order.")
             continue
-        codes = evenly(scale.codes, JUDGED_ROWS)
         # A block with an open question stays whole, so that one answer settles it.
-        parts = [np.arange(len(columns))] if asked else trait_clusters(codes)
-        for number, part in enumerate(parts, 1):
-            items = tuple(own.items[at] for at in part)
-            categories = (
-                {item: own.categories[item] for item in items} if isinstance(own.categories, dict) else own.categories
-            )
-            if isinstance(categories, dict) and len(set(categories.values())) == 1:
-                categories = categories[items[0]]
-            scales[name if len(parts) == 1 else f"{name} ({number})"] = replace(
-                own,
-                items=items,
-                categories=categories,
-                reverse=reversed_items(replace(scale, items=items, codes=codes[:, part])),
-            )
+        traits = [np.arange(len(columns))] if asked else trait_clusters(evenly(scale.codes, JUDGED_ROWS))
+        for number, trait in enumerate(traits, 1):
+            part = own.keeping([own.items[at] for at in trait])
+            reverse = reversed_items(replace(scale, items=part.items, codes=scale.codes[:, trait]))
+            scales[name if len(traits) == 1 else f"{name} ({number})"] = replace(part, reverse=reverse)
         questions += asked
-    return scales, questions, passed_over
+    if passed := families_left(table, {*taken, *(column.name for own in blocks.values() for column in own)}):
+        notes.append(f"The columns of {listed(passed, 8)} do not look like ratings. If they are, add them as scales.")
+    if absent := list(dict.fromkeys(code for scale in scales.values() for code in scale.missing if not is_blank(code))):
+        notes.append(f"{listed(absent, 8)} {'was' if len(absent) == 1 else 'were'} read as no answer.")
+    return scales, questions, notes
 
 
 def reversed_items(scale: Scale) -> tuple[str, ...] | None:
@@ -174,7 +138,3 @@ def reversed_items(scale: Scale) -> tuple[str, ...] | None:
     loadings *= np.sign(np.sign(loadings).sum() or loadings[0])
     is_clear = loadings.min() < -max(0.2, 3 / np.sqrt(len(codes)))
     return tuple(item for item, loading in zip(scale.items, loadings) if loading < 0) if is_clear else None
-
-
-def _has_answer(column: Column) -> np.ndarray:
-    return column.spread([answer != "" for answer in column.answers], False, bool)
