@@ -79,7 +79,8 @@ def main(folder, write):
     print(f"Brier score after rescaling, left one out: {rescaled_brier(surveys, 'with times'):.3f}")
     if write:
         rates = {"survey": error_rates(pooled, "with times"), "paper": error_rates(pooled, "paper, any scale")}
-        content = json.dumps({"surveys": len(surveys), "cutoffs": CUTOFFS, **rates})
+        share = round(pooled["careless"].mean(), 3)
+        content = json.dumps({"surveys": len(surveys), "careless": share, "cutoffs": CUTOFFS, **rates})
         files("personfit.analysis").joinpath("measured.json").write_text(content + "\n")
 
 

@@ -39,14 +39,9 @@ def label(key: str) -> str:
 view = widgets.view("indices", ["Overlap", "One index", "Scatter plots", "Known labels"])
 if view == "Overlap":
     widgets.chart(charts.overlap(overlap), "Overlap of each index's flags with the verdict")
-    shown = (
-        table.assign(cutoff=cutoffs)
-        .drop(columns="rule_cutoff")
-        .rename(
-            columns={"label": "index", "rule": "the literature's rule", "n_blank": "blank", "blank_when": "blank when"}
-        )
-    )
-    widgets.table(shown, "The indices and their cut-offs", hide_index=True)
+    shown = table.assign(cutoff=cutoffs)[["label", "catches", "suspicious", "cutoff", "rule", "n_blank"]]
+    names = {"label": "index", "cutoff": "cut-off", "rule": "the literature's rule", "n_blank": "blank"}
+    widgets.table(shown.rename(columns=names), "The indices and their cut-offs", hide_index=True)
 elif view == "One index":
     key = st.selectbox("Index", keys, format_func=label, width=320)
     index, own, default = INDICES[key], values[key].to_numpy(), float(table.loc[key, "cutoff"])
@@ -95,9 +90,8 @@ else:
     st.write("ROC curves need a column with two values that says who is known to be careless. This file has none.")
 
 widgets.method(
-    "Each default cut-off flags 5% of 2,000 typical respondents simulated from the cleaned "
-    "model; that for time is the literature's. "
-    "*Cleaned* indices use the mixture's item parameters in place of the GRM's, so the "
-    "gap between the two is the calibration bias. "
-    "Model-based and Guttman indices add up their sums over the scales. Every index uses the answered items only."
+    "Each default cut-off flags 5% of 2,000 typical respondents simulated from the cleaned model; that for time is "
+    "the literature's. *Cleaned* indices use the mixture's item parameters in place of the GRM's, so the gap between "
+    "the two is the calibration bias. Model-based and Guttman indices add up their sums over the scales. Every index "
+    "uses the answered items only."
 )

@@ -67,16 +67,13 @@ else:
         f"most {pairs.MOST_ITEMS} items are shown."
     )
     widgets.chart(grids.pair_overview(overview, scale.items), "Misfit of every item pair", open_pair)
-st.caption(
-    widgets.md(
-        "Answers are numbered in order: "
-        + ", ".join(f"{at} = {label}" for at, label in enumerate(scale.labels[first], 1))
-    )
-)
+numbered = {str(at): label for at, label in enumerate(scale.labels[first], 1)}
+if list(numbered) != list(numbered.values()):
+    st.caption(widgets.md(f"Answers are numbered in order: {', '.join(map(' = '.join, numbered.items()))}"))
 
 widgets.method(
     "Expected counts integrate each model over the trait, for the people who answered both items. A residual is "
     "(observed − expected) / √expected, and G² = 2 Σ observed × log(observed / expected). Random responders show as "
-    "an excess in the corners where the two answers contradict each other. The page "
-    "opens on the pair that the GRM fits worst."
+    "an excess in the corners where the two answers contradict each other. The page opens on the pair that the GRM "
+    "fits worst."
 )

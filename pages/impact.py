@@ -19,7 +19,7 @@ group = [name for name in columns if name == survey.settings.group]
 results, uneven = compute(
     workspace, "Comparing the results", lambda: (impact.headline(), fairness.uneven(impact, group)), *state
 )
-widgets.finding(f"{results} {fairness.headline(uneven)}", MODEL_NAMES[outcome.result.model])
+widgets.finding(f"{results} {fairness.headline(uneven, bool(group))}", MODEL_NAMES[outcome.result.model])
 
 view = widgets.view("impact", ["Scales", "Correlations", "Your comparison", "Fairness"])
 if view == "Scales":
@@ -27,6 +27,7 @@ if view == "Scales":
     widgets.table(
         impact.scales.rename(columns={"shift": "change in SDs"}), "Means, SDs and reliabilities", hide_index=True
     )
+    st.caption(widgets.md(impact.turned_sentence()))
 elif view == "Correlations":
     treatment = st.radio("Respondents", TREATMENTS, 1, horizontal=True)
     matrix = impact.correlations(treatment)
@@ -55,7 +56,7 @@ elif view == "Your comparison":
     widgets.chart(sweep, "The statistic across cut-offs")
 else:
     choices = [*(("column", name) for name in columns), *(("score on", name) for name in scales)]
-    worst = choices.index(tuple(uneven.iloc[0][["by", "name"]])) if len(uneven) else 0
+    worst = choices.index(tuple(uneven.iloc[0][["by", "name"]])) if len(uneven) else 0 if group else len(columns)
     by, name = st.selectbox("Removal rates by", choices, worst, format_func=" ".join, width=420)
     rates = fairness.by_group(impact, name) if by == "column" else fairness.by_level(impact, name)
     if by == "column" and name not in group:
@@ -69,15 +70,11 @@ else:
         widgets.table(uneven, "Groups that bear the removals", ["rate", "others"], hide_index=True)
 
 widgets.method(
-    "A score is the mean of a person's answers, with reversed items turned round. "
-    "*After removal* drops the aberrant and "
-    "follows your decisions. *Weighted by posterior* keeps everyone, weighted by "
-    "the probability of being typical; whoever is undecided because answers cannot "
-    "settle the case counts in full. Survey "
-    "weights apply throughout. Reliability is Cronbach's alpha. A standardised change "
-    "is called negligible below 0.05, small "
-    "below 0.1 and noticeable below 0.2. Removal rates are unweighted, with Wilson "
-    "intervals; score levels are five equal "
-    "parts of the score's range. Careless answers move a score too, so uneven rates "
-    "are a reason to look, not proof of bias."
+    "A score is the mean of a person's answers, with reversed items turned round. *After removal* drops the aberrant "
+    "and follows your decisions. *Weighted by posterior* keeps everyone, weighted by the probability of being "
+    "typical; whoever is undecided because answers cannot settle the case counts in full. Survey weights apply "
+    "throughout. Reliability is Cronbach's alpha. A standardised change is called negligible below 0.05, small below "
+    "0.1 and noticeable below 0.2. Removal rates are unweighted, with Wilson intervals; score levels are five equal "
+    "parts of the score's range. Careless answers move a score too, so uneven rates are a reason to look, not proof "
+    "of bias."
 )

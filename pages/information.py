@@ -34,9 +34,7 @@ else:
 widgets.table(comparison.precision_summary(tables), "Precision along the trait")
 
 widgets.method(
-    "Information is Fisher's, about the trait, and under the mixture it is that of "
-    "the typical class. The standard error is "
-    "1 / √information. Reliability is information / (information + 1), and the "
-    "headline averages it over a standard normal "
-    "trait. A ratio below 1 means that the GRM understates the scale's precision."
+    "Information is Fisher's, about the trait, and under the mixture it is that of the typical class. The standard "
+    "error is 1 / √information. Reliability is information / (information + 1), and the headline averages it over a "
+    "standard normal trait. A ratio below 1 means that the GRM understates the scale's precision."
 )

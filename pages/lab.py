@@ -27,9 +27,9 @@ with stage:
         st.button("New sample", icon=":material/casino:", on_click=lab.next_seed)
     with headline:
         widgets.finding(lesson.question if lesson else experiment.sentence(revealed), MODEL_NAMES[setting.model])
-    lab.VIEWS[view](workspace, experiment, revealed)
     if lesson:
-        st.info(f"**Try:** {lesson.try_this}" + (f" **Notice:** {lesson.notice}" if revealed else ""))
+        top.info(f"**Try:** {lesson.try_this} " + (f"**Notice:** {lesson.notice}" if revealed else "Then reveal."))
+    lab.VIEWS[view](workspace, experiment, revealed)
 
     with st.container(horizontal=True):
         if st.button("Send to the other pages" + " (closes your file)" * bool(workspace.data), icon=":material/send:"):
@@ -37,3 +37,9 @@ with stage:
             st.switch_page(page("Flagged persons"))
         widgets.download("Download the data", experiment.csv, "simulated.csv")
     st.caption("The page's address holds this setting, so you can share it. Sliders keep the same random draws.")
+    widgets.method(
+        "Attentive people answer by a graded response model (GRM): an item's *slope* is how sharply it follows the "
+        "trait, and its *thresholds* are where one answer gives way to the next. The **GRM** is fitted as if everybody "
+        "were attentive, and the **mixture** allows for random responders. *Information* is the scale's precision. "
+        "*lz* is a classical statistic of how likely a person's answers are."
+    )

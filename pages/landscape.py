@@ -36,9 +36,14 @@ if view == "Replicates":
         f"These data gain {gain:,.1f} in log-likelihood from the mixture, {verdict} "
         f"(bootstrap {p_value(bootstrap.p_value)})."
     )
-    widgets.chart(models.landscape(bootstrap), "Both models' log-likelihoods in replicates")
+    left, right = st.columns(2)
+    with left:
+        widgets.chart(models.landscape(bootstrap), "Both models' log-likelihoods in replicates")
+    with right:
+        widgets.chart(models.landscape(bootstrap, as_gain=True), "The mixture's gain in replicates")
     st.caption(
-        f"Your data should lie in the cloud of the model that describes them. With {replications} replicates, "
+        "Each point is a data set simulated from one model. Yours should lie in the cloud of the model that "
+        f"describes them. With {replications} replicates, "
         f"p cannot fall below {1 / (replications + 1):.3f}."
     )
 elif view == "Profile":
@@ -58,9 +63,8 @@ with top:
     widgets.finding(sentence, "paper's model")
 
 widgets.method(
-    "**Replicates** are simulated from each fitted model, with your data's weights "
-    "and missing answers, and both models are "
-    "fitted to each. The p value is the share of the GRM's replicates that gain at least as much as your data. "
-    "The **profile** refits the items at each prevalence. The **surface** multiplies all the mixture's slopes by one "
-    "factor and holds its standardised thresholds, so the GRM's own optimum lies a little off it."
+    "**Replicates** are simulated from each fitted model, with your data's weights and missing answers, and both "
+    "models are fitted to each. The p value is the share of the GRM's replicates that gain at least as much as your "
+    "data. The **profile** refits the items at each prevalence. The **surface** multiplies all the mixture's slopes "
+    "by one factor and holds its standardised thresholds, so the GRM's own optimum lies a little off it."
 )

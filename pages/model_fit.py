@@ -8,8 +8,8 @@ from personfit.charts import models
 from personfit.dashboard import widgets
 from personfit.dashboard.session import begin, choose, compute, scale_fits
 from personfit.dashboard.zone import bound
-from personfit.review.findings import WHY_PREVALENCES_DIFFER, scale_sentence
-from personfit.wording import p_value, percent
+from personfit.review.findings import WHY_PREVALENCES_DIFFER, ratio_sentence, scale_sentence
+from personfit.wording import percent
 
 workspace = begin("Model fit")
 fits = scale_fits(workspace)
@@ -32,11 +32,7 @@ elif view == "Category curves":
     widgets.chart(models.category_curves(comparison.category_curves(fit, item)), "Category curves under both models")
 elif view == "Fit":
     widgets.table(comparison.fit_table(fit), "Fit of both models")
-    test = fit.ratio_test
-    st.text(
-        f"Test of no random responders: likelihood ratio {test.statistic:,.1f}, {p_value(test.p_value)}. "
-        f"Lower AIC and BIC are better.\n{fit.convergence}"
-    )
+    st.text(f"{ratio_sentence(fit)} Lower AIC and BIC are better.\n{fit.convergence}")
     st.number_input(
         "Starting points",
         1,

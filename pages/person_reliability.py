@@ -12,7 +12,7 @@ outcome = current_outcome(workspace)
 top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     scale = widgets.pick_scale(survey.scales)
-    view = widgets.view("bell", ["Figures", "Table I", "Table II", "Table III", "Persons", "Items"])
+    view = widgets.view("bell", ["Curves", "Means", "Correlations", "Components", "Persons", "Items"])
     exclude = st.toggle(
         "Bell's exclusion rule",
         True,
@@ -29,15 +29,15 @@ with top:
         else "cannot be set against the curves' slopes in these data"
     )
     widgets.finding(
-        f"Rasch misfit {found}; Bell found {bells:.2f}.",
+        f"Rasch misfit {found}; Bell (1982) found {bells:.2f} on a school test.",
         "Rasch model" if analysis.is_test else "Rasch model over item steps",
     )
 
-if view == "Figures":
+if view == "Curves":
     row = data.person if data.person is not None else int(table["rasch_fit"].fillna(0).argmax())
     left, right = st.columns(2)
     with left:
-        st.caption("Figure 2. Slope against fit. Click a point to see that person.")
+        st.caption("Flat curves go with misfit (Bell's Figure 2). Click a point to see that person.")
         verdicts = outcome.result.verdict_table(outcome.zone)["verdict"][analysed.index]
         widgets.chart(
             persons.scatter(
@@ -47,43 +47,40 @@ if view == "Figures":
             card.opener(workspace),
         )
     with right:
-        st.caption(
-            widgets.md(
-                f"Figure 1. {card.name_of(workspace, outcome, row)}: "
-                f"{table['syndrome'][row] or table['blank_reason'][row] or 'no syndrome'}."
-            )
-        )
+        st.caption(widgets.md(f"{card.name_of(workspace, outcome, row)} (Bell's Figure 1). {analysis.describe(row)}"))
         if scale.answered[row]:
             widgets.chart(indices.response_curve(analysis, row, 380), "A person's response curve")
     widgets.table(correlations.rename_axis("Rasch fit correlated with"), "Correlations with Rasch fit", width="content")
     card.open_card(workspace, outcome, "")
-elif view == "Table I":
-    st.caption(f"Means and standard deviations of {len(analysed):,} persons, beside those of Bell's 319.")
-    widgets.table(analysis.means(exclude), "Means and standard deviations", height="content")
-elif view == "Table II":
-    st.caption("Correlations: yours above the diagonal, Bell's below.")
+elif view == "Means":
+    st.caption(
+        f"Table I of Bell (1982): means and standard deviations of {len(analysed):,} persons, beside those of his 319."
+    )
+    widgets.table(analysis.means(exclude), "Means and standard deviations")
+elif view == "Correlations":
+    st.caption("Table II of Bell (1982): your correlations above the diagonal, his below.")
     widgets.chart(grids.matrix(analysis.correlations(exclude), "correlation"), "Correlations among the measures")
-elif view == "Table III":
+elif view == "Components":
     components = analysis.components(exclude)
     st.caption(
-        f"Varimax-rotated components, which explain {components['communality'].mean():.0%} of "
-        "the variance. Bell's three explained 90%."
+        "Table III of Bell (1982): varimax-rotated components, which explain "
+        f"{components['communality'].mean():.0%} of "
+        "the variance. His three explained 90%."
     )
-    widgets.table(components, "Rotated components", height="content")
+    widgets.table(components, "Rotated components")
 elif view == "Persons":
     named = table if workspace.presenting else table.assign(id=survey.ids)[["id", *table]]
     widgets.table(named.set_axis(named.index + 1).rename_axis("row").head(2000), "Each person's measures")
     widgets.download("All as CSV", lambda: named, "person_reliability.csv")
 else:
-    widgets.table(analysis.items, "Item difficulties")
+    widgets.table(analysis.items.reset_index(), "Item difficulties", hide_index=True)
+    st.caption("A constant item is one that everybody passed, or nobody did.")
 
 widgets.method(
-    "Abilities and difficulties are joint maximum-likelihood estimates. Fit is Andrich "
-    "and Sheridan's t. The curve's slope and "
-    "location come from the correlation of a person's answers with item easiness; Bell's "
-    "two equations for them are reconstructed "
-    "from the sources that he cites. A misfitting person is *sleeping or fumbling* if the "
-    "residuals fall on easy items, *guessing* "
-    "if on hard ones, and *plodding* if the answers are too regular. A rating item's steps depend on "
-    "each other, so there the fit is descriptive only."
+    "A person's response curve shows how their chance of passing an item falls as items get harder. Abilities and "
+    "difficulties are joint maximum-likelihood estimates. Fit is Andrich and Sheridan's t. The curve's slope and "
+    "location come from the correlation of a person's answers with item easiness; Bell's two equations for them are "
+    "reconstructed from the sources that he cites. A misfitting person is *sleeping or fumbling* if the residuals "
+    "fall on easy items, *guessing* if on hard ones, and *plodding* if the answers are too regular. A rating item's "
+    "steps depend on each other, so there the fit is descriptive only."
 )

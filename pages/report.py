@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import streamlit as st
 
 from personfit.analysis.calibration import calibration_of
@@ -12,6 +13,7 @@ from personfit.dashboard.session import begin, compute, current_outcome, need_su
 from personfit.dashboard.text import md
 from personfit.report.render import render_report
 from personfit.review import exports
+from personfit.review.decisions import REMOVE
 from personfit.review.project import SUFFIX, Project
 from personfit.review.write_up import methods_paragraph
 
@@ -49,6 +51,14 @@ with files:
     widgets.download(
         "All rows, with verdicts", lambda: exports.FORMATS[kind](exports.annotated(outcome)), f"{stem}_annotated.{kind}"
     )
+    if unassessed := np.flatnonzero(~result.assessed & ~outcome.removed).tolist():
+        st.button(
+            f"Remove the {len(unassessed):,} not assessed too",
+            help=(
+                "Rows with too few answers, previews, spam and refusals stay in the cleaned data until you remove them."
+            ),
+            on_click=lambda: workspace.keep(data.log.decide(result, outcome.zone, unassessed, REMOVE)),
+        )
 with work:
     st.subheader("Your work", anchor=False)
     widgets.download(

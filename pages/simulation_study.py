@@ -69,8 +69,7 @@ if rows is not None:
     widgets.download("replications.csv", lambda: rows, "replications.csv")
 
 widgets.method(
-    "Each replication simulates one scale with its own seed, fits the GRM and the mixture, "
-    "and flags people by the posterior and by the "
-    "traditional likelihood ratio. The default factors are those of Braeken and van Laar "
+    "Each replication simulates one scale with its own seed, fits the GRM and the mixture, and flags people by the "
+    "posterior and by the traditional likelihood ratio. The default factors are those of Braeken and van Laar "
     "(2025): 36 conditions of 100 replications."
 )

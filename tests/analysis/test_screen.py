@@ -197,3 +197,11 @@ def test_those_who_may_be_honest_widen_the_interval_and_move_no_result():
     weights = Impact(Outcome(result, result.zone)).weights(WEIGHTED, "scale_1")
     assert weights[truth["kind"] == "straight line"].min() > 0.9
     assert weights[truth["kind"] == "random"].mean() < 0.15
+
+
+def test_a_weak_item_is_not_turned_round_unless_it_is_declared():
+    answers = pf.simulate(1500, scales=2, reverse=2).answers
+    answers["s1_01"] = 6 - answers["s1_02"].where(np.arange(1500) % 5 == 0, answers["s1_02"].to_numpy()[::-1])
+    result = pf.screen(pf.read(answers, {"scales": {"one": {"items": list(answers)[:8]}}}))
+    assert result.judge.slopes[0] < 0
+    assert np.flatnonzero(result.keys).tolist() == [2, 6]

@@ -162,10 +162,26 @@ def test_a_lab_setting_travels_in_its_address(browser, server):
     teacher.select("Lesson", "The price of a gray zone")
     teacher.slide(0, "ArrowLeft")
     teacher.click("New sample")
+    assert not counts(teacher)
+    teacher.click("Reveal")
     assert len(counts(teacher)) == 4
     assert counts(Visitor(browser, teacher.page.url)) == counts(teacher)
-    teacher.click("Reveal")
-    assert not counts(teacher)
+
+
+def test_a_review_goes_by_the_keyboard_and_keeps_its_notes(browser, server, tmp_path):
+    visitor = Visitor(browser, server.url)
+    for button in ("Random clickers", "See the verdicts", "Review queue"):
+        visitor.click(button)
+    first = card_title(visitor)
+    visitor.type("Note", "knows the next box")
+    visitor.page.get_by_label("Note", exact=True).blur()
+    for key in "npxku":
+        visitor.page.keyboard.press(key)
+        visitor.settle(0.6)
+    visitor.click("Decision log")
+    log = pd.read_csv(visitor.download("Log as CSV", tmp_path))
+    assert log["decision"].tolist() == ["remove", "keep (undone)", "undo"]
+    assert (f"Respondent {log['id'][0]}", log["note"][0]) == (first, "knows the next box")
 
 
 def test_a_file_from_the_command_line_is_edited_and_judged_by_a_calibration(browser, samples, staff, tmp_path):

@@ -12,7 +12,7 @@ from scipy.special import chdtrc, expit
 
 from personfit.analysis.fitted_model import FittedModel
 from personfit.analysis.notes import identification_problem, item_notes
-from personfit.arrays import Bools, Floats, Ints
+from personfit.arrays import Floats, Ints
 from personfit.errors import InputError
 from personfit.models.estimation import Convergence
 from personfit.models.mixture import Pair, fit_pair
@@ -75,11 +75,6 @@ class ScaleFit:
         """Of random answering to the mixture's typical class."""
         posterior = self.mixture.posterior
         return (posterior.if_careless - posterior.if_typical)[self.data.sample.case_of]
-
-    @property
-    def keys(self) -> Bools:
-        """Which items are reverse-worded: as declared, otherwise by the slopes' signs."""
-        return self.mixture.items.slopes < 0 if self.scale.reverse is None else self.scale.reverse
 
     @cached_property
     def ratio_test(self) -> RatioTest:

@@ -22,6 +22,7 @@ LOOKS_LIKE = {
     "midpoint": "The answers stay near the middle, even on questions where most people take a side",
     "one-sided": "The answers lean to one side, whatever the question asks",
 }
+BETWEEN_THE_ENDS = "Nearly every answer is at one end or the other, with little relation to the questions"
 MOST_HINGES = 5
 MOST_VARIANT_CELLS = 2_000_000
 
@@ -129,9 +130,11 @@ class Person:
             return f"This respondent was not assessed: {own['reason']}."
         if own["verdict"] == "typical":
             return "The answers hang together as most people's do: similar questions get similar answers."
-        first = LOOKS_LIKE[own["pattern"]] + (
-            ", and they came unusually fast." if self.evidence.get("(response times)", 0) > 1 else "."
+        is_fast = self.evidence.get("(response times)", 0) > 1
+        looks = (
+            BETWEEN_THE_ENDS if own["pattern"] == "random" and self._keeps_to_the_ends else LOOKS_LIKE[own["pattern"]]
         )
+        first = f"{looks}{', and they came unusually fast' if is_fast else ''}."
         if own["reason"]:
             return f"{first} The verdict stays undecided because {own['reason']}."
         if own["verdict"] == "undecided":
@@ -146,6 +149,13 @@ class Person:
             f"{first} This shows on {(by_scale > 0.5).sum()} of the {len(by_scale)} "
             f"scales, most of all on '{by_scale.idxmax()}'."
         )
+
+    @property
+    def _keeps_to_the_ends(self) -> bool:
+        n_categories = self.result.survey.n_categories
+        rated = (self.codes != MISSING) & (n_categories > 3)
+        at_an_end = (self.codes == 0) | (self.codes == n_categories - 1)
+        return bool(rated.any() and at_an_end[rated].mean() > 0.85)
 
     def _with_changes(self, items: np.ndarray, codes: np.ndarray) -> Floats:
         """The scores of copies of the answers, each with one item changed."""

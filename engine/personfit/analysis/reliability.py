@@ -87,7 +87,7 @@ class PersonReliability:
         rasch = self.rasch
         return pd.DataFrame(
             {"difficulty": rasch.difficulty, "se": rasch.difficulty_se, "constant": rasch.extreme_items},
-            self.step_names,
+            pd.Index(self.step_names, name="item"),
         )
 
     @cached_property
@@ -118,9 +118,14 @@ class PersonReliability:
         }
         others = [name for name in table if name not in MEASURES]
         return table[[*MEASURES, *others]].assign(
-            syndrome=np.array(curves.SYNDROMES)[named],
+            syndrome=np.array(list(curves.SYNDROMES))[named],
             blank_reason=np.select(list(reasons.values()), list(reasons), ""),
         )
+
+    def describe(self, row: int) -> str:
+        syndrome, reason = self.persons.loc[row, ["syndrome", "blank_reason"]]
+        named = "" if np.isnan(self.persons.loc[row, "rasch_fit"]) else curves.SYNDROMES[syndrome]
+        return " ".join(filter(None, [named, reason and f"Some measures are blank: {reason}."]))
 
     def curve(self, row: int) -> pd.DataFrame:
         """One person's answers and isotonic curve, from the easiest item to the hardest."""

@@ -21,6 +21,7 @@ from personfit.analysis.survey_fit import SurveyFit, fit_survey
 from personfit.analysis.verdicts import DEFAULT_ZONE, NOT_ASSESSED, TYPICAL, UNDECIDED, VERDICTS, GrayZone
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.errors import InputError, did_you_mean
+from personfit.models.items import slope_of_loading
 from personfit.simulation import draw_gaps
 from personfit.survey.scale import check_fittable
 from personfit.survey.survey import Survey
@@ -28,6 +29,7 @@ from personfit.survey.survey import Survey
 Model = Literal["survey", "paper"]
 MODEL_NAMES = {"survey": "whole-survey model", "paper": "paper's model, scale by scale"}
 ENOUGH_ANSWERS = 5
+CLEARLY_REVERSED = 0.25  # a loading; setting straight lines aside can tip a weak item just below zero
 
 
 @dataclass(frozen=True)
@@ -175,12 +177,10 @@ class Screening:
 
     @cached_property
     def keys(self) -> Bools:
-        """Which of all items are reverse-worded: as declared, otherwise by the fitted slopes' signs."""
-        by_slope, survey = self.judge.slopes < 0, self.survey
+        """Which of all items are reverse-worded: as declared, otherwise those whose slope is clearly negative."""
+        by_slope, survey = self.judge.slopes < -slope_of_loading(CLEARLY_REVERSED), self.survey
         scales = zip(survey.scales.values(), survey.usable_keys, survey.item_slices)
-        return np.concatenate(
-            [by_slope[items] & (not s.options) if keys is None else keys for s, keys, items in scales]
-        )
+        return np.concatenate([by_slope[own] & (not s.options) if keys is None else keys for s, keys, own in scales])
 
     @cached_property
     def indices(self) -> ClassicalIndices:

@@ -24,7 +24,7 @@ from personfit.survey.survey import Survey
 FEWEST_TIMED = 20
 NEARLY_COMPLETE = 0.8
 ENOUGH_TIMERS = 3
-ONE_DIRECTION = "the items all point one way, so rating them alike may be honest"
+ONE_DIRECTION = "the items all point one way, so keeping to a few favourite answers may be honest"
 OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
 
 

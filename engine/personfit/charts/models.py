@@ -27,7 +27,7 @@ from personfit.charts.theme import (
 )
 
 MOST_ITEMS = 60
-SIMULATED_FROM = {"GRM": "Simulated from the GRM", "Mixture": "Simulated from the mixture"}
+SIMULATED_FROM = {"GRM": "From the GRM", "Mixture": "From the mixture"}
 OBSERVED = Look(RED, "solid", "star", "")
 
 
@@ -114,27 +114,22 @@ def prevalences(table: pd.DataFrame, column: str, title: str) -> go.Figure:
     )
 
 
-def landscape(bootstrap: Bootstrap) -> go.Figure:
-    table, observed = bootstrap.replicates, bootstrap.observed
-    ends = np.array([min(table["loglik_grm"].min(), observed[0]), max(table["loglik_grm"].max(), observed[0])])
-    traces = [line("Equal fit", ends, ends, Look(GRAY, "dot", "x", ""))]
-    traces += [
-        points(
-            SIMULATED_FROM[str(name)],
-            own["loglik_grm"],
-            own["loglik_mixture"],
-            look(str(name)),
-            7,
-            0.7,
-        )
-        for name, own in table.groupby("generator")
+def landscape(bootstrap: Bootstrap, as_gain: bool = False) -> go.Figure:
+    """The paper's plot. `as_gain` lays its diagonal flat, which parts clouds that lie close to it."""
+    table, (grm, mixture) = bootstrap.replicates, bootstrap.observed
+    ends = np.array([min(table["loglik_grm"].min(), grm), max(table["loglik_grm"].max(), grm)])
+    table = table.assign(y=table["loglik_mixture"] - as_gain * table["loglik_grm"])
+    traces = [
+        line("Equal fit", ends, ends * (not as_gain), Look(GRAY, "dot", "x", "")),
+        *(
+            points(SIMULATED_FROM[str(name)], own["loglik_grm"], own["y"], look(str(name)), 7, 0.7)
+            for name, own in table.groupby("generator")
+        ),
+        points("Your data", [grm], [mixture - as_gain * grm], OBSERVED, 18),
     ]
-    traces.append(points("Your data", observed[:1], observed[1:], OBSERVED, 18))
+    y = "Gain from the mixture" if as_gain else "Log-likelihood of the mixture"
     return figure(
-        traces,
-        {"title": "Log-likelihood of the GRM", "tickformat": ","},
-        {"title": "Log-likelihood of the mixture", "tickformat": ","},
-        400,
+        traces, {"title": "Log-likelihood of the GRM", "tickformat": ","}, {"title": y, "tickformat": ","}, 400
     )
 
 

@@ -12,7 +12,7 @@ from personfit.analysis.lapses import Lapses
 from personfit.analysis.person import Person
 from personfit.analysis.sequential import WaldBounds
 from personfit.analysis.verdicts import VERDICTS, GrayZone
-from personfit.arrays import MISSING, Floats, Ints, evenly
+from personfit.arrays import MISSING, Floats, Ints, consecutive, evenly
 from personfit.charts.theme import (
     GRAY,
     LOG_ODDS_STEPS,
@@ -31,6 +31,8 @@ from personfit.charts.theme import (
     shared_labels,
 )
 
+LETTERS_ACROSS = 135
+BELOW = {"orientation": "h", "x": 0, "y": -0.3, "yanchor": "top"}
 OWN = LOOKS["aberrant"]._replace(dash="solid", symbol="circle")
 COMPARED = LOOKS["typical"]._replace(dash="dot", symbol="circle-open")
 
@@ -144,12 +146,29 @@ def answers(person: Person, other: Person | None = None) -> go.Figure:
     compared = [_path("A typical respondent", other, COMPARED, hoverinfo="skip")] if other else []
     traces = [expected, *compared, _path("This respondent", person, OWN, hovertext=hover, hoverinfo="text")]
 
-    changes = np.flatnonzero(table["scale"].to_numpy()[1:] != table["scale"].to_numpy()[:-1])
-    borders = [rule("x", change + 1.5) for change in changes] if len(changes) < len(table) / 3 else []
+    runs = table["scale"].ne(table["scale"].shift()).cumsum().to_numpy()
+    spans = consecutive(np.bincount(runs)[1:]) if runs[-1] <= len(table) / 3 else []
+    borders = [rule("x", span.start + 0.5) for span in spans[1:]]
+    names = [_name_over(span, table["scale"].iloc[span.start], len(table)) for span in spans if len(spans) > 1]
     labels = shared_labels([own for scale in survey.scales.values() for own in scale.labels])
     title = "Questions in order (blue: what the model expected)"
     x = {"title": title, "showgrid": False, "range": (0.3, len(table) + 0.7)}
-    return figure(traces, x, labelled_axis(labels, 22, showgrid=False), 250, shapes=borders, showlegend=True)
+    return figure(
+        traces,
+        x,
+        labelled_axis(labels, 22, showgrid=False),
+        260,
+        shapes=borders,
+        annotations=names,
+        showlegend=bool(other),
+        legend=BELOW,
+    )
+
+
+def _name_over(span: slice, name: str, n_items: int) -> dict[str, Any]:
+    text = safe(name, max(5, LETTERS_ACROSS * (span.stop - span.start) // n_items))
+    place = {"x": (span.start + span.stop + 1) / 2, "y": 1, "yref": "paper", "yanchor": "bottom"}
+    return {"text": text, "hovertext": safe(name), "showarrow": False, "font": {"size": 11}, **place}
 
 
 def _path(name: str, person: Person, style: Look, **more: Any) -> dict[str, Any]:

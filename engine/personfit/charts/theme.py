@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.special import logit
+from scipy.special import expit, logit
 
 
 class Look(NamedTuple):
@@ -149,7 +149,7 @@ def data_of(chart: Any) -> pd.DataFrame:
         return chart.data
     parts = []
     for trace in chart.data:
-        x, y = (_in_words(chart.layout[f"{axis}axis"], trace[axis]) for axis in "xy")
+        x, y = (_as_labelled(chart.layout[f"{axis}axis"], trace[axis]) for axis in "xy")
         if trace.type in ("heatmap", "contour"):
             part = pd.DataFrame(
                 {"x": np.tile(x, len(y)), "y": np.repeat(y, len(x)), "value": np.asarray(trace.z, float).ravel()}
@@ -163,11 +163,15 @@ def data_of(chart: Any) -> pd.DataFrame:
                     high=part[axis] + bar.array,
                 )
         parts.append(part.assign(series=html.unescape(trace.name or "")))
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
+    titles = {axis: html.unescape(chart.layout[f"{axis}axis"].title.text or axis).split(" (")[0] for axis in "xy"}
+    return pd.concat(parts, ignore_index=True).rename(columns=titles) if parts else pd.DataFrame()
 
 
-def _in_words(axis: Any, values: Any) -> np.ndarray:
+def _as_labelled(axis: Any, values: Any) -> np.ndarray:
+    """Positions become what the axis shows for them."""
     values = np.asarray(values)
-    if axis.ticktext and list(axis.tickvals) == list(range(len(axis.ticktext))) and len(values):
-        return np.array([html.unescape(label) for label in axis.ticktext])[np.round(values.astype(float)).astype(int)]
-    return values
+    if not (axis.ticktext and len(values)):
+        return values
+    if np.array_equal(axis.tickvals, logit(PROBABILITY_TICKS)):
+        return expit(values)
+    return np.array([html.unescape(label) for label in axis.ticktext])[np.round(values.astype(float)).astype(int)]

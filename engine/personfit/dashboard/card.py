@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -9,7 +10,7 @@ from personfit.analysis.person import CAUTION, Person
 from personfit.analysis.sequential import WaldBounds
 from personfit.charts import indices, persons
 from personfit.dashboard import widgets
-from personfit.dashboard.session import compute, scale_fits
+from personfit.dashboard.session import compute, need_survey, scale_fits
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
 from personfit.review.decisions import BLANK, KEEP, REMOVE
@@ -18,6 +19,17 @@ from personfit.wording import counted, probability
 
 BADGES = {"typical": "green", "undecided": "gray", "aberrant": "orange", "not assessed": "gray"}
 SCROLL = 'setTimeout(() => document.querySelector(".st-key-card").scrollIntoView({block: "center"}), 150)'
+BY_SCALE = {
+    "posterior": "probability",
+    "theta": "trait",
+    "lz": "lz",
+    "lz_star": "lz*",
+    "log_lr": "log ratio",
+    "log_lr_cutoff": "cut-off",
+    "flip_min": "changes, at least",
+    "flip_max": "changes, at most",
+    "nearest": "changes to match",
+}
 DONE = {KEEP: "kept", REMOVE: "removed", BLANK: "scales blanked"}
 
 
@@ -68,7 +80,7 @@ def person_card(
                 "Answers": _answers,
                 "Evidence": _evidence,
                 "Answer by answer": _trace,
-                "Paper's model": _by_scale,
+                "Scale by scale": _by_scale,
                 "Response curve": _curve,
             }
             views[widgets.view("card", views)](workspace, person)
@@ -79,25 +91,38 @@ def decide(
     workspace: Workspace, outcome: Outcome, rows: Sequence[int], then: Callable[[], None] = lambda: None
 ) -> None:
     """The keys name the respondents, so a click can never land on somebody who has since taken their place."""
-    key = f"{hash(tuple(rows))}-{len(outcome.log.entries)}"
-    who = "" if len(rows) == 1 else f" {len(rows):,}"
+    data, key = need_survey(workspace)[0], f"{hash(tuple(rows))}-{len(outcome.log.entries)}"
+    who, earlier = ("", outcome.log.by_row.get(rows[0])) if len(rows) == 1 else (f" {len(rows):,}", None)
+    note = data.notes.get(tuple(rows), earlier.note if earlier else "")
+
+    def keep_note() -> None:
+        data.notes[tuple(rows)] = st.session_state[f"note-{key}"]
 
     def act(action: str) -> None:
-        assert workspace.data
-        scales, note = st.session_state.get(f"scales-{key}", ()), st.session_state.get(f"note-{key}", "")
-        workspace.keep(workspace.data.log.decide(outcome.result, outcome.zone, rows, action, scales, note))
+        scales, typed = st.session_state.get(f"scales-{key}", ()), data.notes.pop(tuple(rows), note)
+        workspace.keep(data.log.decide(outcome.result, outcome.zone, rows, action, scales, typed))
+        name = name_of(workspace, outcome, rows[0]) if len(rows) == 1 else f"{len(rows):,} respondents"
+        st.toast(md(f"{name}: {DONE[action]}."), duration="short")
         then()
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Note", key=f"note-{key}", placeholder="A note for the log", label_visibility="collapsed")
-        st.button(f"Keep{who}", key=f"keep-{key}", on_click=act, args=(KEEP,), icon=":material/check:")
-        st.button(f"Remove{who}", key=f"remove-{key}", on_click=act, args=(REMOVE,), icon=":material/close:")
-        with st.popover("Blank scales"):
+        st.text_input(
+            "Note",
+            "" if workspace.presenting else note,
+            key=f"note-{key}",
+            placeholder="A note, logged with your decision",
+            label_visibility="collapsed",
+            on_change=keep_note,
+        )
+        # A key press decides on one person, never on a whole selection.
+        keep, remove = ("K", "X") if len(rows) == 1 else (None, None)
+        st.button(f"Keep{who}", key=f"keep-{key}", on_click=act, args=(KEEP,), shortcut=keep)
+        st.button(f"Remove{who}", key=f"remove-{key}", on_click=act, args=(REMOVE,), shortcut=remove)
+        with st.popover("Blank scales", key=f"blanking-{key}"):
             names = list(outcome.result.survey.scales)
             scales = st.pills("Scales to blank", names, selection_mode="multi", format_func=md, key=f"scales-{key}")
-            st.button(
-                f"Keep{who}, with these blank", key=f"blank-{key}", on_click=act, args=(BLANK,), disabled=not scales
-            )
+            label = f"Keep{who}, with these blank"
+            st.button(label, key=f"blank-{key}", on_click=act, args=(BLANK,), disabled=not scales)
 
 
 def _answers(workspace: Workspace, person: Person) -> None:
@@ -137,36 +162,23 @@ def _trace(workspace: Workspace, person: Person) -> None:
     bounds = WaldBounds()
     widgets.chart(persons.trace(person.trace, bounds), "Evidence after each answer")
     st.caption(
-        f"A live survey could stop at the first bound crossed: Wald's, for {bounds.false_alarms:.0%} "
-        f"false alarms and {bounds.misses:.0%} misses."
+        "The line climbs with each answer that looks careless. A live survey could stop at the first bound crossed, "
+        f"with {bounds.false_alarms:.0%} false alarms and {bounds.misses:.0%} misses. The verdict weighs all the "
+        "answers, and how rare carelessness is, so it can differ."
     )
 
 
 def _by_scale(workspace: Workspace, person: Person) -> None:
     fits, row = scale_fits(workspace), person.row
-    columns = {
-        "posterior": "posterior",
-        "theta": "trait",
-        "lz": "lz",
-        "lz_star": "lz*",
-        "log_lr": "log LR",
-        "log_lr_cutoff": "its cut-off",
-    }
     tables = compute(workspace, "Scoring each scale", lambda: {name: fit.persons for name, fit in fits.items()})
-    distances = {
-        "flip_min": "changes to flip: at least",
-        "flip_max": "at most",
-        "nearest": "to the nearest of the other class",
-    }
-    rows = {name: {**tables[name].loc[row, list(columns)], **fits[name].robustness([row]).iloc[0]} for name in fits}
-    widgets.table(
-        pd.DataFrame.from_dict(rows, "index").rename(columns=columns | distances).rename_axis("scale"),
-        "The paper's model for each scale",
-        ["posterior"],
-        1,
-    )
+    own = pd.DataFrame({name: {**tables[name].loc[row], **fit.robustness([row]).iloc[0]} for name, fit in fits.items()})
+    table = own.T[list(BY_SCALE)].astype(float).rename(columns=BY_SCALE).rename_axis("scale")
+    counts = dict.fromkeys(table.columns[-3:], "Int64")
+    widgets.table(table.replace(np.inf, np.nan).astype(counts), "The paper's model for each scale", ["probability"], 1)
     st.caption(
-        "The probability of random answering on each scale alone, and how many answers would have to change to turn it."
+        "The paper's model on each scale alone. A fit (lz, lz\\*) below −1.6 is poor, and so is a likelihood ratio "
+        "above its cut-off. *Changes* are the answers that would have to differ to turn the probability past one "
+        "half, or to match somebody on the other side."
     )
 
 
@@ -174,12 +186,7 @@ def _curve(workspace: Workspace, person: Person) -> None:
     names = list(person.result.survey.scales)
     name = st.selectbox("Scale of the curve", names, width=320) if len(names) > 1 else names[0]
     analysis = person.result.reliability(name)
-    own = compute(workspace, "Fitting the Rasch model", lambda: analysis.persons, name).iloc[person.row]
+    compute(workspace, "Fitting the Rasch model", lambda: analysis.persons, name)
     if analysis.scale.answered[person.row]:
         widgets.chart(indices.response_curve(analysis, person.row, 260), "This person's response curve")
-    named = (
-        f"The residuals suggest {own['syndrome']}."
-        if own["syndrome"]
-        else "The residuals show no sleeping, fumbling, guessing or plodding."
-    )
-    st.caption(named + (f" Some measures are blank: {own['blank_reason']}." if own["blank_reason"] else ""))
+    st.caption(f"An attentive person's curve falls from left to right. {analysis.describe(person.row)}")

@@ -29,19 +29,27 @@ from personfit.wording import probability
 FREE = "Free experiment"
 SHARED: dict[str, Any] = {"bind": "query-params"}
 # A slider's lowest value, highest value and step, or a list to choose from.
-CONTROLS: dict[str, tuple[str, Any]] = {
-    "prevalence": ("Prevalence", (0.0, 0.5, 0.05)),
-    "loading": ("Loading", (0.3, 0.9, 0.05)),
-    "shape": ("Threshold shape", list(SHAPES)),
-    "kind": ("Careless answering", list(KINDS)),
-    "items": ("Items", (4, 40, 1)),
-    "reverse": ("Reversed items", (0, 10, 1)),
-    "categories": ("Categories", (2, 7, 1)),
-    "style_sd": ("Response style", (0.0, 0.6, 0.1)),
-    "scales": ("Scales", (1, 5, 1)),
-    "difficulty_sd": ("Spread of item difficulty", (0.0, 1.0, 0.1)),
-    "n": ("Respondents", [100, 350, 1000, 4000, 10000]),
-    "model": ("Model", list(MODELS)),
+CONTROLS: dict[str, tuple[str, Any, str | None]] = {
+    "prevalence": ("Prevalence", (0.0, 0.5, 0.05), "The share who answer carelessly."),
+    "loading": ("Loading", (0.3, 0.9, 0.05), "How strongly each item correlates with the trait."),
+    "shape": (
+        "Threshold shape",
+        list(SHAPES),
+        "How honest answers spread: evenly, around the middle (modal), or to a side.",
+    ),
+    "kind": ("Careless answering", list(KINDS), None),
+    "items": ("Items", (4, 40, 1), None),
+    "reverse": ("Reversed items", (0, 10, 1), "Items worded the other way round; half of them at most."),
+    "categories": ("Categories", (2, 7, 1), "The answers to choose from."),
+    "style_sd": (
+        "Response style",
+        (0.0, 0.6, 0.1),
+        "How much honest people differ in their liking of the end answers.",
+    ),
+    "scales": ("Scales", (1, 5, 1), None),
+    "difficulty_sd": ("Spread of item difficulty", (0.0, 1.0, 0.1), "How much the items' mean answers differ."),
+    "n": ("Respondents", [100, 350, 1000, 4000, 10000], None),
+    "model": ("Model", list(MODELS), None),
 }
 
 
@@ -50,7 +58,7 @@ def pick_lesson() -> str:
         if lesson := LESSONS.get(st.session_state["lesson"]):
             st.session_state.update(
                 {f"lab_{name}": value for name, value in asdict(lesson.setting).items()}
-                | {"lab_view": lesson.view, "lab_zone": DEFAULT_ZONE}
+                | {"lab_view": lesson.view, "lab_zone": DEFAULT_ZONE, "reveal": False}
             )
 
     return st.selectbox("Lesson", [FREE, *LESSONS], key="lesson", on_change=preset, **SHARED)
@@ -60,7 +68,8 @@ def sliders(lesson: Lesson | None) -> Setting:
     default, chosen = Setting(), dict[str, Any]()
     with st.container(gap="xsmall"):
         for name in sorted(CONTROLS, key=lambda name: not lesson or name != lesson.control):
-            (label, choices), shared = CONTROLS[name], {"key": f"lab_{name}", **SHARED}
+            label, choices, hint = CONTROLS[name]
+            shared = {"key": f"lab_{name}", "help": hint, **SHARED}
             if isinstance(choices, list):
                 is_fixed = lesson is not None and name == "model"
                 chosen[name] = st.selectbox(
@@ -171,8 +180,8 @@ def _answer_yourself(workspace: Workspace, experiment: Experiment, revealed: boo
     gauge.metric("Probability of random answering", probability(chance))
     gauge.progress(chance)
     gauge.caption(
-        f"1 is 'disagree' and {own.setting.categories} is 'agree'. It starts at the "
-        "prevalence. Answer honestly, then at random."
+        f"1 is 'disagree' and {own.setting.categories} is 'agree'. It starts at the share of random "
+        "responders that these items were calibrated on, a tenth at least. Answer honestly, then at random."
     )
 
 

@@ -64,7 +64,8 @@ def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         lapsed.set_axis(lapsed.index + 1).rename_axis("row"), "Respondents who lapsed", ["probability"], height=220
     )
     st.caption(
-        "A late scale that the model fits badly looks the same as fatigue. To act on a lapse, "
+        "A lapse needs ten items to show, so the chart stops before the last ones. A late scale that the model "
+        "fits badly looks the same as fatigue. To act on a lapse, "
         "blank the later scales on the person's card."
     )
 

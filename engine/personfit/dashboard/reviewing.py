@@ -84,8 +84,8 @@ def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         data.queued = int(rows[to % len(rows)])
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Previous", on_click=go, args=(place - 1,), icon=":material/arrow_back:")
-        st.button("Next", on_click=go, args=(place + 1,), icon=":material/arrow_forward:")
+        st.button("Previous", on_click=go, args=(place - 1,), icon=":material/arrow_back:", shortcut="P")
+        st.button("Next", on_click=go, args=(place + 1,), icon=":material/arrow_forward:", shortcut="N")
         st.markdown(
             f"{place + 1:,} of {len(rows):,}, the undecided first · {is_open.sum():,} without a "
             f"decision · {outcome.removed.sum():,} to be removed"
@@ -101,7 +101,7 @@ def log(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         widgets.table(
             table.drop(columns=["id", "note"] if workspace.presenting else []),
             "The decision log",
-            ["posterior then"],
+            ["probability then"],
             hide_index=True,
         )
         widgets.download("Log as CSV", outcome.log.table, "decisions.csv")
@@ -114,4 +114,4 @@ def undo_button(workspace: Workspace, data: Data, outcome: Outcome) -> None:
 
     for last in outcome.log.standing[-1:]:
         hint = f"Takes back '{last.action}' for {counted(len(last.rows), 'respondent')}."
-        st.button("Undo", help=hint, icon=":material/undo:", on_click=undo, args=(last,))
+        st.button("Undo", help=hint, icon=":material/undo:", on_click=undo, args=(last,), shortcut="U")

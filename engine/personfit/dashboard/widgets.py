@@ -8,17 +8,29 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
+from personfit.analysis.screen import MODEL_NAMES
 from personfit.charts.theme import PLOTLY_CONFIG, data_of
 from personfit.dashboard.text import md
 from personfit.errors import InputError
 from personfit.review.exports import Sheet, to_csv
 
 T = TypeVar("T")
+MOST_UNSCROLLED = 25  # rows of a table
+_PAPER = (
+    "Braeken and van Laar (2025) fit one scale at a time. The GRM (graded response model) takes everybody as "
+    "attentive; their mixture adds people who answer at random."
+)
+ABOUT_MODELS = {
+    "paper's model": _PAPER,
+    MODEL_NAMES["paper"]: _PAPER,
+    MODEL_NAMES["survey"]: "personfit's own model, which judges each person on all scales together.",
+}
 
 
 def finding(sentence: str, model: str = "") -> None:
     """The sentence that a page opens with, and the model that it comes from."""
-    st.markdown(f"**{md(sentence)}**" + (f" &nbsp; :blue-badge[{md(model)}]" if model else ""))
+    badge = f" &nbsp; :blue-badge[{md(model)}]" if model else ""
+    st.markdown(f"**{md(sentence)}**" + badge, help=ABOUT_MODELS.get(model))
 
 
 def method(text: str) -> None:
@@ -91,6 +103,7 @@ def table(frame: pd.DataFrame, name: str, percents: Sequence[str] = (), decimals
     )
     config = {str(column): st.column_config.NumberColumn(format=own) for column, own in formats.items()}
     shown = frame.assign(**{column: 100 * frame[column] for column in percents})
+    more.setdefault("height", "content" if len(frame) <= MOST_UNSCROLLED else "auto")
     return st.dataframe(shown, column_config=config, alt=name, placeholder="–", **more)
 
 

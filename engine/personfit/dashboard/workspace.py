@@ -3,8 +3,8 @@
 import secrets
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 from personfit.analysis.calibration import Calibration, survey_for
 from personfit.analysis.screen import Screening
@@ -15,7 +15,9 @@ from personfit.errors import InputError
 from personfit.review.decisions import Log
 from personfit.review.journal import Journal, KeptReview
 from personfit.review.project import SUFFIX, Choices, open_project
+from personfit.survey.editing import with_scale
 from personfit.survey.files.formats import load_table
+from personfit.survey.proposals.propose import reversed_items
 from personfit.survey.proposals.questions import Question
 from personfit.survey.reader import Reading, interpret
 from personfit.survey.settings import ScaleSettings, Settings
@@ -46,6 +48,7 @@ class Data:
     review: str = field(default_factory=secrets.token_hex)
     offers: list[KeptReview] = field(default_factory=list)
     journal_problem: str = ""
+    notes: dict[tuple[int, ...], str] = field(default_factory=dict)  # typed for these rows, awaiting a decision
     person: int | None = None  # the row whose card is open
     queued: int | None = None  # the row that the review queue stands at
 
@@ -126,6 +129,29 @@ class Workspace:
             self.read_as(data.settings.laid_out_as(layout))
         except InputError:
             self.open(data.content, data.table.name, layout)
+
+    def save_scale(self, name: str, scale: ScaleSettings, replacing: str | None) -> list[str]:
+        """A new scale's reversed items are proposed. Returns the scales that lost too many items to it."""
+        data = self.data
+        assert data
+        before = data.settings.scales
+        self.read_as(with_scale(data.settings, name, scale, replacing))
+        if replacing is None and data.survey and not scale.key:
+            keyed = replace(data.settings.scales[name], reverse=reversed_items(data.survey.scales[name]))
+            self.read_as(with_scale(data.settings, name, keyed, name))
+        gone = {
+            other for other, own in data.known_scales.items() if other == replacing or set(own.items) & {*scale.items}
+        }
+        data.known_scales = {other: own for other, own in data.known_scales.items() if other not in gone - {name}}
+        data.questions = {text: own for text, own in data.questions.items() if own[0].scale != (replacing or name)}
+        return [other for other in before if other != replacing and other not in data.settings.scales]
+
+    def set_roles(self, changes: dict[str, Any]) -> None:
+        """Choosing a column by hand settles the question about it."""
+        data = self.data
+        assert data
+        self.read_as(replace(data.settings, **changes))
+        data.questions = {text: own for text, own in data.questions.items() if not own[0].keys & changes.keys()}
 
     def answer(self, question: Question, choice: int) -> None:
         assert self.data

@@ -24,6 +24,7 @@ def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any
 
 def model_controls(workspace: Workspace, survey: Survey) -> None:
     choices = workspace.choices
+    st.caption("Verdicts and exports from", width="content")
     st.segmented_control(
         "Verdicts from",
         list(MODELS),

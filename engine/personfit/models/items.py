@@ -65,7 +65,7 @@ class Items:
         return (probabilities * self.trait_scores(below) ** 2).sum(axis=1)
 
 
-def slope_of_loading(loading: Floats) -> Floats:
+def slope_of_loading(loading: Floats | float) -> Floats:
     return loading * np.sqrt(LOGISTIC_VARIANCE / (1 - loading**2))
 
 

@@ -11,7 +11,13 @@ from personfit.persons.model_indices import ratio
 D = 1.702  # brings the logistic close to the normal ogive
 MISFIT = 2.0
 FAR = 1.0  # logits between a person and an item that make it easy or hard for them
-SYNDROMES = ("", "sleeping or fumbling", "guessing", "fumbling and guessing", "plodding")
+SYNDROMES = {
+    "": "The misses and passes fall about where they should.",
+    "sleeping or fumbling": "Easy items are missed, which Bell calls sleeping or fumbling.",
+    "guessing": "Hard items are passed, which suggests guessing.",
+    "fumbling and guessing": "Easy items are missed and hard ones passed, which suggests fumbling and guessing.",
+    "plodding": "The answers are more regular than chance allows, which Bell calls plodding.",
+}
 
 
 def isotonic_curves(codes: Codes, difficulty: Floats) -> Floats:
@@ -93,7 +99,7 @@ def syndromes(codes: Codes, ability: Floats, difficulty: Floats, fit: Floats, in
         (squares * (gap < -FAR) * (codes == 1)).sum(axis=1),
     )
     named = (slips > luck / 2) + 2 * (luck > slips / 2)
-    return np.select([fit > MISFIT, np.fmin(fit, infit_t) < -MISFIT], [named, SYNDROMES.index("plodding")], 0)
+    return np.select([fit > MISFIT, np.fmin(fit, infit_t) < -MISFIT], [named, list(SYNDROMES).index("plodding")], 0)
 
 
 def item_steps(codes: Codes, n_categories: Ints) -> Codes:

@@ -5,7 +5,7 @@ import numpy as np
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.models.parameters import Parameters
 
-CLEAR_LOADING = 0.25
+CLEAR_LOADING = 0.35
 CLEAR_GENERAL_LOADING = 0.5
 FEWEST_IN_GROUP = 10
 VARIED = 0.6  # of the typical person's spread: anyone flatter cannot carry an item profile
@@ -20,9 +20,8 @@ def sees_both_directions(fitted: Parameters, item_slices: list[slice], codes: Co
     loadings, answered = fitted.items.loadings, codes != MISSING
 
     def opposed(pull: Floats, items: slice) -> Bools:
-        return answered[:, items][:, pull > CLEAR_LOADING].any(axis=1) & answered[:, items][
-            :, pull < -CLEAR_LOADING
-        ].any(axis=1)
+        one, other = (answered[:, items][:, side * pull > CLEAR_LOADING].any(axis=1) for side in (1, -1))
+        return one & other
 
     found = [opposed(loadings[items], items) for items in item_slices]
     if fitted.loadings is not None:

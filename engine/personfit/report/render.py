@@ -45,7 +45,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         findings=[
             findings.prevalence_sentence(result),
             impact.headline(),
-            fairness.headline(fairness.uneven(impact, groups)),
+            fairness.headline(fairness.uneven(impact, groups), bool(groups)),
             *findings.error_sentences(outcome),
         ],
         caution=CAUTION,
@@ -58,6 +58,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         if by_group is None
         else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
         attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.settled_log_odds),
+        turned=impact.turned_sentence(),
         shifts=impact_charts.shifts(impact.scales),
         results=impact.scales.set_index("scale"),
         correlations=_correlation_changes(impact),

@@ -73,7 +73,10 @@ class Log:
     def standing(self) -> list[Entry]:
         acts: list[Entry] = []
         for entry in self.entries:
-            acts = acts[:-1] if entry.action == UNDO else [*acts, entry]
+            if entry.action == UNDO:
+                del acts[-1:]
+            else:
+                acts.append(entry)
         return acts
 
     @cached_property
@@ -103,14 +106,16 @@ class Log:
 
     def table(self) -> pd.DataFrame:
         """A row for each respondent in each act."""
-        rows = [
-            (entry.time, row + 1, person, entry.action, ", ".join(entry.scales), entry.note, verdict, posterior)
-            for entry in self.entries
-            for row, person, verdict, posterior in zip(entry.rows, entry.ids, entry.verdicts, entry.posteriors)
-        ]
-        return pd.DataFrame(
-            rows, columns=["time", "row", "id", "decision", "scales", "note", "verdict then", "posterior then"]
-        )
+        standing, rows = set(map(id, self.standing)), []
+        for entry in self.entries:
+            time = datetime.fromisoformat(entry.time).strftime("%Y-%m-%d %H:%M:%S UTC")
+            action = entry.action if id(entry) in standing or entry.action == UNDO else f"{entry.action} (undone)"
+            rows += [
+                (time, row + 1, person, action, ", ".join(entry.scales), entry.note, verdict, posterior)
+                for row, person, verdict, posterior in zip(entry.rows, entry.ids, entry.verdicts, entry.posteriors)
+            ]
+        columns = ["time", "row", "id", "decision", "scales", "note", "verdict then", "probability then"]
+        return pd.DataFrame(rows, columns=columns)
 
 
 def log_from(stored: list[dict], n_rows: int) -> Log:
@@ -120,7 +125,7 @@ def log_from(stored: list[dict], n_rows: int) -> Log:
         posteriors = tuple(None if p is None else float(p) for p in own["posteriors"])
         ids, verdicts, scales, items = (tuple(map(str, own[key])) for key in ("ids", "verdicts", "scales", "items"))
         entry = Entry(
-            str(own["time"]),
+            datetime.fromisoformat(own["time"]).isoformat(),
             own["action"],
             tuple(map(int, own["rows"])),
             ids,

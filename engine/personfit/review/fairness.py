@@ -8,6 +8,7 @@ import pandas as pd
 from personfit.arrays import Bools, Ints
 from personfit.persons.model_indices import ratio
 from personfit.review.impact import Impact
+from personfit.survey.proposals.names import is_paradata
 from personfit.survey.survey import Survey, group_labels
 from personfit.wording import percent
 
@@ -21,8 +22,10 @@ def grouping_columns(survey: Survey) -> list[str]:
     others = {*survey.items, *survey.settings.times, *survey.settings.checks, survey.settings.id}
     names = [
         name
-        for name, c in survey.table.columns.items()
-        if name not in others and 2 <= len(c.cells) <= min(MOST_GROUPS, len(survey) / 5)
+        for name, column in survey.table.columns.items()
+        if name not in others
+        and 2 <= len(column.cells) <= min(MOST_GROUPS, len(survey) / 5)
+        and not is_paradata(column)
     ]
     return sorted(names, key=lambda name: name != survey.settings.group)
 
@@ -59,25 +62,33 @@ def by_level(impact: Impact, scale: str) -> pd.DataFrame:
     """In five equal parts of the score's range, so that a thin tail stays visible."""
     scores = impact.scores[scale].to_numpy()
     known = impact.outcome.result.assessed & np.isfinite(scores)
-    levels = np.searchsorted(np.histogram_bin_edges(scores[known], len(LEVELS))[1:-1], scores[known])
-    return rates(levels, LEVELS, impact.outcome.removed[known])
+    edges = np.histogram_bin_edges(scores[known], len(LEVELS))
+    table = rates(np.searchsorted(edges[1:-1], scores[known]), LEVELS, impact.outcome.removed[known])
+    spans = {level: f"{low:.1f} to {high:.1f}" for level, low, high in zip(LEVELS, edges, edges[1:])}
+    table.insert(1, "scores", table["level"].map(spans))
+    return table
 
 
 def uneven(impact: Impact, columns: list[str], scales: bool = True) -> pd.DataFrame:
-    """The groups and the ends of scales that are removed clearly out of proportion, the clearest first."""
+    """The groups and the sides of scales that are removed clearly out of proportion, the clearest first."""
     parts = [by_group(impact, name).assign(by="column", name=name) for name in columns]
     parts += [by_level(impact, name).assign(by="score on", name=name) for name in (impact.scores if scales else ())]
     table = pd.concat(parts, ignore_index=True).assign(excess=lambda t: t["low"] - t["others"])
     clear = (
         (table["n"] >= FEWEST_TO_NAME) & (table["excess"] > table["others"]) & (table["rate"] > table["others"] + 0.05)
     )
-    clear &= (table["by"] == "column") | table["level"].isin([LEVELS[0], LEVELS[-1]])
-    return table[clear].sort_values("excess", ascending=False)[["by", "name", "level", "n", "rate", "others"]]
+    clear &= (table["by"] == "column") | (table["level"] != "middle")
+    shown = ["by", "name", "level", "scores", "removed", "n", "rate", "others"]
+    return table[clear].sort_values("excess", ascending=False).reindex(columns=shown)
 
 
-def headline(standing_out: pd.DataFrame) -> str:
+def headline(standing_out: pd.DataFrame, has_groups: bool = True) -> str:
     if standing_out.empty:
-        return "No group stands out as bearing the removals."
-    by, name, level, _, rate, others = standing_out.iloc[0]
-    who = f"those whose '{name}' is '{level}'" if by == "column" else f"those with the {level} scores on '{name}'"
-    return f"Removals fall unevenly: {percent(rate)} of {who} are removed, against {percent(others)} of the rest."
+        unnamed = "" if has_groups else " No group column is named, so no groups were compared."
+        return f"No {'group or ' * has_groups}level of a score stands out as bearing the removals.{unnamed}"
+    by, name, level, scores, removed, n, rate, others = standing_out.iloc[0]
+    who = f"whose '{name}' is '{level}'" if by == "column" else f"who score {scores} on '{name}'"
+    return (
+        f"Removals fall unevenly: {removed:,} of the {n:,} {who} are removed ({percent(rate)}), against "
+        f"{percent(others)} of the rest."
+    )

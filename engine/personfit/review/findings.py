@@ -11,7 +11,7 @@ from personfit.analysis.survey_model import Judgement
 from personfit.analysis.verdicts import expected_errors
 from personfit.review.outcome import Outcome
 from personfit.survey.survey import Survey
-from personfit.wording import counted, percent
+from personfit.wording import counted, p_value, percent
 
 WORTH_A_MENTION = 0.005
 WHY_PREVALENCES_DIFFER = (
@@ -51,6 +51,12 @@ def scale_sentence(fit: ScaleFit) -> str:
     )
 
 
+def ratio_sentence(fit: ScaleFit) -> str:
+    (statistic, p), effect = fit.ratio_test, fit.mixture.design_effect
+    scaled = "" if effect == 1 else f", or {statistic:,.1f} after allowing for weights and clusters"
+    return f"Test of no random responders: likelihood ratio {statistic * effect:,.1f}{scaled}; {p_value(p)}."
+
+
 def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
     hits = rates["hit_rate"]
     if not judged.sees_both_directions.any() or hits["straight line"] < 0.5:
@@ -59,7 +65,7 @@ def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
             f"{percent(hits['random'])} of random responders."
         )
     return (
-        f"These items should catch at least {percent(hits.min())} of every pattern, and wrongly flag "
+        f"These items should catch {percent(hits.min())} of the hardest pattern, {hits.idxmin()}, and wrongly flag "
         f"{percent(rates['false_alarms'].sum(), 1)} of attentive people."
     )
 
@@ -67,14 +73,11 @@ def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
 def headline(outcome: Outcome) -> str:
     counts, assessed = outcome.counts, int(outcome.result.assessed.sum())
     share = f" ({percent(counts['aberrant'] / assessed, 1)})" if assessed else ""
-    more = f", and {counts['undecided']:,} more {'is' if counts['undecided'] == 1 else 'are'} undecided" * bool(
-        counts["undecided"]
-    )
-    found = (
-        f"{counts['aberrant']:,} of {counted(assessed, 'respondent')}{share} "
-        f"answered in a way that looks careless{more}."
-    )
-    return " ".join(filter(None, [found, outcome.result.doubt]))
+    found = f"{counts['aberrant']:,} of {counted(assessed, 'respondent')}{share} answered in a way that looks careless"
+    if undecided := counts["undecided"]:
+        found += f", and {undecided:,} more {'is' if undecided == 1 else 'are'} undecided"
+    held_back = [f"For {n:,} the probability is high, but {reason}." for reason, n in outcome.held_back.items()]
+    return " ".join(filter(None, [f"{found}.", *held_back, outcome.result.doubt]))
 
 
 def prevalence_sentence(result: Screening) -> str:
@@ -115,12 +118,9 @@ def error_sentences(outcome: Outcome) -> tuple[str, str]:
     wrong, missed = expected_errors(outcome.result.log_odds, outcome.verdicts)
     wrong_share, missed_share = measured_errors(outcome.result.model, outcome.zone)
     return (
-        (
-            f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and "
-            f"{counted(round(missed), 'careless respondent')} among the typical."
-        ),
-        f"Real errors are higher. On {measured()['surveys']} surveys with known but imperfect "
-        f"labels, {percent(wrong_share)} of those flagged "
-        f"at these cut-offs were labelled attentive, and {percent(missed_share)} of "
-        "those passed were labelled careless.",
+        f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and "
+        f"{counted(round(missed), 'careless respondent')} among the typical.",
+        f"Real errors are higher. In {measured()['surveys']} surveys where {percent(measured()['careless'])} were "
+        f"labelled careless, {percent(wrong_share)} of those flagged at these cut-offs were labelled attentive, and "
+        f"{percent(missed_share)} of those passed careless.",
     )

@@ -10,6 +10,7 @@ from scipy.special import expit
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
 from personfit.arrays import MISSING, Floats, turned
+from personfit.errors import listed
 from personfit.persons.model_free import row_means
 from personfit.review.outcome import Outcome
 from personfit.survey.structure import covariances
@@ -145,6 +146,11 @@ class Impact:
             f"Removal moves the {comparison.name} from {before:.2f} to {after:.2f}: a {size_in_words(change)} "
             f"change of {change:.2f}{' SD' if is_mean else ''}."
         )
+
+    def turned_sentence(self) -> str:
+        result = self.outcome.result
+        turned = np.array(result.survey.items)[result.keys]
+        return f"The scores turn {listed(turned, 30)} round." if len(turned) else "The scores turn no item round."
 
     def headline(self) -> str:
         shifts = self.scales[self.scales["treatment"] == REMOVED].set_index("scale")["shift"].abs().dropna()

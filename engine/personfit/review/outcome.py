@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import ABERRANT, UNDECIDED, VERDICTS, GrayZone
@@ -47,6 +48,12 @@ class Outcome:
             "Of these, with scales blanked": sum(entry.action == BLANK for entry in self.log.by_row.values()),
         }
         return pd.Series(steps, name="respondents", dtype=int)
+
+    @cached_property
+    def held_back(self) -> pd.Series:
+        """How many are above the gray zone and still undecided, for each reason."""
+        rows = np.flatnonzero((self.verdicts == UNDECIDED) & (self.result.log_odds > logit(self.zone.high)))
+        return self.result.verdict_table(self.zone, rows)["reason"].value_counts()
 
     def patterns(self) -> pd.DataFrame:
         flagged = self.result.verdict_table(self.zone, np.flatnonzero(np.isin(self.verdicts, [UNDECIDED, ABERRANT])))

@@ -3,10 +3,7 @@
 from collections.abc import Iterator
 from importlib.metadata import version
 
-import numpy as np
-
 from personfit.analysis.screen import Screening
-from personfit.analysis.verdicts import UNDECIDED
 from personfit.review.findings import paper_sentence, prevalence_sentence
 from personfit.review.outcome import Outcome
 from personfit.wording import counted
@@ -56,26 +53,23 @@ def _models(result: Screening) -> Iterator[str]:
 
 def _verdicts(outcome: Outcome) -> Iterator[str]:
     zone, counts = outcome.zone, outcome.counts
-    reasons = outcome.result.verdict_table(zone, np.flatnonzero(outcome.verdicts == UNDECIDED))["reason"]
-    held_back = reasons[reasons != ""].value_counts()
-    in_zone = counts["undecided"] - held_back.sum()
+    in_zone = counts["undecided"] - outcome.held_back.sum()
     yield (
         f"We classed {counted(counts['aberrant'], 'respondent')} with a posterior probability above {zone.high:g} as "
         f"aberrant{f', and {in_zone:,} between {zone.low:g} and {zone.high:g} as undecided' if in_zone else ''}."
     )
-    for reason, count in held_back.items():
+    for reason, count in outcome.held_back.items():
         yield f"We left {count:,} more above {zone.high:g} undecided, because {reason}."
 
 
 def _exclusions(outcome: Outcome) -> Iterator[str]:
     flow = outcome.flow()
     if outcome.log.by_row:
-        yield (
-            f"On review, {flow['Of these, kept on review']:,} of the aberrant were kept and "
-            f"{-flow['Others removed on review']:,} others were removed; "
-            f"{flow['Of these, with scales blanked']:,} of those kept had some scales blanked."
-        )
-    yield f"In all, {int(outcome.removed.sum()):,} were removed, leaving {flow['Rows in the cleaned data']:,} rows."
+        kept, removed = flow["Of these, kept on review"], -flow["Others removed on review"]
+        yield f"On review, we kept {kept:,} of the aberrant and removed {counted(removed, 'other respondent')}."
+    if blanked := flow["Of these, with scales blanked"]:
+        yield f"For {counted(blanked, 'respondent')} we set the answers to some scales to missing."
+    yield f"In all we removed {int(outcome.removed.sum()):,}, leaving {flow['Rows in the cleaned data']:,} rows."
     if unassessed := flow["Of these, not assessed"]:
         yield (
             f"Of these, {unassessed:,} were not assessed, having too few answers or being marked as previews, spam "

@@ -160,7 +160,7 @@ class Experiment:
     def sentence(self, revealed: bool) -> str:
         flagged = percent(float(np.mean(self.result.log_odds > 0)), 1)
         truth = f", and {percent(self.careless.mean(), 1)} truly are careless" if revealed else ""
-        return f"The model flags {flagged}{truth}."
+        return f"The model puts {flagged} above a probability of one half{truth}."
 
     def csv(self) -> bytes:
         return self.simulated.table.assign(careless=self.careless.astype(int)).to_csv(index=False).encode()

@@ -64,6 +64,11 @@ def load_table(content: bytes, name: str, settings: Settings) -> Table:
 def _reader(content: bytes, name: str) -> Callable[[bytes, str, Settings], Table]:
     signed = next((reader for starts, reader in BY_SIGNATURE.items() if content.startswith(starts)), None)
     reader = signed or BY_EXTENSION.get(Path(name).suffix.lower())
+    if Path(name).suffix.lower() == ".toml" or b'"personfit calibration"' in content[:60]:
+        raise InputError(
+            f"'{name}' holds settings or a calibration, not answers. Open the data file first, then load this one "
+            "under Settings; on the command line, pass it with --settings or --calibration."
+        )
     if reader is None and content.startswith(OTHER_KINDS):
         raise InputError(
             f"'{name}' is not a table of answers. Use one of these kinds of file: {', '.join(EXTENSIONS)}."

@@ -21,6 +21,11 @@ class Question:
     scale: str | None = None
     blocking: bool = False  # too likely an error in the file to go on without a person's answer
 
+    @property
+    def keys(self) -> set[str]:
+        """The settings that an answer changes."""
+        return set(self.options[0].changes)
+
     def answered(self, settings: Settings, choice: int) -> Settings:
         changes = self.options[choice].changes
         if self.scale is None:
