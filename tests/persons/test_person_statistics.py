@@ -117,7 +117,7 @@ def test_syndromes_are_named_by_where_the_residuals_fall():
     codes[0, :4], codes[1, -4:] = 0, 1
     fit = response_curves.rasch_fit(codes, np.zeros(3), difficulty)
     named = response_curves.syndromes(codes, np.zeros(3), difficulty, fit["rasch_fit"], fit["infit_t"])
-    assert [response_curves.list(SYNDROMES)[at] for at in named] == ["sleeping or fumbling", "guessing", "plodding"]
+    assert [list(response_curves.SYNDROMES)[at] for at in named] == ["sleeping or fumbling", "guessing", "plodding"]
 
 
 def test_the_isotonic_curve_pools_what_is_out_of_order():
