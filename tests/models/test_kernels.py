@@ -115,3 +115,19 @@ def test_the_optimiser_finds_the_top_of_a_curved_valley():
     optimum = maximise(rosenbrock, np.array([-1.2, 1.0]), 1e-14)
     assert optimum.converged
     assert_allclose(optimum.point, 1, atol=1e-4)
+
+
+def test_a_climb_stops_early_only_on_the_known_optimums_own_hill():
+    visited = []
+
+    def two_hills(point):
+        visited.append(point)
+        bumps = np.array([1.0, 1.5]) * np.exp(-((point - [0, 3]) ** 2) / 0.5)
+        slope = bumps @ (-4 * (point - [0, 3])) / bumps.sum()
+        return Evaluation(np.log(bumps.sum()), np.array([slope]), lambda vector: vector / 10)
+
+    lower = maximise(two_hills, np.array([0.5]), 1e-12)
+    visited.clear()
+    assert maximise(two_hills, np.array([-0.3]), 1e-12, lower) is lower
+    assert len(visited) == 1
+    assert maximise(two_hills, np.array([2.2]), 1e-12, lower).point == pytest.approx(3, abs=1e-4)

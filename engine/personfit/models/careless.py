@@ -7,13 +7,13 @@ as people do between grids, and as answers appear when a file has flipped some s
 """
 
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import product
 
 import numpy as np
 from scipy.special import gammaln
 
-from personfit.arrays import MISSING, Codes, Floats, Ints
+from personfit.arrays import Codes, Floats, Ints
 from personfit.models.sample import Sample
 
 # Categories lie on [-1, 1]. The centres are symmetric because files code their answers in either
@@ -52,12 +52,6 @@ def chance_table(n_categories: Ints, guessing: Floats | None) -> Floats:
     return table
 
 
-def random_log_likelihood(codes: Codes, n_categories: Ints, guessing: Floats | None = None) -> Floats:
-    logs = np.log(chance_table(n_categories, guessing)[:, :2])
-    total = np.einsum("pi,i->p", codes != MISSING, logs[:, 0])
-    return total if guessing is None else total + np.einsum("pi,i->p", codes == 1, logs[:, 1] - logs[:, 0])
-
-
 @cache
 def dirichlets(n_categories: int) -> Floats:
     """(dictionary entries, categories)."""
@@ -93,7 +87,7 @@ class CarelessClasses:
 
     @cached_property
     def random(self) -> Floats:
-        return np.sum([self._random(s) for s in range(len(self.guessing))], axis=0)
+        return reduce(np.add, map(self._random, range(len(self.guessing))))
 
     def log_likelihood(self, composition: Floats | None) -> Floats:
         return self.random if composition is None else _mixed(*self._whole, composition)
@@ -120,7 +114,8 @@ class CarelessClasses:
 
     def _random(self, s: int) -> Floats:
         scale = self.sample.scales[s]
-        return random_log_likelihood(scale.codes, scale.n_categories, self.guessing[s])[self.sample.pattern_of[s]]
+        chances = chance_table(scale.n_categories, self.guessing[s])
+        return scale.summed(np.log(chances + (chances == 0)))[self.sample.pattern_of[s]]
 
     def _sums(self, order: Iterable[int]) -> Iterator[tuple[Floats, Floats, Counts, Floats]]:
         n_cases = len(self.sample)

@@ -4,6 +4,7 @@ Shares are squared sines or squared coordinates on a sphere. Unlike a logit, the
 an ordinary point, so the optimiser reaches a prevalence of 0 as quickly as any other.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -18,13 +19,13 @@ EDGE = 1e-12
 class Coordinates(NamedTuple):
     of: Callable[[Any], Floats]
     value: Callable[[Floats], Any]
-    chain: Callable[[Floats, Any], Floats]  # (coordinates, derivative in the value) -> derivative in them
+    chain: Callable[[Floats, Any], Any]  # (coordinates, derivative in the value) -> derivative in them
 
 
 _SHARE = Coordinates(
     of=lambda share: np.arcsin(np.sqrt([share])),
-    value=lambda angle: min(max(float(np.sin(angle[0]) ** 2), EDGE), 1 - EDGE),
-    chain=lambda angle, derivative: derivative * np.sin(2 * angle),
+    value=lambda angle: min(max(math.sin(angle[0]) ** 2, EDGE), 1 - EDGE),
+    chain=lambda angle, derivative: derivative * math.sin(2 * angle[0]),
 )
 
 

@@ -10,14 +10,14 @@ from scipy.special import logit
 from personfit.arrays import MISSING, Floats
 from personfit.models.grid import Grid
 from personfit.models.items import Items
-from personfit.models.objective import Objective, Prior
-from personfit.models.optimiser import SAME_HEIGHT, maximise
+from personfit.models.objective import Objective, Prior, Scores
+from personfit.models.optimiser import SAME_HEIGHT, Optimum, maximise
 from personfit.models.parameters import Parameters
 from personfit.models.patterns import Patterns
 from personfit.models.posterior import grids_for
 from personfit.models.sample import Sample
 
-TOLERANCE = 1e-7  # in log-likelihood
+TOLERANCE = 1e-6  # in log-likelihood
 PILOT = 2000
 LOGIT_PER_PROBIT = 1.7
 
@@ -25,10 +25,21 @@ LOGIT_PER_PROBIT = 1.7
 @dataclass(frozen=True)
 class Estimate:
     parameters: Parameters
-    value: float  # the log-likelihood with the prior
-    converged: bool
-    steps: int
     grids: Sequence[Grid]
+    optimum: Optimum
+
+    @property
+    def value(self) -> float:
+        """The log-likelihood with the prior."""
+        return self.optimum.value
+
+    @property
+    def converged(self) -> bool:
+        return self.optimum.converged
+
+    @property
+    def scores(self) -> Scores:
+        return self.optimum.detail
 
 
 @dataclass(frozen=True)
@@ -65,18 +76,19 @@ def climb(
     tolerance: float = TOLERANCE,
     hold_prevalence: bool = False,
 ) -> Estimate:
-    """The nearest maximum. With a `rival`, start on its grids and stop early on reaching its height."""
-    grids, steps = rival.grids if rival else grids_for(start, sample), 0
+    """The nearest maximum. With a `rival`, start on its grids, and return it as soon as the climb is bound there."""
+    grids = rival.grids if rival else grids_for(start, sample)
     while True:
         objective = Objective(start, sample, grids, prior, hold_prevalence)
-        optimum = maximise(objective, objective.point, tolerance, rival.value if rival else np.inf)
-        start, steps = objective.parameters(optimum.point), steps + optimum.steps
-        estimate = Estimate(start, optimum.value, optimum.converged, steps, grids)
-        if rival and abs(estimate.value - rival.value) < SAME_HEIGHT:
-            return estimate
+        optimum = maximise(
+            objective, objective.point, tolerance, rival.optimum if rival and grids is rival.grids else None
+        )
+        if rival and abs(optimum.value - rival.value) < SAME_HEIGHT:
+            return rival
+        start = objective.parameters(optimum.point)
         finer = [max(now, needed, key=len) for now, needed in zip(grids, grids_for(start, sample))]
         if all(now is needed for now, needed in zip(grids, finer)):
-            return estimate
+            return Estimate(start, grids, optimum)
         grids = finer
 
 
@@ -91,7 +103,7 @@ def best_of(
     values, pilot = [best.value], sample.thinned(PILOT) if starts and len(sample) > 2.5 * PILOT else None
     first = pilot and climb(best.parameters, pilot, prior, tolerance=SAME_HEIGHT / 100)
     for start in starts:
-        if pilot and first and abs(climb(start, pilot, prior, first).value - first.value) < 2 * SAME_HEIGHT:
+        if pilot and first and climb(start, pilot, prior, first) is first:
             values.append(values[0])
             continue
         estimate = climb(start, sample, prior, best, tolerance)
@@ -114,7 +126,8 @@ def starting_items(patterns: Patterns, weights: Floats, pseudo_count: float) -> 
     counts = patterns.category_counts(weights) + pseudo_count * offered
     shares = counts / counts.sum(axis=1, keepdims=True)
 
-    centred = (patterns.codes - shares @ np.arange(width)) * np.sqrt(weights)[:, None]
+    centred = patterns.codes - shares @ np.arange(width)
+    centred *= np.sqrt(weights)[:, None]
     centred[patterns.codes == MISSING] = 0
     covariance = centred.T @ centred
     spread = np.sqrt(np.diag(covariance) + 1e-3)

@@ -19,8 +19,8 @@ class Items:
     @classmethod
     def of(cls, slopes: Floats, thresholds: Floats) -> "Items":
         """From slopes and an (items, steps) array of thresholds, padded with NaN."""
-        coefficients = np.column_stack([slopes, np.nan_to_num(thresholds)])
-        return cls(np.ascontiguousarray(coefficients), 1 + np.isfinite(thresholds).sum(axis=1))
+        used = np.isfinite(thresholds)
+        return cls(np.ascontiguousarray(np.column_stack([slopes, np.where(used, thresholds, 0)])), 1 + used.sum(axis=1))
 
     def __len__(self) -> int:
         return len(self.coefficients)
@@ -47,7 +47,10 @@ class Items:
         return self.slopes / np.sqrt(LOGISTIC_VARIANCE + self.slopes**2)
 
     def scaled(self, slopes: float | Floats = 1.0, thresholds: float | Floats = 1.0) -> "Items":
-        return Items.of(self.slopes * slopes, (self.thresholds.T * thresholds).T)
+        coefficients = self.coefficients.copy()
+        coefficients[:, 0] *= slopes
+        coefficients.T[1:] *= thresholds
+        return Items(coefficients, self.n_categories)
 
     def curves(self, theta: Floats) -> tuple[Floats, Floats]:
         """P(Y = k) as (items, categories, theta), and P(Y < k) with one more category."""

@@ -3,16 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import logit, logsumexp
+from scipy.special import logit
 
 from personfit.arrays import Bools, Codes, Floats, Ints
-from personfit.models import products
 from personfit.models.estimation import Convergence, Estimate, best_of, climb, jittered, starting_items
 from personfit.models.items import Items
 from personfit.models.objective import Prior
-from personfit.models.optimiser import SAME_HEIGHT
 from personfit.models.parameters import Parameters
-from personfit.models.posterior import Posterior, posterior_of
 from personfit.models.sample import Sample, sample_of
 
 NEGLIGIBLE_GAIN = 1e-5
@@ -41,20 +38,16 @@ def fit_pair(
     sample, prior = sample_of([(codes[:, order], n_categories[order])], weights), Prior()
     items = starting_items(sample.scales[0], sample.weights, prior.pseudo_count)
     grm = climb(Parameters(items, guessing=None if guessing is None else guessing[order]), sample, prior)
-    under_grm = posterior_of(grm.parameters, sample, grm.grids)
-
-    first = _mixture_from(grm, under_grm, sample, prior)
+    first = _mixture_from(grm, sample, prior)
     rng = np.random.default_rng(seed)
     others = [jittered(first.parameters, rng) for _ in range(starts - 1)]
     mixture, convergence = best_of(others, sample, prior, first)
     if mixture is not first:
         # A better basin for the mixture may hold a better GRM too.
         rival = climb(replace(mixture.parameters, prevalence=0.0), sample, prior, grm)
-        if rival.value >= grm.value + SAME_HEIGHT:
-            grm, under_grm = rival, posterior_of(rival.parameters, sample, rival.grids)
+        grm = max(grm, rival, key=lambda estimate: estimate.value)
     if mixture.value < grm.value + NEGLIGIBLE_GAIN:
         mixture = grm
-    under_mixture = posterior_of(mixture.parameters, sample, mixture.grids)
 
     def restored(parameters: Parameters) -> Parameters:
         return replace(parameters, items=oriented(parameters.items[np.argsort(order)], reverse), guessing=guessing)
@@ -62,9 +55,9 @@ def fit_pair(
     return Pair(
         restored(grm.parameters),
         restored(mixture.parameters),
-        under_grm.log_likelihood,
-        under_mixture.log_likelihood,
-        under_mixture.log_odds[sample.case_of],
+        grm.scores.log_likelihood,
+        mixture.scores.log_likelihood,
+        logit(mixture.parameters.prevalence) + mixture.scores.log_ratios[sample.case_of],
         replace(convergence, converged=grm.converged and mixture.converged),
     )
 
@@ -85,14 +78,14 @@ def oriented(items: Items, reverse: Bools | None) -> Items:
     return items.scaled(slopes=orientation(items.slopes, reverse))
 
 
-def _mixture_from(grm: Estimate, under_grm: Posterior, sample: Sample, prior: Prior) -> Estimate:
+def _mixture_from(grm: Estimate, sample: Sample, prior: Prior) -> Estimate:
     """The GRM itself if the likelihood falls as prevalence leaves 0; otherwise the climb from there."""
-    log_ratios = under_grm.if_careless - under_grm.if_typical
-    if logsumexp(log_ratios, b=sample.weights) <= np.log(sample.size):
+    ratios = np.exp(np.minimum(grm.scores.log_ratios, 500))
+    if np.einsum("p,p", ratios, sample.weights) <= sample.size:
         return grm
     prevalence = 0.1
     for _ in range(3):
-        probability = products.mix(under_grm.if_typical, under_grm.if_careless, logit(prevalence), sample.weights)[1]
+        probability = prevalence * ratios / (prevalence * ratios + 1 - prevalence)
         prevalence = min(max(np.einsum("p,p", probability, sample.weights) / sample.size, 1e-3), 0.9)
     # Random answers flatten the GRM's items, by about their share.
     items = grm.parameters.items.scaled(1 + prevalence, 1 + prevalence)

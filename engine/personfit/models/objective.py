@@ -1,8 +1,9 @@
 """The log-likelihood as the optimiser sees it: a vector in; a value, a gradient and a preconditioner out."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,11 @@ class Prior:
     highest_slopes: Floats | float = STEEPEST_SLOPE
 
 
+class Scores(NamedTuple):
+    log_likelihood: float
+    log_ratios: Floats  # of careless to typical, for each case
+
+
 class Objective:
     """Over the items and every other part that `start` has. A prevalence of 0, or one that is held, stays."""
 
@@ -52,7 +58,7 @@ class Objective:
         shape = self.start.items.coefficients.shape
         items = Items(point[: shape[0] * shape[1]].reshape(shape), self.start.items.n_categories)
         others = {name: COORDINATES[name].value(point[place]) for name, place in self.places.items()}
-        return replace(self.start, items=items, **others)
+        return Parameters(**vars(self.start) | others | {"items": items})
 
     def __call__(self, point: Floats) -> Evaluation | None:
         parameters, prior = self.parameters(point), self.prior
@@ -64,7 +70,7 @@ class Objective:
         weights = self.sample.weights - careless_weights, careless_weights
         scales = posterior.typical.derivatives(weights[0], prior.pseudo_count)
 
-        value = posterior.log_likelihood + prior.typical_persons * np.log1p(-parameters.prevalence)
+        value = posterior.log_likelihood + prior.typical_persons * math.log1p(-parameters.prevalence)
         gradient = np.zeros(len(point))
         by_item = gradient[: items.coefficients.size].reshape(items.coefficients.shape)
         information = np.zeros(by_item.shape + by_item.shape[1:])
@@ -83,7 +89,7 @@ class Objective:
             curvatures["speed"] += speed.PRIOR_PERSONS * np.eye(len(drift))
 
         excess = items.slopes - np.minimum(np.maximum(items.slopes, prior.lowest_slopes), prior.highest_slopes)
-        if excess.any():
+        if np.count_nonzero(excess):
             stiffness = WALL * self.sample.size
             value -= stiffness * (excess @ excess) / 2
             by_item[:, 0] -= stiffness * excess
@@ -102,7 +108,8 @@ class Objective:
                 )
             return result
 
-        return Evaluation(value, gradient, precondition) if np.isfinite(value) else None
+        scores = Scores(posterior.log_likelihood, posterior.if_careless - posterior.if_typical)
+        return Evaluation(value, gradient, precondition, scores) if math.isfinite(value) else None
 
     def _derivatives(
         self, name: str, at: Any, posterior: Posterior, weights: tuple[Floats, Floats], scales: list[Derivatives]

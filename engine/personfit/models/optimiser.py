@@ -6,7 +6,7 @@ steps supply what EM lacks. SciPy's L-BFGS takes no preconditioner.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ MEMORY = 30
 MOST_STEPS = 1000
 LONGEST_STEP = 3.0
 SUFFICIENT_RISE = 1e-4
+NEAR, SHORT_WAY, PARABOLIC = 10.0, 0.4, 0.03  # in log-likelihood, in any coordinate, and as a share of the rise
 SAME_HEIGHT = 0.01  # two log-likelihoods this close count as the same optimum
 
 
@@ -25,6 +26,7 @@ class Evaluation(NamedTuple):
     value: float
     gradient: Floats
     precondition: Callable[[Floats], Floats]  # multiplies by an approximate inverse of the negative Hessian
+    detail: Any = None  # whatever the caller wants back from the last evaluation
 
 
 Objective = Callable[[Floats], Evaluation | None]  # None outside the parameter space
@@ -35,26 +37,28 @@ class Optimum:
     point: Floats
     value: float
     converged: bool
-    steps: int
+    detail: Any
 
 
-def maximise(objective: Objective, point: Floats, tolerance: float, known: float = np.inf) -> Optimum:
-    """Climb until the expected gain is below `tolerance`, or the climb levels off at a `known` height."""
+def maximise(objective: Objective, point: Floats, tolerance: float, known: Optimum | None = None) -> Optimum:
+    """Climb until the expected gain is below `tolerance`, or until the climb is bound for a `known` optimum."""
     here = objective(point)
     assert here is not None, "a start must lie in the parameter space"
     moves, changes = np.empty((2, MEMORY, len(point)))
     remembered = 0
-    for step in range(MOST_STEPS):
+    for _ in range(MOST_STEPS):
         checkpoint()
+        if known and _is_bound_for(known, point, here):
+            return known
         residual, amounts = _unwind(here.gradient, moves, changes, remembered)
         direction = here.precondition(residual)
         rise = _rewind(direction, amounts, moves, changes, remembered, here.gradient)
-        enough = SAME_HEIGHT if abs(here.value - known) < SAME_HEIGHT else tolerance
+        enough = SAME_HEIGHT if known and abs(here.value - known.value) < SAME_HEIGHT else tolerance
         if 0 <= rise < max(enough, 1e-13 * abs(here.value)):
-            return Optimum(point, here.value, True, step)
+            return Optimum(point, here.value, True, here.detail)
         found = _search(objective, point, here.value, direction, rise) if rise > 0 else None
         if found is None and not remembered:
-            return Optimum(point, here.value, rise < SAME_HEIGHT, step)
+            return Optimum(point, here.value, rise < SAME_HEIGHT, here.detail)
         if found is None:
             remembered = 0
             continue
@@ -66,7 +70,16 @@ def maximise(objective: Objective, point: Floats, tolerance: float, known: float
         else:
             remembered = 0
         point, here = point + move, there
-    return Optimum(point, here.value, False, MOST_STEPS)
+    return Optimum(point, here.value, False, here.detail)
+
+
+def _is_bound_for(known: Optimum, point: Floats, here: Evaluation) -> bool:
+    """Just below the optimum and on its own hill: on a parabola, the tangent promises twice the true rise."""
+    rise = known.value - here.value
+    if not (0 < rise < NEAR and len(point) == len(known.point)):
+        return False
+    way = known.point - point
+    return np.abs(way).max() < SHORT_WAY and abs(_dot(here.gradient, way) / 2 - rise) < PARABOLIC * rise
 
 
 def _search(

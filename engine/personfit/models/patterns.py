@@ -25,20 +25,19 @@ class Patterns:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def category_counts(self, weights: np.ndarray) -> Floats:
+    def summed(self, table: Floats) -> Floats:
+        """For each pattern, the sum over its answers of an (items, categories) table."""
+        return _sum_rows(_sum_rows(np.append(table, 0.0), self.item_rows), self.block_rows)
+
+    def category_counts(self, weights: Floats) -> Floats:
         """(items, categories): the weight of the patterns that chose each."""
-        return self._counts(weights)[:-1].reshape(len(self.n_categories), -1)
-
-    def commonness(self, weights: np.ndarray) -> Floats:
-        """The sum over a pattern's answers of the log of how often each was given."""
-        by_item = np.log1p(self._counts(weights))
-        by_item[-1] = 0
-        return by_item[self.item_rows].sum(axis=1)[self.block_rows].sum(axis=1)
-
-    def _counts(self, weights: np.ndarray) -> Floats:
-        by_block = sum(np.bincount(rows, weights, len(self.item_rows)) for rows in self.block_rows.T)
+        by_block = _count_rows(weights, self.block_rows, len(self.item_rows))
         n_rows = len(self.n_categories) * self.n_categories.max() + 1
-        return np.bincount(self.item_rows.ravel(), np.repeat(by_block, self.item_rows.shape[1]), n_rows).astype(float)
+        return _count_rows(by_block, self.item_rows, n_rows)[:-1].reshape(len(self.n_categories), -1)
+
+    def commonness(self, weights: Floats) -> Floats:
+        """The sum over a pattern's answers of the log of how often each was given."""
+        return self.summed(np.log1p(self.category_counts(weights)))
 
 
 def collapse(codes: Codes, n_categories: Ints) -> tuple[Patterns, Ints]:
@@ -104,3 +103,22 @@ def _blocks(patterns: Codes, width: int, n_blocks: int) -> tuple[Ints, Ints]:
                 n_rows += 1
             block_rows[pattern, block] = row_of[block, combination]
     return item_rows[:n_rows], block_rows
+
+
+@kernel
+def _sum_rows(values: Floats, rows: Ints) -> Floats:
+    sums = np.zeros(len(rows))
+    for at in range(len(rows)):
+        for row in rows[at]:
+            sums[at] += values[row]
+    return sums
+
+
+@kernel
+def _count_rows(weights: Floats, rows: Ints, n_rows: int) -> Floats:
+    """The reverse of `_sum_rows`."""
+    counts = np.zeros(n_rows)
+    for at in range(len(rows)):
+        for row in rows[at]:
+            counts[row] += weights[at]
+    return counts

@@ -1,5 +1,6 @@
 """One function of parameters and answers that scores everybody."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,7 +60,7 @@ def posterior_of(
         total, probability = np.einsum("p,p", if_typical, sample.weights), np.zeros(len(sample))
     else:
         total, probability = products.mix(if_typical, if_careless, logit(prevalence), sample.weights)
-    total += sample.size * np.log1p(-prevalence)
+    total += sample.size * math.log1p(-prevalence)
     return Posterior(typical, if_typical, if_careless, probability, prevalence, float(total))
 
 

@@ -64,13 +64,30 @@ def _level(product: Floats, lifts: Floats) -> float:
 
 
 @kernel
-def add_to_rows(amounts: Floats, rows: Ints, counts: Floats) -> None:
-    """The reverse of `multiply_rows`: counts[rows[p]] += amounts[p]."""
+def add_to_rows(amounts: Floats, weights: Floats, rows: Ints, counts: Floats) -> None:
+    """The reverse of `multiply_rows`: counts[rows[p]] += weights[p] * amounts[p]."""
     for p in range(len(rows)):
+        weight = weights[p]
         for factor in range(rows.shape[1]):
             row = rows[p, factor]
             for c in range(amounts.shape[1]):
-                counts[row, c] += amounts[p, c]
+                counts[row, c] += weight * amounts[p, c]
+
+
+@kernel
+def block_table(table: Floats, item_rows: Ints) -> Floats:
+    """Allocated here, because numba aligns an array for vector loads and NumPy does not."""
+    blocks = np.empty((len(item_rows), table.shape[1]))
+    multiply_rows(table, item_rows, blocks, np.empty(len(item_rows)))
+    return blocks
+
+
+@kernel
+def item_counts(block_counts: Floats, item_rows: Ints, n_rows: int) -> Floats:
+    """The reverse of `block_table`."""
+    counts = np.zeros((n_rows, block_counts.shape[1]))
+    add_to_rows(block_counts, np.ones(len(item_rows)), item_rows, counts)
+    return counts
 
 
 @kernel
@@ -105,7 +122,7 @@ def distribute(table: Floats, rows: Ints, priors: Floats, shares: Floats) -> tup
     """
     n_priors, n_nodes = priors.shape
     tile = max(1, TILE // table.shape[1])
-    products, lifts = np.empty((tile, table.shape[1])), np.empty(tile)
+    products, lifts, ones = np.empty((tile, table.shape[1])), np.empty(tile), np.ones(tile)
     counts, by_prior = np.zeros(table.shape), np.zeros(priors.shape)
     for start in range(0, len(rows), tile):
         stop = min(start + tile, len(rows))
@@ -118,12 +135,17 @@ def distribute(table: Floats, rows: Ints, priors: Floats, shares: Floats) -> tup
             for p in range(len(share)):
                 for q in range(n_nodes):
                     by_node[p, q] *= weights[p, q]
-        else:
+        elif shares.shape[1] > 1:
             for p in range(len(share)):
                 weight = share[p, 0]
                 for q in range(n_nodes):
-                    by_node[p, q] *= weight * priors[0, q]
-        add_to_rows(products, rows[start:stop], counts)
+                    by_node[p, q] *= weight
+        add_to_rows(products, share.ravel() if shares.shape[1] == 1 else ones, rows[start:stop], counts)
+    if n_priors == 1:  # it is the same for everybody, so it can wait until now
+        by_node = counts.reshape(-1, n_nodes)
+        for row in range(len(by_node)):
+            for q in range(n_nodes):
+                by_node[row, q] *= priors[0, q]
     return counts, by_prior
 
 

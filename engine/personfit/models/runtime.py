@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -44,10 +44,11 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def slices(length: int, most: int) -> list[slice]:
+@lru_cache(maxsize=256)
+def slices(length: int, most: int) -> Sequence[slice]:
     """Cut range(length) into equal parts of at most `most`."""
     count = max(1, -(-length // max(1, most)))
-    return [slice(length * part // count, length * (part + 1) // count) for part in range(count)]
+    return tuple(slice(length * part // count, length * (part + 1) // count) for part in range(count))
 
 
 @cache

@@ -37,7 +37,7 @@ class Sample:
         That order does not depend on the order of the rows or the columns, or on the direction of the codes.
         """
         commonness = sum(
-            scale.commonness(np.bincount(of, self.weights, len(scale)))[of]
+            scale.commonness(np.bincount(of, self.weights, len(scale)).astype(float))[of]
             for scale, of in zip(self.scales, self.pattern_of)
         )
         order = np.argsort(np.round(commonness, 8), kind="stable")

@@ -4,9 +4,12 @@ A person's cell is a (style, general factor) pair. Given the cell the scales are
 The plain GRM is the case of one cell.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from itertools import accumulate
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -51,12 +54,11 @@ class ScaleLikelihood:
             self.spreads = np.array([_spread(k, items.coefficients.shape[1]) for k in items.n_categories])
             self.coefficients = (self.spreads @ self.coefficients[..., None])[..., 0]
         self.table, self.below = category_table(self.coefficients, items.n_categories, self.grid.theta)
-        self.blocks = np.empty((len(rows), self.table.shape[1]))
-        products.multiply_rows(self.table, rows, self.blocks, np.empty(len(rows)))
+        self.blocks = products.block_table(self.table, rows)
         self.priors = self.grid.weights[None] if self.loading is None else _given_general(self)[0]
         # Each task fills a table of counts of its own, so it must have much more work than rows.
         work = self.patterns.block_rows.size / max(TASK / self.table.shape[1], 16 * len(rows))
-        n_tasks = min(MOST_TASKS, 2 ** int(np.log2(work + 1)))
+        n_tasks = min(MOST_TASKS, 2 ** int(math.log2(work + 1)))
         self.tasks = slices(len(self.patterns), -(-len(self.patterns) // n_tasks))
         self.integrals, self.lifts = self.integrate(self.priors)
 
@@ -69,8 +71,8 @@ class ScaleLikelihood:
     def derivatives(self, shares: Floats, pseudo_count: float) -> Derivatives:
         rows = self.patterns.block_rows
         parts = in_threads(lambda t: products.distribute(self.blocks, rows[t], self.priors, shares[t]), self.tasks)
-        counts = np.zeros(self.table.shape)
-        products.add_to_rows(sum((part[0] for part in parts[1:]), parts[0][0]), self.patterns.item_rows, counts)
+        block_counts = reduce(iadd, (part[0] for part in parts))
+        counts = products.item_counts(block_counts, self.patterns.item_rows, len(self.table))
         log_prior = products.add_pseudo_counts(self.table, self.grid.weights, pseudo_count, counts)
         gradient, information = coefficient_derivatives(
             self.coefficients, self.items.n_categories, self.grid.theta, self.table, self.below, counts
@@ -96,22 +98,23 @@ class TypicalClass:
             return ScaleLikelihood(sample.scales[s], items, grids[s], styled, loading)
 
         self.scales = in_threads(scale_likelihood, range(len(grids)))
-        self.cell_weights = np.outer(
-            style_weights(parameters.style), 1 if loadings is None else GENERAL.weights
-        ).ravel()
-        self.cells, self.log_likelihood = np.tile(self.cell_weights, (len(sample), 1)), np.zeros(len(sample))
-        self._join(range(len(grids)), self.cells, self.log_likelihood)
+        self.cell_weights = style_weights(parameters.style)
+        if loadings is not None:
+            self.cell_weights = np.kron(self.cell_weights, GENERAL.weights)
+        self.cells = self._prior_cells()
+        self.log_likelihood = self._join(range(len(grids)), self.cells)
 
     def running(self, order: Iterable[int]) -> Iterator[Floats]:
         """The log-likelihood of the first of these scales, of the first two, and so on."""
-        cells, total = np.tile(self.cell_weights, (len(self.sample), 1)), np.zeros(len(self.sample))
-        for s in order:
-            gain = np.zeros(len(total))
-            self._join([s], cells, gain)
-            yield (total := total + gain)
+        cells = self._prior_cells()
+        return accumulate(self._join([s], cells) for s in order)
 
-    def _join(self, scales: Iterable[int], cells: Floats, gain: Floats) -> None:
-        """Update the posterior over cells by these scales. `gain`, all zeros, receives their log-likelihood."""
+    def _prior_cells(self) -> Floats:
+        return self.cell_weights[None].repeat(len(self.sample), axis=0)
+
+    def _join(self, scales: Iterable[int], cells: Floats) -> Floats:
+        """Update the posterior over cells by these scales, and return what they add to the log-likelihood."""
+        gain = np.zeros(len(cells))
 
         def join_cases(cases: slice) -> None:
             for s in scales:
@@ -120,6 +123,7 @@ class TypicalClass:
             products.normalise(cells[cases], gain[cases])
 
         in_threads(join_cases, slices(len(cells), min(10_000, 60_000 // cells.shape[1])))
+        return gain
 
     def derivatives(self, weights: Floats, pseudo_count: float) -> list[Derivatives]:
         """For each scale, of the sum of the cases' log-likelihoods with these weights."""

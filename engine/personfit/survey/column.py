@@ -36,7 +36,8 @@ class Column:
             if values.cat.ordered or not cells.is_monotonic_increasing:
                 details.setdefault("levels", tuple(answer_of(cell) for cell in cells))
         else:
-            index, cells = pd.factorize(values)
+            is_plain = isinstance(values, pd.Series) and values.dtype == np.float64  # as an array it is quicker
+            index, cells = pd.factorize(values.to_numpy() if is_plain else values)
         return cls(str(name), np.asarray(cells, dtype=object), index, **details)
 
     @cached_property
@@ -108,6 +109,8 @@ class Column:
 def answer_of(cell: object) -> Answer:
     if isinstance(cell, bool | np.bool_):
         return int(cell)
+    if isinstance(cell, float) and math.isfinite(cell):
+        return int(cell) if cell.is_integer() else float(cell)
     text = " ".join(str(cell).split())
     try:
         number = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").replace("_", "x"))
