@@ -4,12 +4,14 @@ Fails unless each sees its own verdicts. Prints the server's memory over two rou
 """
 
 import tempfile
+import time
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 import personfit as pf
 from features import PATIENCE, Server, Visitor, chromium, memory_of
+from personfit.dashboard.memory import DELAY
 from personfit.review.findings import headline
 from personfit.review.outcome import Outcome
 
@@ -38,6 +40,7 @@ def main():
             for visitor in visitors:
                 visitor.open("Data")
                 visitor.click("Close the file")
+            time.sleep(2 * DELAY)
             print(f"Round {turn}: all {BROWSERS} right; {full:.0f} MB open, {memory_of(server, 'VmRSS'):.0f} MB closed")
 
 

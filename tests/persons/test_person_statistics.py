@@ -81,7 +81,9 @@ def test_mahalanobis_uses_the_answered_items_alone(rng):
 def test_ht_matches_comparing_every_pair_of_persons(rng):
     codes = naive.random_codes(rng, 15, np.full(9, 4), 0)
     shared, most = (np.cov(own) * (1 - np.eye(15)) for own in (codes, np.sort(codes, axis=1)))
-    assert_allclose(model_free.scalability(codes, codes, True), shared.sum(axis=1) / most.sum(axis=1))
+    assert_allclose(
+        model_free.scalability(codes, model_free.pool_of(codes), True), shared.sum(axis=1) / most.sum(axis=1)
+    )
 
 
 def test_runs_pass_over_gaps_and_end_with_the_format():

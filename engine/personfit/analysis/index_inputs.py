@@ -1,4 +1,4 @@
-"""A survey's answers in the forms that the classical indices need, with the sample's own norms."""
+"""Answers in the forms that the classical indices need, and the sample's norms that they are judged by."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,31 +7,95 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from personfit.arrays import MISSING, Codes, Floats, turned
+from personfit.models.items import Items
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import posterior_of
-from personfit.models.sample import sample_of
+from personfit.models.sample import Sample, sample_of
 from personfit.persons import model_free
 from personfit.persons.guttman import guttman_sums, step_popularity
 from personfit.persons.model_indices import FitSums, fit_at_own_trait, ratio
 from personfit.survey.structure import correlations
+from personfit.survey.survey import Survey
 
 if TYPE_CHECKING:
     from personfit.analysis.screen import Screening
 
 PAIR_CORRELATION = 0.6
+MODELS = ("grm", "mixture")
+
+
+@dataclass(frozen=True)
+class Norms:
+    """Of all the respondents. Items are in the scales' order unless `given`, which is the questionnaire's."""
+
+    result: "Screening"
+
+    @property
+    def survey(self) -> Survey:
+        return self.result.survey
+
+    @cached_property
+    def stretch(self) -> Floats:
+        """Brings every format to the commonest one's range."""
+        n_categories = self.survey.n_categories
+        return (np.bincount(n_categories).argmax() - 1) / (n_categories - 1)
+
+    @cached_property
+    def given_moments(self) -> Floats:
+        """The items' means and SDs."""
+        counts = [own for scale in self.survey.scales.values() for own in scale.counts]
+        n, total, squares = np.array([np.vander(np.arange(len(own)), 3, True).T @ own for own in counts], float).T
+        means = ratio(total, n)
+        spreads = np.sqrt(ratio(np.maximum(squares - total * means, 0), n - 1))
+        return (np.array([means, spreads]) * self.stretch)[:, self.survey.order]
+
+    @cached_property
+    def keyed_means(self) -> Floats:
+        means = self.given_moments[0, np.argsort(self.survey.order)]
+        return np.where(self.result.keys, (self.survey.n_categories - 1) * self.stretch - means, means)
+
+    @cached_property
+    def given_correlations(self) -> Floats:
+        return correlations(self.survey.codes)[np.ix_(self.survey.order, self.survey.order)]
+
+    @cached_property
+    def popularity(self) -> Floats:
+        return step_popularity(self.keyed(self.survey.codes), self.survey.n_categories)
+
+    @cached_property
+    def pool(self) -> model_free.Pool:
+        return model_free.pool_of(self.keyed(self.survey.codes))
+
+    @cached_property
+    def fit_sums(self) -> dict[str, Floats]:
+        """For everybody at once, so that each distinct pattern is worked out once."""
+        fits = self.result.scales.values()
+        return {
+            model: np.asarray(sum(_fit_sums(getattr(f, model).items, f.data.sample) for f in fits)) for model in MODELS
+        }
+
+    @cached_property
+    def seconds(self) -> Floats:
+        seconds, medians = self.survey.seconds, self.survey.median_seconds
+        if len(medians) > 2 and medians.max() >= medians.sum() / 2:
+            seconds = seconds.drop(columns=medians.idxmax())  # a total beside the pages
+        return seconds.sum(axis=1, min_count=1).to_numpy(float)
+
+    def keyed(self, codes: Codes) -> Codes:
+        return turned(codes, self.survey.n_categories, self.result.keys)
 
 
 @dataclass(frozen=True)
 class IndexInputs:
-    """Of the respondents, or of simulated persons who are judged by the respondents' norms."""
+    """Of some rows of the survey or, without `rows`, of simulated persons."""
 
-    result: "Screening"
+    norms: Norms
     codes: Codes
-    respondents: "IndexInputs | None" = None
+    rows: slice | None = None
 
     @property
-    def norms(self) -> "IndexInputs":
-        return self.respondents or self
+    def survey(self) -> Survey:
+        return self.norms.survey
 
     @cached_property
     def answered(self) -> Floats:
@@ -39,12 +103,12 @@ class IndexInputs:
 
     @cached_property
     def keyed_codes(self) -> Codes:
-        return turned(self.codes, self.result.survey.n_categories, self.result.keys)
+        return self.norms.keyed(self.codes)
 
     @cached_property
     def given(self) -> Floats:
         """As answered, in questionnaire order."""
-        return self._on_common_range(self.codes)[:, self.result.survey.order]
+        return self._on_common_range(self.codes)[:, self.survey.order]
 
     @cached_property
     def keyed(self) -> Floats:
@@ -52,71 +116,52 @@ class IndexInputs:
 
     @cached_property
     def runs(self) -> tuple[Floats, Floats]:
-        order = self.result.survey.order
-        return model_free.runs(self.codes[:, order], self.result.survey.n_categories[order])
-
-    @cached_property
-    def correlations(self) -> Floats:
-        return correlations(self.codes[:, self.result.survey.order])
-
-    @cached_property
-    def popularity(self) -> Floats:
-        return step_popularity(self.keyed_codes, self.result.survey.n_categories)
+        return model_free.runs(self.codes[:, self.survey.order], self.survey.n_categories[self.survey.order])
 
     @cached_property
     def guttman(self) -> Floats:
-        survey = self.result.survey
         sums = sum(
-            guttman_sums(self.keyed_codes[:, items], survey.n_categories[items], self.norms.popularity[items])
-            for items in survey.item_slices
+            guttman_sums(self.keyed_codes[:, items], self.survey.n_categories[items], self.norms.popularity[items])
+            for items in self.survey.item_slices
         )
         return np.where(self.answered > 1, sums, np.nan)
 
     @cached_property
     def under_grm(self) -> FitSums:
-        return self._fit_sums("grm")
+        return self._under("grm")
 
     @cached_property
     def under_mixture(self) -> FitSums:
-        return self._fit_sums("mixture")
+        return self._under("mixture")
 
     def mahalanobis(self) -> Floats:
         """Prorated to all items, so that one cut-off serves people who skipped some."""
-        sample = self.norms.given
-        means, spreads = model_free.row_means(sample.T), model_free.variability(sample.T)
+        means, spreads = self.norms.given_moments
         varied = spreads > 0
-        if np.count_nonzero(self.norms.answered) <= varied.sum() + 1:
+        if np.count_nonzero(self.survey.answered) <= varied.sum() + 1:
             return np.full(len(self.codes), np.nan)
-        covariance = (self.norms.correlations * np.outer(spreads, spreads))[np.ix_(varied, varied)]
+        covariance = (self.norms.given_correlations * np.outer(spreads, spreads))[np.ix_(varied, varied)]
         answers = self.given[:, varied]
-        return ratio(
-            model_free.mahalanobis(answers, means[varied], covariance) * varied.sum(), np.isfinite(answers).sum(axis=1)
-        )
+        distances = model_free.mahalanobis(answers, means[varied], covariance)
+        return ratio(distances * varied.sum(), np.isfinite(answers).sum(axis=1))
 
     def pair_correlation(self, sign: int) -> Floats:
-        return model_free.pair_correlation(self.given, np.tril(sign * self.norms.correlations > PAIR_CORRELATION, -1))
+        pairs = np.tril(sign * self.norms.given_correlations > PAIR_CORRELATION, -1)
+        return model_free.pair_correlation(self.given, pairs)
 
     def seconds_per_item(self) -> Floats:
-        seconds = self.result.survey.seconds
-        if self.respondents or seconds.empty:
-            return np.full(len(self.codes), np.nan)
-        medians = seconds.median()
-        if len(medians) > 2 and medians.max() >= medians.sum() / 2:
-            seconds = seconds.drop(columns=medians.idxmax())  # a total beside the pages
-        return ratio(seconds.sum(axis=1, min_count=1).to_numpy(), self.answered)
+        return ratio(self.norms.seconds[self.rows], self.answered) if self.rows else np.full(len(self.codes), np.nan)
 
     def _on_common_range(self, codes: Codes) -> Floats:
-        """Every format stretched to the commonest one's range."""
-        n_categories = self.result.survey.n_categories
-        return np.where(
-            codes == MISSING, np.nan, codes * ((np.bincount(n_categories).argmax() - 1) / (n_categories - 1))
-        )
+        return np.where(codes == MISSING, np.nan, codes * self.norms.stretch)
 
-    def _fit_sums(self, model: str) -> FitSums:
-        total = np.zeros((len(FitSums._fields), len(self.codes)))
-        for fit, items in zip(self.result.scales.values(), self.result.survey.item_slices):
-            fitted = getattr(fit, model).items
-            sample = sample_of([(self.codes[:, items], fitted.n_categories)]) if self.respondents else fit.data.sample
-            start = posterior_of(Parameters(fitted), sample).typical.trait(0)[0]
-            total += np.array(fit_at_own_trait(fitted, sample.scales[0].codes, start)[1])[:, sample.case_of]
-        return FitSums(*total)
+    def _under(self, model: str) -> FitSums:
+        if self.rows:
+            return FitSums(*self.norms.fit_sums[model][:, self.rows])
+        scales = zip(self.norms.result.scales.values(), self.survey.split(self.codes))
+        return FitSums(*np.sum([_fit_sums(getattr(fit, model).items, sample_of([own])) for fit, own in scales], axis=0))
+
+
+def _fit_sums(items: Items, sample: Sample) -> Floats:
+    start = posterior_of(Parameters(items), sample).typical.trait(0)[0]
+    return np.array(fit_at_own_trait(items, sample.scales[0].codes, start)[1])[:, sample.case_of]

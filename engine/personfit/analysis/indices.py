@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri
 
-from personfit.analysis.index_inputs import IndexInputs
+from personfit.analysis.index_inputs import IndexInputs, Norms
 from personfit.arrays import Bools, Floats
+from personfit.models.runtime import slices
 from personfit.persons import model_free
 from personfit.persons.model_indices import ratio
 from personfit.progress import tracked
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 FALSE_ALARMS = 0.05
 SIMULATED_PERSONS = 2000
+ANSWERS_AT_A_TIME = 1_500_000
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ INDICES: dict[str, Index] = {
         "ordering the items unlike everybody else",
         "Sijtsma (1986)",
         FLAT,
-        lambda a: model_free.scalability(a.keyed_codes, a.norms.keyed_codes, a.respondents is None),
+        lambda a: model_free.scalability(a.keyed_codes, a.norms.pool, a.rows is not None),
         "below 0.22",
         lambda _: 0.22,
     ),
@@ -145,7 +147,7 @@ INDICES: dict[str, Index] = {
         "the two halves of each scale disagree",
         "Johnson (2005)",
         "fewer than three scales, or equal halves throughout",
-        lambda a: model_free.even_odd([a.keyed[:, s] for s in a.result.survey.item_slices]),
+        lambda a: model_free.even_odd([a.keyed[:, s] for s in a.survey.item_slices]),
         "above 0",
         lambda _: 0.0,
     ),
@@ -175,7 +177,7 @@ INDICES: dict[str, Index] = {
         "an item profile unlike the sample's",
         "Donlon and Fischer (1968)",
         FLAT,
-        lambda a: model_free.row_correlations(a.given, model_free.row_means(a.norms.given.T)),
+        lambda a: model_free.row_correlations(a.given, a.norms.given_moments[0]),
         "below 0",
         lambda _: 0.0,
     ),
@@ -185,7 +187,7 @@ INDICES: dict[str, Index] = {
         "the same, with reversed items turned round",
         "Donlon and Fischer (1968)",
         FLAT,
-        lambda a: model_free.row_correlations(a.keyed, model_free.row_means(a.norms.keyed.T)),
+        lambda a: model_free.row_correlations(a.keyed, a.norms.keyed_means),
         "below 0",
         lambda _: 0.0,
     ),
@@ -208,13 +210,18 @@ class ClassicalIndices:
     result: "Screening"
 
     @cached_property
-    def _inputs(self) -> IndexInputs:
-        return IndexInputs(self.result, self.result.survey.codes)
+    def _norms(self) -> Norms:
+        return Norms(self.result)
 
     @cached_property
     def values(self) -> pd.DataFrame:
         """A column for each index; blank where it is undefined."""
-        return pd.DataFrame({key: INDICES[key].compute(self._inputs) for key in tracked(list(INDICES))})
+        codes = self.result.survey.codes
+        values = np.empty((len(INDICES), len(codes)))
+        for rows in tracked(slices(len(codes), ANSWERS_AT_A_TIME // codes.shape[1])):
+            inputs = IndexInputs(self._norms, codes[rows], rows)
+            values[:, rows] = [index.compute(inputs) for index in INDICES.values()]
+        return pd.DataFrame(values.T, columns=list(INDICES), copy=False)
 
     @property
     def rules(self) -> pd.Series:
@@ -224,7 +231,7 @@ class ClassicalIndices:
     @cached_property
     def table(self) -> pd.DataFrame:
         """Definitions and cut-offs. `cutoff` flags 5% of typical persons simulated from the cleaned model."""
-        simulated = IndexInputs(self.result, self.result.draw_typical(SIMULATED_PERSONS), self._inputs)
+        simulated = IndexInputs(self._norms, self.result.draw_typical(SIMULATED_PERSONS))
         rows = {}
         for (key, index), rule in zip(INDICES.items(), self.rules):
             null = pd.Series(index.compute(simulated)).dropna()

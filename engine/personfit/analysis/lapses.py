@@ -43,12 +43,13 @@ def find_lapses(judged: Judgement) -> Lapses | None:
     ]
     if not cuts:
         return None
-    heads = list(judged.posterior.typical.running(order))
+    heads = judged.typical_so_far
     tails = list(judged.careless.running(order[::-1], even_composition(0.5)))[::-1]
     logs = np.column_stack([heads[-1], *(heads[cut - 1] + tails[cut] for cut in cuts)])
     likelihoods = np.exp(logs - logs.max(axis=1, keepdims=True))
 
-    attending = expit(-judged.posterior.log_odds)
+    attending = np.empty(len(sample))
+    attending[sample.case_of] = expit(-judged.log_odds)
     weights, shares = sample.weights * attending, np.r_[0.9, np.full(len(cuts), 0.1 / len(cuts))]
     for _ in range(100):
         shares, before = shares * ((weights / (likelihoods @ shares)) @ likelihoods) / weights.sum() + 1e-12, shares

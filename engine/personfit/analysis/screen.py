@@ -219,9 +219,7 @@ class Screening:
 
     @property
     def _counted(self) -> Ints:
-        return np.flatnonzero(
-            self.assessed if self.survey.weights is None else self.assessed & (self.survey.weights > 0)
-        )
+        return np.flatnonzero(self.assessed & self.survey.counted)
 
     @cached_property
     def _inflation(self) -> float:

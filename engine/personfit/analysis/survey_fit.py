@@ -30,17 +30,14 @@ class SurveyFit:
 
     @cached_property
     def judgements(self) -> list[Judgement]:
-        members = {group: _members(self.survey, group) for group in self.models}
-        parts = [
-            (group, rows[part])
-            for group, rows in members.items()
-            if len(rows)
+        """Past one part's worth of rows, each part is concluded before the next begins."""
+        parts = (
+            Judgement(model, Respondents(self.survey, rows[part], model.preparation), group)
+            for group, model in self.models.items()
+            if len(rows := _members(self.survey, group))
             for part in slices(len(rows), ROWS_AT_A_TIME)
-        ]
-        return [
-            Judgement(self.models[g], Respondents(self.survey, rows, self.models[g].preparation), g)
-            for g, rows in parts
-        ]
+        )
+        return [judged.concluded() if len(self.survey) > ROWS_AT_A_TIME else judged for judged in parts]
 
     @property
     def main(self) -> Judgement:
@@ -100,7 +97,7 @@ class SurveyFit:
         return Lapses(first.first, first.starts, self.gather(lambda judged: found[id(judged)].probability))
 
     def trait(self, scale: int) -> Floats:
-        return self.gather(lambda judged: np.column_stack(judged.trait(scale)))
+        return self.gather(lambda judged: judged.traits[scale])
 
     def items(self, group: str) -> dict[str, Calibrated]:
         if group not in self.models:
@@ -166,9 +163,8 @@ def _members(survey: Survey, group: str) -> Ints:
 def _large_groups(survey: Survey) -> list[str]:
     if survey.groups is None:
         raise InputError("To calibrate groups separately, name the `group` column in the settings.")
-    answered = pd.Series(survey.answered > 0)
-    counted = answered if survey.weights is None else answered & (survey.weights > 0)
-    sizes = counted[answered].groupby(survey.groups[answered]).sum()
+    answered = survey.answered > 0
+    sizes = pd.Series(survey.counted[answered]).groupby(survey.groups[answered]).sum()
     small = sizes.index[sizes < FEWEST_IN_GROUP]
     if len(small):
         raise InputError(

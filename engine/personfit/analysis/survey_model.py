@@ -13,6 +13,7 @@ from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses, even_c
 from personfit.models.estimation import Convergence
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import Posterior, posterior_of, rescore
+from personfit.models.runtime import in_threads
 from personfit.models.sample import Sample, sample_of
 from personfit.models.typical import STYLES
 from personfit.models.whole_survey import fit_whole_survey
@@ -21,6 +22,7 @@ from personfit.persons.patterns import describe_patterns
 from personfit.survey.structure import correlations, near_duplicates
 from personfit.survey.survey import Survey
 
+ENOUGH_TO_CALIBRATE = 100_000  # persons
 FEWEST_TIMED = 20
 NEARLY_COMPLETE = 0.8
 ENOUGH_TIMERS = 3
@@ -80,6 +82,12 @@ class Respondents:
         weights = self.survey.weights
         return sample_of(self.answers, None if weights is None else weights[self.rows], self.pace)
 
+    def at_most(self, n: int) -> "Respondents":
+        if len(self.rows) <= n:
+            return self
+        counted = replace(self, rows=self.rows[self.survey.counted[self.rows]])
+        return replace(self, rows=counted.rows[counted.sample.spread_persons(n)])
+
     @cached_property
     def scale_order(self) -> list[int]:
         """As the questionnaire first reaches each scale."""
@@ -111,14 +119,13 @@ class Judgement:
     def log_odds(self) -> Floats:
         return self.posterior.log_odds[self.sample.case_of]
 
-    @property
+    @cached_property
     def answer_log_likelihood(self) -> Floats:
         """Over all classes, without the times."""
         fitted, posterior = self.model.parameters, self.posterior
         careless = np.log(fitted.prevalence) + self.careless.log_likelihood(fitted.composition)
-        return np.logaddexp(np.log1p(-fitted.prevalence) + posterior.typical.log_likelihood, careless)[
-            self.sample.case_of
-        ]
+        typical = np.log1p(-fitted.prevalence) + posterior.typical.log_likelihood
+        return np.logaddexp(typical, careless)[self.sample.case_of]
 
     def rescore(self, codes: Codes) -> Floats:
         """For any rows of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
@@ -141,6 +148,11 @@ class Judgement:
         return careless - typical
 
     @cached_property
+    def typical_so_far(self) -> list[Floats]:
+        """Each case's log-likelihood if typical, after each scale of the questionnaire."""
+        return list(self.posterior.typical.running(self.respondents.scale_order))
+
+    @cached_property
     def scale_evidence(self) -> Floats:
         """(rows, scales): log likelihood ratios that add up to that of all answers.
 
@@ -149,9 +161,9 @@ class Judgement:
         assert self.model.parameters.composition is not None
         forward = self.respondents.scale_order
         evidence = np.zeros((len(self.sample), len(forward)))
-        for order in (forward, forward[::-1]):
-            careless = self.careless.running(order, self.model.parameters.composition)
-            totals = [c - t for c, t in zip(careless, self.posterior.typical.running(order))]
+        backward = self.posterior.typical.running(forward[::-1])
+        for order, typical in ((forward, self.typical_so_far), (forward[::-1], backward)):
+            totals = [c - t for c, t in zip(self.careless.running(order, self.model.parameters.composition), typical)]
             evidence[:, order] += np.diff(totals, axis=0, prepend=0).T / 2
         return evidence[self.sample.case_of]
 
@@ -162,9 +174,17 @@ class Judgement:
             return np.full(len(self.log_odds), np.nan)
         return (self.posterior.typical.style_posterior() @ -STYLES)[self.sample.case_of]
 
-    def trait(self, scale: int) -> tuple[Floats, Floats]:
-        mean, spread = self.posterior.typical.trait(scale)
-        return mean[self.sample.case_of], spread[self.sample.case_of]
+    @cached_property
+    def traits(self) -> list[Floats]:
+        """For each scale, (rows, 2): the posterior mean and SD."""
+        typical, scales = self.posterior.typical, range(len(self.sample.scales))
+        return in_threads(lambda s: np.column_stack(typical.trait(s))[self.sample.case_of], scales)
+
+    def concluded(self) -> "Judgement":
+        """With every finding made, so that the likelihood's large tables can go."""
+        self.settled, self.scale_evidence, self.style, self.traits, self.answer_log_likelihood  # noqa: B018
+        del vars(self)["posterior"], vars(self)["careless"]
+        return self
 
     @cached_property
     def patterns(self) -> Ints:
@@ -200,16 +220,14 @@ def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints) -
     answered = survey.answered[rows]
     centres = _time_centres(survey, rows) if times else {}
     preparation = Preparation(_repeated_items(survey, rows), centres, float(np.median(answered[answered > 0])))
-    respondents = Respondents(survey, rows, preparation)
+    respondents = Respondents(survey, rows, preparation).at_most(ENOUGH_TO_CALIBRATE)
     fitted = fit_whole_survey(
         respondents.sample, survey.usable_keys, guessing if guessing.any() else None, starts, seed
     )
     judged = Judgement(SurveyModel(preparation, *fitted), respondents)
-    flagged = judged.log_odds > 0
-    profile = unsettled.other_profile(
-        unsettled.centred_answers(respondents.answers), flagged, ~flagged & (answered > 0)
-    )
-    return replace(judged.model, other_profile=profile)
+    flagged, centred = judged.log_odds > 0, unsettled.centred_answers(respondents.answers)
+    typical = ~flagged & (survey.answered[respondents.rows] > 0)
+    return replace(judged.model, other_profile=unsettled.other_profile(centred, flagged, typical))
 
 
 def _repeated_items(survey: Survey, rows: Ints) -> dict[str, str]:

@@ -17,7 +17,7 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
     widgets.finding(findings.prevalence_sentence(result))
     if result.model == "survey" and result.is_own_fit:
-        paper = compute(workspace, "Fitting each scale", lambda: findings.paper_sentence(result))
+        paper = compute(workspace, "Fitting the paper's model", lambda: findings.paper_sentence(result))
         st.text(f"{paper} {findings.WHY_PREVALENCES_DIFFER}")
     if result.prevalence_by_group is not None and not workspace.presenting:
         widgets.chart(

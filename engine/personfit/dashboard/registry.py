@@ -1,6 +1,5 @@
 """The workspaces in memory. Their number is bounded, and idle ones are given back."""
 
-import gc
 import secrets
 import threading
 import time
@@ -46,8 +45,6 @@ class Registry:
             idle = [token for token, w in self._workspaces.items() if now - w.seen > IDLE_SECONDS[_kind(w)]]
             for token in idle:
                 self._workspaces.pop(token).close()
-        if idle:
-            gc.collect()
 
     def _sweep_forever(self) -> None:
         while True:

@@ -20,7 +20,6 @@ from personfit.dashboard.workspace import Data, Workspace
 from personfit.progress import Cancelled
 from personfit.review.journal import Journal, default_path
 from personfit.review.outcome import Outcome
-from personfit.review.project import Choices
 from personfit.survey.reader import file_bytes, stated_settings
 from personfit.survey.survey import Survey
 
@@ -59,10 +58,10 @@ def need_survey(workspace: Workspace) -> tuple[Data, Survey]:
     return workspace.data, workspace.data.survey
 
 
-def screening(workspace: Workspace, choices: Choices | None = None) -> Screening:
-    """Fitted once for the data's content and these choices, and shared by all pages."""
+def screening(workspace: Workspace) -> Screening:
+    """Fitted once for the data's content and the model's choices, and shared by all pages."""
     need_survey(workspace)
-    choices = choices or workspace.choices
+    choices = workspace.choices
     return _result(workspace.fit(choices), "Fitting the model", workspace.fits, workspace.fit_key(choices))
 
 
@@ -72,7 +71,9 @@ def current_outcome(workspace: Workspace) -> Outcome:
 
 def scale_fits(workspace: Workspace) -> dict[str, ScaleFit]:
     """The paper's model for each scale, which does not wait for the whole-survey model."""
-    return screening(workspace, Choices("paper", starts=workspace.choices.starts)).scales
+    need_survey(workspace)
+    fits = workspace.scale_fits(workspace.choices.starts)
+    return compute(workspace, "Fitting each scale", lambda: fits.by_name)
 
 
 def compute(workspace: Workspace, label: str, work: Callable[[], T], *depends_on: Hashable) -> T:

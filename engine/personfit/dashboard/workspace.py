@@ -7,10 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from personfit.analysis.calibration import Calibration, survey_for
+from personfit.analysis.scale_fits import ScaleFits
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
 from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import LAUNCH
+from personfit.dashboard.memory import give_back_soon
 from personfit.errors import InputError
 from personfit.review.decisions import Log
 from personfit.review.journal import Journal, KeptReview
@@ -44,6 +46,7 @@ class Data:
     questions: dict[str, tuple[Question, int]] = field(default_factory=dict)  # by text, with the option chosen
     known_scales: dict[str, ScaleSettings] = field(default_factory=dict)  # those left out too
     calibration: Calibration | None = None
+    scale_fits: ScaleFits | None = None
     log: Log = field(default_factory=Log)
     review: str = field(default_factory=secrets.token_hex)
     offers: list[KeptReview] = field(default_factory=list)
@@ -191,20 +194,34 @@ class Workspace:
 
     def fit(self, choices: Choices) -> Job:
         assert self.data and self.data.survey
-        survey, calibration = self.data.survey, self.data.calibration
+        survey, calibration, scales = self.data.survey, self.data.calibration, self.scale_fits(choices.starts)
 
         def work() -> Screening:
             with cluster(LAUNCH.scheduler if choices.by_group else None):
-                return _ready(choices.screen(survey, calibration))
+                return _ready(replace(choices.screen(survey, calibration), fits=scales))
 
         return self.fits.get(self.fit_key(choices), work)
 
+    def scale_fits(self, starts: int) -> ScaleFits:
+        """The same under either model, and fitted on first use."""
+        data = self.data
+        assert data and data.survey
+        if not data.scale_fits or (data.scale_fits.survey.digest, data.scale_fits.starts) != (
+            data.survey.digest,
+            starts,
+        ):
+            data.scale_fits = ScaleFits(data.survey, starts)
+        return data.scale_fits
+
     def close(self) -> None:
+        had_data = self.data is not None
         self.fits.clear()
         self.jobs.clear()
         if self.data and self.data.log.entries:
             self.earlier_logs[self.data.table.digest] = self.data.log, self.data.review
         self.data = None
+        if had_data:
+            give_back_soon()
 
     def _begin(self, data: Data, choices: Choices) -> None:
         self.close()
@@ -216,6 +233,7 @@ class Workspace:
         survey = result.survey
         data = Data(project.content, survey.table, survey.settings, survey, known_scales=dict(survey.settings.scales))
         data.calibration, data.log, self.zone = project.calibration, project.outcome.log, project.outcome.zone
+        data.scale_fits = result.fits
         self._begin(data, project.choices)
         self.fits.get(self.fit_key(project.choices), lambda: _ready(result))
 

@@ -58,7 +58,7 @@ class Objective:
         shape = self.start.items.coefficients.shape
         items = Items(point[: shape[0] * shape[1]].reshape(shape), self.start.items.n_categories)
         others = {name: COORDINATES[name].value(point[place]) for name, place in self.places.items()}
-        return Parameters(**vars(self.start) | others | {"items": items})
+        return Parameters(**dict(vars(self.start), items=items, **others))
 
     def __call__(self, point: Floats) -> Evaluation | None:
         parameters, prior = self.parameters(point), self.prior
@@ -84,14 +84,14 @@ class Objective:
             gradient[place] = COORDINATES[name].chain(point[place], derivative)
         if parameters.speed is not None and self.start.speed is not None:
             drift = parameters.speed - self.start.speed
-            value -= speed.PRIOR_PERSONS * (drift @ drift) / 2
+            value -= speed.PRIOR_PERSONS * float(drift @ drift) / 2
             gradient[self.places["speed"]] -= speed.PRIOR_PERSONS * drift
             curvatures["speed"] += speed.PRIOR_PERSONS * np.eye(len(drift))
 
         excess = items.slopes - np.minimum(np.maximum(items.slopes, prior.lowest_slopes), prior.highest_slopes)
         if np.count_nonzero(excess):
             stiffness = WALL * self.sample.size
-            value -= stiffness * (excess @ excess) / 2
+            value -= stiffness * float(excess @ excess) / 2
             by_item[:, 0] -= stiffness * excess
             information[:, 0, 0] += stiffness * (excess != 0)
 

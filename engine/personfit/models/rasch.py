@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from personfit.arrays import MISSING, Bools, Codes, Floats
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.errors import InputError
 from personfit.models.items import Items
 
@@ -42,9 +42,7 @@ def fit_rasch(codes: Codes) -> Rasch:
         raise InputError("A Rasch fit needs at least two items that some people got right and others wrong.")
 
     core_right, core_answered = right[persons][:, items], answered[persons][:, items]
-    # Persons with the same score on the same items share an ability.
-    keys = np.column_stack([np.packbits(core_answered, axis=1), core_right.sum(axis=1)]).astype(np.int16, order="C")
-    first, sizes = np.unique(keys.view(f"V{2 * keys.shape[1]}"), return_index=True, return_counts=True)[1:]
+    first, _, sizes = _alike(core_right, core_answered)
     scores, seen = core_right[first].sum(axis=1), core_answered[first]
     totals, counts = core_right.sum(axis=0), seen * sizes[:, None]
     ability, difficulty = np.zeros(len(first)), np.zeros(items.sum())
@@ -56,9 +54,18 @@ def fit_rasch(codes: Codes) -> Rasch:
         if np.abs(change).max() < 1e-8:
             break
 
-    abilities, errors = _measure(right[:, items], answered[:, items], difficulty)
+    first, kind_of, _ = _alike(right[:, items], answered[:, items])
+    abilities, errors = (
+        own[kind_of] for own in _measure(right[first][:, items], answered[first][:, items], difficulty)
+    )
     easiness, difficulty_se = _measure(right[persons].T, answered[persons].T, -abilities[persons])
     return Rasch(abilities, errors, -easiness, difficulty_se, ~persons & answered.any(axis=1), ~items)
+
+
+def _alike(right: Bools, answered: Bools) -> tuple[Ints, Ints, Ints]:
+    """Persons with one score on the same items share an ability: one of each kind, each one's kind, and the sizes."""
+    keys = np.column_stack([np.packbits(answered, axis=1), right.sum(axis=1)]).astype(np.int16, order="C")
+    return np.unique(keys.view(f"V{2 * keys.shape[1]}").ravel(), True, True, True)[1:]
 
 
 def _mixed(right: Bools, answered: Bools) -> Bools:

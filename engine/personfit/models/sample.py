@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive, evenly
 from personfit.models.patterns import Patterns, collapse, distinct_rows
 
 
@@ -31,19 +31,25 @@ class Sample:
     def item_slices(self) -> list[slice]:
         return consecutive(len(scale.n_categories) for scale in self.scales)
 
-    def thinned(self, n: int) -> "Sample":
-        """A systematic sample of n persons, from the commonest answers to the rarest.
+    def spread_persons(self, n: int) -> Ints:
+        """At most n of the persons, evenly from the commonest answers to the rarest, whatever their weights."""
+        place = np.argsort(self._by_commonness())[self.case_of]
+        return np.sort(evenly(np.argsort(place, kind="stable"), n))
 
-        That order does not depend on the order of the rows or the columns, or on the direction of the codes.
-        """
+    def thinned(self, n: int) -> "Sample":
+        """A systematic sample of n persons, drawn by their weights."""
+        order = self._by_commonness()
+        cases = order[np.searchsorted(self.weights[order].cumsum(), (np.arange(n) + 0.5) * self.size / n)]
+        parts = [(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)]
+        return sample_of(parts, pace=None if self.pace is None else self.pace[cases])
+
+    def _by_commonness(self) -> Ints:
+        """An order of the cases that depends on neither that of the rows or columns, nor the codes' direction."""
         commonness = sum(
             scale.commonness(np.bincount(of, self.weights, len(scale)).astype(float))[of]
             for scale, of in zip(self.scales, self.pattern_of)
         )
-        order = np.argsort(np.round(commonness, 8), kind="stable")
-        cases = order[np.searchsorted(self.weights[order].cumsum(), (np.arange(n) + 0.5) * self.size / n)]
-        parts = [(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)]
-        return sample_of(parts, pace=None if self.pace is None else self.pace[cases])
+        return np.argsort(np.round(commonness, 8), kind="stable")
 
 
 def sample_of(

@@ -98,9 +98,8 @@ class TypicalClass:
             return ScaleLikelihood(sample.scales[s], items, grids[s], styled, loading)
 
         self.scales = in_threads(scale_likelihood, range(len(grids)))
-        self.cell_weights = style_weights(parameters.style)
-        if loadings is not None:
-            self.cell_weights = np.kron(self.cell_weights, GENERAL.weights)
+        by_style = style_weights(parameters.style)
+        self.cell_weights = by_style if loadings is None else np.outer(by_style, GENERAL.weights).ravel()
         self.cells = self._prior_cells()
         self.log_likelihood = self._join(range(len(grids)), self.cells)
 

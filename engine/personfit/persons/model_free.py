@@ -1,5 +1,7 @@
 """Indices that need no model. Answers are (persons, items) with NaN for missing; each uses answered items only."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from personfit.arrays import MISSING, Codes, Floats, Ints
@@ -96,19 +98,37 @@ def pass_shares(codes: Codes) -> Floats:
     return np.stack([(codes >= step).sum(axis=1) / answered for step in range(1, max(codes.max(), 1) + 1)], axis=1)
 
 
-def scalability(codes: Codes, sample: Codes, is_in_sample: bool) -> Floats:
+class Pool(NamedTuple):
+    """What Ht needs of a sample."""
+
+    profile: Floats  # each item's mean answer less the person's own mean, times the number of persons
+    shares: Floats  # everybody's `pass_shares`, sorted
+    totals: Floats  # their running sum, from 0
+
+
+def pool_of(sample: Codes) -> Pool:
+    sample = sample[(sample != MISSING).any(axis=1)]
+    sums = sum(_centred(sample[part]).sum(axis=0) for part in slices(len(sample), 20_000))
+    shares = np.sort(pass_shares(sample), axis=None)
+    profile = sums / np.maximum((sample != MISSING).sum(axis=0), 1) * len(sample)
+    return Pool(profile, shares, np.r_[0, shares.cumsum()])
+
+
+def scalability(codes: Codes, pool: Pool, is_in_pool: bool) -> Floats:
     """Ht: a person's covariance with everybody else over the items, relative to the most that the scores allow.
 
     Both sums run over the sample once, so the time is linear in persons.
     """
-    sample = sample[(sample != MISSING).any(axis=1)]
-    answers, others = (np.where(own == MISSING, np.nan, own) for own in (codes, sample))
-    centred = np.nan_to_num(answers - row_means(answers)[:, None])
-    profile = np.nan_to_num(row_means((others - row_means(others)[:, None]).T)) * len(sample)
-    answered = np.maximum((codes != MISSING).sum(axis=1), 1)
-    own_variance = is_in_sample * (centred**2).sum(axis=1) / answered
+    centred, answered = _centred(codes), np.maximum((codes != MISSING).sum(axis=1), 1)
+    own_variance = is_in_pool * (centred**2).sum(axis=1) / answered
+    shares = pass_shares(codes)
+    below = np.searchsorted(pool.shares, shares)
+    most = (pool.totals[below] + shares * (len(pool.shares) - below) - shares * pool.totals[-1]).sum(axis=1)
+    return ratio(centred @ pool.profile / answered - own_variance, most - own_variance, floor=1e-7)
 
-    shares, pool = pass_shares(codes), np.sort(pass_shares(sample), axis=None)
-    below, totals = np.searchsorted(pool, shares), np.r_[0, pool.cumsum()]
-    most = (totals[below] + shares * (len(pool) - below) - shares * totals[-1]).sum(axis=1)
-    return ratio(centred @ profile / answered - own_variance, most - own_variance, floor=1e-7)
+
+def _centred(codes: Codes) -> Floats:
+    """Less the person's mean; 0 where missing."""
+    answered = codes != MISSING
+    means = (codes * answered).sum(axis=1) / np.maximum(answered.sum(axis=1), 1)
+    return (codes - means[:, None]) * answered

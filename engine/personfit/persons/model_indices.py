@@ -1,5 +1,6 @@
 """Person-fit statistics that compare the answers with a GRM at the person's own trait."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,16 +48,21 @@ def ratio(numerator: Floats, denominator: Floats, floor: float = 1e-12) -> Float
 
 def fit_at_own_trait(items: Items, codes: Codes, start: Floats) -> tuple[Floats, FitSums]:
     """The maximum-likelihood trait, and the sums there; they are zero where that trait is infinite."""
-
-    def of_chunk(chunk: slice) -> Floats:
-        theta = maximum_likelihood_trait(items, codes[chunk], start[chunk])
-        return np.vstack([theta, *fit_sums(items, codes[chunk], theta)])
-
-    theta, *sums = np.hstack(in_threads(of_chunk, slices(len(codes), CHUNK // items.coefficients.size)))
-    return theta, FitSums(*sums)
+    parts = in_threads(lambda chunk: maximum_likelihood_trait(items, codes[chunk], start[chunk]), _chunks(items, codes))
+    theta = np.concatenate(parts)
+    return theta, fit_sums(items, codes, theta)
 
 
 def fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
+    parts = in_threads(lambda chunk: np.array(_fit_sums(items, codes[chunk], theta[chunk])), _chunks(items, codes))
+    return FitSums(*np.hstack(parts))
+
+
+def _chunks(items: Items, codes: Codes) -> Sequence[slice]:
+    return slices(len(codes), CHUNK // items.coefficients.size)
+
+
+def _fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
     probabilities, below = items.curves(np.nan_to_num(theta))
     scores, logs = items.trait_scores(below), np.log(np.maximum(probabilities, 1e-300))
     counted = (codes.T != MISSING) & np.isfinite(theta)

@@ -5,10 +5,12 @@ from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
 from personfit.arrays import MISSING, Codes, Floats, Ints
+from personfit.models.runtime import slices
 from personfit.persons.model_free import row_correlations
 from personfit.persons.model_indices import ratio
 
 D = 1.702  # brings the logistic close to the normal ogive
+PERSONS_AT_A_TIME = 2000
 MISFIT = 2.0
 FAR = 1.0  # logits between a person and an item that make it easy or hard for them
 SYNDROMES = {
@@ -25,11 +27,12 @@ def isotonic_curves(codes: Codes, difficulty: Floats) -> Floats:
     levels, level_of = np.unique(np.nan_to_num(difficulty).round(9), return_inverse=True)
     members = np.eye(len(levels))[level_of]
     counts, right = (codes != MISSING) @ members, (codes == 1) @ members
-    curves = np.full(counts.shape, np.nan)
-    for curve, count, total in zip(curves, counts, right):
-        seen = count > 0
-        if seen.any():
-            curve[seen] = isotonic_regression(total[seen] / count[seen], weights=count[seen], increasing=False).x
+    # One regression serves everybody if each person's answers lie wholly below those of the one before.
+    curves, seen = np.full(counts.shape, np.nan), counts > 0
+    drop = 2 * seen.nonzero()[0]
+    if seen.any():
+        fitted = isotonic_regression(right[seen] / counts[seen] - drop, weights=counts[seen], increasing=False).x
+        curves[seen] = (fitted + drop).round(9)
     return np.where(codes == MISSING, np.nan, curves[:, level_of])
 
 
@@ -51,7 +54,8 @@ def curve_measures(codes: Codes, difficulty: Floats) -> dict[str, Floats]:
     easiness = ratio((codes == 1).sum(axis=0), (codes != MISSING).sum(axis=0))
     point_biserial = row_correlations(answers, easiness)
     biserial = biserial_of(point_biserial, proportion)
-    isotonic_r = row_correlations(isotonic_curves(codes, difficulty), -difficulty)
+    parts = (isotonic_curves(codes[part], difficulty) for part in slices(len(codes), PERSONS_AT_A_TIME))
+    isotonic_r = np.concatenate([row_correlations(curves, -difficulty) for curves in parts])
     return {
         "point_biserial": point_biserial,
         "biserial": biserial,

@@ -36,8 +36,8 @@ class Column:
             if values.cat.ordered or not cells.is_monotonic_increasing:
                 details.setdefault("levels", tuple(answer_of(cell) for cell in cells))
         else:
-            is_plain = isinstance(values, pd.Series) and values.dtype == np.float64  # as an array it is quicker
-            index, cells = pd.factorize(values.to_numpy() if is_plain else values)
+            # A Series of plain numbers factorises quicker as an array.
+            index, cells = pd.factorize(getattr(values, "values", values) if values.dtype == np.float64 else values)
         return cls(str(name), np.asarray(cells, dtype=object), index, **details)
 
     @cached_property

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive, evenly
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column
 from personfit.survey.recoding import bin_labels, binned, options_of, scored, turned_back, without
@@ -20,6 +20,7 @@ from personfit.survey.times import seconds_in, unread_times
 from personfit.survey.vocabulary import is_blank
 from personfit.survey.weights import weights_of
 
+MOST_COMPARED = 20_000
 REPEATED_IDS = "Some ids occur more than once:"
 
 
@@ -48,6 +49,11 @@ class Survey:
     @cached_property
     def answered(self) -> Ints:
         return np.sum([scale.answered for scale in self.scales.values()], axis=0)
+
+    @property
+    def counted(self) -> Bools:
+        """The rows that enter a fit."""
+        return (self.answered > 0) & (True if self.weights is None else self.weights > 0)
 
     @cached_property
     def codes(self) -> Codes:
@@ -82,9 +88,11 @@ class Survey:
     @cached_property
     def recoded(self) -> list[str]:
         """The scales whose reversed items seem to have been recoded already."""
-        keyed = {name: scale for name, scale in self.scales.items() if scale.reverse is not None}
-        varied = most_varied(self.codes, self.n_categories) if keyed else np.empty(0, bool)
-        return [n for n, s in keyed.items() if s.reverse is not None and already_reversed(s.codes, s.reverse, varied)]
+        keyed = {
+            n: (evenly(s.codes, MOST_COMPARED), s.reverse) for n, s in self.scales.items() if s.reverse is not None
+        }
+        varied = most_varied(evenly(self.codes, MOST_COMPARED), self.n_categories) if keyed else np.empty(0, bool)
+        return [name for name, (codes, keys) in keyed.items() if already_reversed(codes, keys, varied)]
 
     @property
     def usable_keys(self) -> list[Bools | None]:
