@@ -19,7 +19,8 @@ group = [name for name in columns if name == survey.settings.group]
 results, uneven = compute(
     workspace, "Comparing the results", lambda: (impact.headline(), fairness.uneven(impact, group)), *state
 )
-widgets.finding(f"{results} {fairness.headline(uneven, bool(group))}", MODEL_NAMES[outcome.result.model])
+who = fairness.headline(uneven, bool(group)) if outcome.removed.any() else ""
+widgets.finding(f"{results} {who}", MODEL_NAMES[outcome.result.model])
 
 view = widgets.view("impact", ["Scales", "Correlations", "Your comparison", "Fairness"])
 if view == "Scales":

@@ -16,7 +16,9 @@ top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit = widgets.pick_scale(fits)
     view = widgets.view("landscape", ["Replicates", "Profile", "Surface"])
-    replications = st.selectbox("Replicates of each model", [50, 200, 1000], width=170) if view == "Replicates" else 0
+    # Each replicate is a fit of its own, so a large sample starts with the fewest that can give p < .05.
+    counts = [20, 50, 200, 1000][len(fit.log_odds) < 2500 :]
+    replications = st.selectbox("Replicates of each model", counts, width=170) if view == "Replicates" else 0
 name, gain = fit.scale.name, fit.mixture.log_likelihood - fit.grm.log_likelihood
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.special import logit
 
 from personfit.arrays import MISSING, Floats
@@ -131,10 +130,10 @@ def starting_items(patterns: Patterns, weights: Floats, pseudo_count: float) -> 
     centred[patterns.codes == MISSING] = 0
     covariance = centred.T @ centred
     spread = np.sqrt(np.diag(covariance) + 1e-3)
-    values, vectors = eigh(covariance / np.outer(spread, spread), subset_by_index=[n_items - 1] * 2)
-    common = max(values[0] - 1, 0) * n_items / max(n_items - 1, 1)
-    size = np.clip(1.05 * np.abs(vectors[:, 0]) * np.sqrt(common), 0.15, 0.9)
-    signs = np.where(vectors[:, 0] * vectors[:, 0].sum() < 0, -1, 1)
+    values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
+    common = max(values[-1] - 1, 0) * n_items / max(n_items - 1, 1)
+    size = np.clip(1.05 * np.abs(vectors[:, -1]) * np.sqrt(common), 0.15, 0.9)
+    signs = np.where(vectors[:, -1] * vectors[:, -1].sum() < 0, -1, 1)
 
     stretch = 1 / np.sqrt(1 - size**2)
     cumulative = np.where(offered[:, 1:], shares.cumsum(axis=1)[:, :-1], np.nan)

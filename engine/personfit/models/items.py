@@ -1,5 +1,6 @@
 """Graded response items: P(Y <= k | theta) = logistic(threshold_k - slope * theta)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,9 @@ class Items:
     def __getitem__(self, which: slice | Ints) -> "Items":
         n_categories = self.n_categories[which]
         return Items(np.ascontiguousarray(self.coefficients[which, : n_categories.max()]), n_categories)
+
+    def split(self, scales: Sequence[slice]) -> list["Items"]:
+        return [self] if len(scales) == 1 else [self[items] for items in scales]
 
     @property
     def offered(self) -> np.ndarray:

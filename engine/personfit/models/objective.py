@@ -57,8 +57,9 @@ class Objective:
     def parameters(self, point: Floats) -> Parameters:
         shape = self.start.items.coefficients.shape
         items = Items(point[: shape[0] * shape[1]].reshape(shape), self.start.items.n_categories)
-        others = {name: COORDINATES[name].value(point[place]) for name, place in self.places.items()}
-        return Parameters(**dict(vars(self.start), items=items, **others))
+        moved: dict[str, Any] = {name: COORDINATES[name].value(point[place]) for name, place in self.places.items()}
+        moved["items"] = items
+        return Parameters(**vars(self.start) | moved)
 
     def __call__(self, point: Floats) -> Evaluation | None:
         parameters, prior = self.parameters(point), self.prior

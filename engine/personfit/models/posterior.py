@@ -36,7 +36,7 @@ class Posterior:
 
 
 def grids_for(parameters: Parameters, sample: Sample) -> list[Grid]:
-    scales = [parameters.items[items] for items in sample.item_slices]
+    scales = parameters.items.split(sample.item_slices)
     if parameters.style is None:
         return [grid_of(nodes_needed(items)) for items in scales]
     return [grid_of(nodes_needed(items, STYLED_COARSENESS), STYLED_REACH) for items in scales]

@@ -91,15 +91,15 @@ class TypicalClass:
     def __init__(self, parameters: Parameters, sample: Sample, grids: Sequence[Grid]) -> None:
         self.sample = sample
         loadings, styled = parameters.loadings, parameters.style is not None
+        items = parameters.items.split(sample.item_slices)
 
         def scale_likelihood(s: int) -> ScaleLikelihood:
-            items = parameters.items[sample.item_slices[s]] if len(grids) > 1 else parameters.items
             loading = None if loadings is None else loadings[s]
-            return ScaleLikelihood(sample.scales[s], items, grids[s], styled, loading)
+            return ScaleLikelihood(sample.scales[s], items[s], grids[s], styled, loading)
 
         self.scales = in_threads(scale_likelihood, range(len(grids)))
         by_style = style_weights(parameters.style)
-        self.cell_weights = by_style if loadings is None else np.outer(by_style, GENERAL.weights).ravel()
+        self.cell_weights: np.ndarray = by_style if loadings is None else np.outer(by_style, GENERAL.weights).ravel()
         self.cells = self._prior_cells()
         self.log_likelihood = self._join(range(len(grids)), self.cells)
 
