@@ -18,7 +18,7 @@ from personfit.models.grid import grid_of
 from personfit.models.items import Items
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import posterior_of
-from timing import HERE, process, seconds
+from timing import HERE, in_turns, process, seconds
 
 SIZES = [(1000, 8), (4000, 8), (20_000, 20), (100_000, 40), (600_000, 8)]
 WITH_R = SIZES[1:3]
@@ -49,12 +49,12 @@ def measure(n, items, rscript):
         fit = pf.fit(answers, CATEGORIES)
         return fit, fit.posterior
 
-    ours, (fit, _) = seconds(both_models)
-    theirs, peer = seconds(
-        lambda: mirt.fit_mirt(
+    def peers_grm():
+        return mirt.fit_mirt(
             from_zero, "GRM", n_categories=4, compute_standard_errors=False, n_quadpts=61, accelerate="squarem"
         )
-    )
+
+    (ours, (fit, _)), (theirs, peer) = in_turns(both_models, peers_grm)
     slopes, locations = (peer.model.parameters[key] for key in ("discrimination", "thresholds"))
     screened = pf.screen(simulated.survey, "paper")
     screened.verdicts(screened.zone)

@@ -19,6 +19,14 @@ def seconds(work, budget=2.0):
     return sorted(times)[(len(times) - 1) // 2], result
 
 
+def in_turns(*works, budget=10.0):
+    """`seconds` for each, from short turns, so that a busy moment of the machine hits all alike."""
+    turns, began = [], time.perf_counter()
+    while time.perf_counter() - began < budget:
+        turns.append([seconds(work, 0.3) for work in works])
+    return [sorted(own, key=lambda turn: turn[0])[(len(own) - 1) // 2] for own in zip(*turns)]
+
+
 def process(*command, **environment):
     """Seconds, peak memory in MB, and the output of a whole process."""
     # Through a small launcher, because a child's peak memory counts that of the process that started it.
