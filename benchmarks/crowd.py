@@ -28,6 +28,11 @@ def main():
             result = pf.screen(pf.read(path))
             expected.append(headline(Outcome(result, result.zone)))
         visitors = [Visitor(browser, server.url) for _ in paths]
+        for button in ("Staff survey", "See the verdicts"):  # so that the libraries are loaded
+            visitors[0].click(button)
+        visitors[0].open("Data")
+        visitors[0].click("Close the file")
+        time.sleep(2 * DELAY)
         print(f"Empty: {memory_of(server, 'VmRSS'):.0f} MB")
         for turn in range(1, ROUNDS + 1):
             for visitor, path in zip(visitors, paths):

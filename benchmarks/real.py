@@ -36,7 +36,7 @@ def shares(survey):
 
 
 def reads_right(path, expected, settings=None):
-    found = described(reading_of(path, settings))
+    found = json.loads(json.dumps(described(reading_of(path, settings))))  # as `inspect --json` prints it
     homes = {item: scale for scale in found["scales"].values() for item in scale["items"]}
     return (
         found["respondents"] == expected["respondents"]

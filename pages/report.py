@@ -57,7 +57,7 @@ with files:
             help=(
                 "Rows with too few answers, previews, spam and refusals stay in the cleaned data until you remove them."
             ),
-            on_click=lambda: workspace.keep(data.log.decide(result, outcome.zone, unassessed, REMOVE)),
+            on_click=data.hold(lambda: workspace.keep(data.log.decide(result, outcome.zone, unassessed, REMOVE))),
         )
 with work:
     st.subheader("Your work", anchor=False)

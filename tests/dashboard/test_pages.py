@@ -1,6 +1,9 @@
 """Every view of every page, run without a browser."""
 
+import gc
 import time
+import weakref
+from functools import partial
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -81,3 +84,14 @@ def test_idle_workspaces_are_given_back_and_a_full_server_drops_nobody(samples, 
     assert (own.find(token, ""), own.find(token, "somebody else")) == (workspace, None)
     own.sweep(time.monotonic() + 3 * 3600)
     assert (own.find(token, ""), workspace.data) == (None, None)
+
+
+def test_a_callback_that_streamlit_keeps_does_not_keep_a_closed_file(samples):
+    workspace, calls = opened(samples, "random_clickers"), []
+    stand_in = workspace.data.hold(partial(lambda data, row: calls.append(row), workspace.data))
+    survey = weakref.ref(workspace.data.survey)
+    stand_in(3)
+    workspace.close()
+    gc.collect()
+    stand_in(4)
+    assert (calls, survey()) == ([3], None)

@@ -95,9 +95,11 @@ def decide(
     who, earlier = ("", outcome.log.by_row.get(rows[0])) if len(rows) == 1 else (f" {len(rows):,}", None)
     note = data.notes.get(tuple(rows), earlier.note if earlier else "")
 
+    @data.hold
     def keep_note() -> None:
         data.notes[tuple(rows)] = st.session_state[f"note-{key}"]
 
+    @data.hold
     def act(action: str) -> None:
         scales, typed = st.session_state.get(f"scales-{key}", ()), data.notes.pop(tuple(rows), note)
         workspace.keep(data.log.decide(outcome.result, outcome.zone, rows, action, scales, typed))

@@ -48,6 +48,7 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     def selected() -> list[int]:
         return first[st.session_state[key]["selection"]["rows"]].tolist()
 
+    @data.hold
     def open_clicked() -> None:
         for position, _ in st.session_state[key]["selection"]["cells"]:
             data.person = int(first[position])
@@ -80,6 +81,7 @@ def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     is_open = ~np.isin(rows, list(outcome.log.by_row))
     place = int((rows == data.queued).argmax() if data.queued in rows else is_open.argmax())
 
+    @data.hold
     def go(to: int) -> None:
         data.queued = int(rows[to % len(rows)])
 
@@ -108,6 +110,7 @@ def log(workspace: Workspace, data: Data, outcome: Outcome) -> None:
 
 
 def undo_button(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+    @data.hold
     def undo(last: Entry) -> None:
         workspace.keep(data.log.undo(outcome.result, outcome.zone))
         data.queued = last.rows[0]

@@ -2,7 +2,9 @@
 
 import secrets
 import time
-from collections.abc import Hashable
+import weakref
+from collections import deque
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
     from personfit.study.design import Design
     from personfit.study.runner import Row
 
-FITS_KEPT = 4
+FITS_KEPT, CALLBACKS_KEPT = 4, 200
 
 
 @dataclass
@@ -54,6 +56,18 @@ class Data:
     notes: dict[tuple[int, ...], str] = field(default_factory=dict)  # typed for these rows, awaiting a decision
     person: int | None = None  # the row whose card is open
     queued: int | None = None  # the row that the review queue stands at
+    callbacks: deque[Callable[..., None]] = field(default_factory=lambda: deque(maxlen=CALLBACKS_KEPT))
+
+    def hold(self, callback: Callable[..., None]) -> Callable[..., None]:
+        """A stand-in for a widget's callback. Streamlit keeps those for good, and with them whatever they refer to."""
+        self.callbacks.append(callback)
+        reference = weakref.ref(callback)
+
+        def stand_in(*arguments: Any) -> None:
+            if held := reference():
+                held(*arguments)
+
+        return stand_in
 
     def take(self, reading: Reading, calibration: Calibration | None = None) -> None:
         self.survey, self.settings, self.problem, self.calibration = (
