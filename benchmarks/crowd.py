@@ -1,6 +1,6 @@
 """Twenty browsers at once on one local server, each with its own file: python benchmarks/crowd.py
 
-Fails unless each sees its own verdicts. Prints the server's memory over two rounds. Linux only.
+Fails unless each sees its own verdicts. Prints the server's memory over two rounds, and for one large file. Linux only.
 """
 
 import tempfile
@@ -18,7 +18,17 @@ from personfit.review.outcome import Outcome
 BROWSERS, ROUNDS = 20, 2
 
 
-def main():
+def warmed_up(visitor):
+    """With the libraries loaded, and no file open."""
+    for button in ("Staff survey", "See the verdicts"):
+        visitor.click(button)
+    visitor.open("Data")
+    visitor.click("Close the file")
+    time.sleep(2 * DELAY)
+    return visitor
+
+
+def crowd():
     with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium() as browser:
         paths, expected = [Path(folder, f"survey_{n}.csv") for n in range(BROWSERS)], []
         for n, path in enumerate(paths):
@@ -28,11 +38,7 @@ def main():
             result = pf.screen(pf.read(path))
             expected.append(headline(Outcome(result, result.zone)))
         visitors = [Visitor(browser, server.url) for _ in paths]
-        for button in ("Staff survey", "See the verdicts"):  # so that the libraries are loaded
-            visitors[0].click(button)
-        visitors[0].open("Data")
-        visitors[0].click("Close the file")
-        time.sleep(2 * DELAY)
+        warmed_up(visitors[0])
         print(f"Empty: {memory_of(server, 'VmRSS'):.0f} MB")
         for turn in range(1, ROUNDS + 1):
             for visitor, path in zip(visitors, paths):
@@ -49,5 +55,20 @@ def main():
             print(f"Round {turn}: all {BROWSERS} right; {full:.0f} MB open, {memory_of(server, 'VmRSS'):.0f} MB closed")
 
 
+def one_large_file(server, visitor, path):
+    pf.simulate(66_000, scales=10, items=7, reverse=2, careless=0.05).table.to_csv(path, index=False)
+    before = memory_of(server, "VmRSS")
+    visitor.upload(path)
+    visitor.page.get_by_text("See the verdicts").click(timeout=PATIENCE)
+    visitor.page.get_by_test_id("stMetricValue").first.wait_for(timeout=PATIENCE)
+    full = memory_of(server, "VmRSS")
+    visitor.open("Data")
+    visitor.click("Close the file")
+    time.sleep(2 * DELAY)
+    return f"66,000 x 70: {before:.0f} MB before, {full:.0f} MB open, {memory_of(server, 'VmRSS'):.0f} MB closed"
+
+
 if __name__ == "__main__":
-    main()
+    crowd()
+    with tempfile.TemporaryDirectory() as name, Server(name) as own, chromium() as browser:
+        print(one_large_file(own, warmed_up(Visitor(browser, own.url)), Path(name, "large.csv")))

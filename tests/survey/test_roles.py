@@ -103,3 +103,9 @@ def test_groups_that_read_as_one_number_stay_apart():
 def test_bins_or_a_key_that_do_not_suit_the_answers_are_refused(scale, words):
     with pytest.raises(pf.InputError, match=words):
         pf.read(ANSWERS, {"scales": {"s": {"items": list(ANSWERS), **scale}}})
+
+
+def test_a_row_of_nothing_but_na_needs_no_weight():
+    table = ANSWERS.assign(wgt=RNG.uniform(0.5, 2, N)).astype(object)
+    table.iloc[5] = "NA"
+    assert reading_of(table).survey.settings.weight == "wgt"

@@ -118,7 +118,7 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
     used = (*named.values(), *settings.times, *settings.checks)
     lacking = [name for name in used if name not in present or not present[name].counts]
     unset: dict[str, Any] = {role: None for role, name in named.items() if name in lacking}
-    marks = exclusions(table, has_any_answer(table, items))[0] if stated.leaves_open("exclude") else stated.exclude
+    marks = exclusions(table, has_any_answer(table, settings))[0] if stated.leaves_open("exclude") else stated.exclude
     settings = replace(
         settings,
         missing=tuple(dict.fromkeys((*settings.missing, *stated.missing))),

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from personfit.dashboard.memory import use_one_heap
 from personfit.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -43,6 +44,7 @@ def launch(
     if port:
         _check_free(port)
     LAUNCH.file, LAUNCH.settings, LAUNCH.served, LAUNCH.scheduler = file, settings, serve is not None, scheduler
+    use_one_heap()
     compile_in_background()
 
     from streamlit.web import cli

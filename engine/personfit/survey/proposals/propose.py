@@ -1,7 +1,7 @@
 """Settings for a table: what was stated, and a proposal for the rest."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,7 +51,7 @@ def propose(table: Table, stated: Settings) -> Proposal:
     scales, questions, notes = _scales(table, set(filter(None, taken)), settings)
 
     items = [item for scale in scales.values() for item in scale.items]
-    answered = has_any_answer(table, items)
+    answered = has_any_answer(table, replace(settings, scales=scales))
     times = timers(table, {*items, *checks}) if is_open("times") else stated.times
     exclude, about_consent = exclusions(table, answered) if is_open("exclude") else (stated.exclude, [])
     settings = replace(settings, scales=scales, times=times, exclude=exclude)
@@ -62,8 +62,13 @@ def propose(table: Table, stated: Settings) -> Proposal:
     return Proposal(settings, (*questions, *about_consent, *filter(None, [about_checks])), tuple(notes))
 
 
-def has_any_answer(table: Table, items: Collection[str]) -> Bools:
-    return ~np.all([table.columns[item].holds([""]) for item in items], axis=0) if items else np.ones(len(table), bool)
+def has_any_answer(table: Table, settings: Settings) -> Bools:
+    blanks = [
+        table.columns[item].without([*settings.missing, *scale.missing]).holds([""])
+        for scale in settings.scales.values()
+        for item in scale.items
+    ]
+    return ~np.all(blanks, axis=0) if blanks else np.ones(len(table), bool)
 
 
 def recoding_questions(survey: Survey) -> Iterator[Question]:
