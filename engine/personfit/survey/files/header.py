@@ -12,7 +12,7 @@ from personfit.survey.vocabulary import means_no_answer
 
 HEAD = 120  # rows that the layout is judged from
 FOOTER = (
-    r"((grand )?totals?|sum|mean|average|median|sd|std\.? ?dev\w*|standard deviation|min\w*|max\w*|count|n|"
+    r"((grand )?totals?|sum|mean|average|median|sd|std\.? ?dev\w*|standard deviation|minimum|maximum|count|n|"
     r"gesamt|summe|mittelwert|totaal|gemiddelde|moyenne|promedio|média)[:.]?"
 )
 NO_HEADER = (
