@@ -65,7 +65,8 @@ def fit_rasch(codes: Codes) -> Rasch:
 def _alike(right: Bools, answered: Bools) -> tuple[Ints, Ints, Ints]:
     """Persons with one score on the same items share an ability: one of each kind, each one's kind, and the sizes."""
     keys = np.column_stack([np.packbits(answered, axis=1), right.sum(axis=1)]).astype(np.int16, order="C")
-    return np.unique(keys.view(f"V{2 * keys.shape[1]}").ravel(), True, True, True)[1:]
+    rows = keys.view(f"V{2 * keys.shape[1]}").ravel()
+    return np.unique(rows, return_index=True, return_inverse=True, return_counts=True)[1:]
 
 
 def _mixed(right: Bools, answered: Bools) -> Bools:

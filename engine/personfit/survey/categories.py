@@ -26,12 +26,15 @@ def inferred_categories(columns: Sequence[Column], absent: set[Answer]) -> list[
     if shifted := _shifted(ranges):
         return shifted
     ladder = _ladder(columns, counts)
+    by_ends: dict[Ends, list[Counts]] = {}
+    for own in filter(None, counts):
+        by_ends.setdefault(_ends(own), []).append(own)
     offered = []
     for column, own in zip(columns, counts):
         if column.levels:
             offered.append(tuple(level for level in column.levels if plain(level) not in absent))
         elif own:
-            low, high = _range_of(own, [other for other in counts if other], (ladder[0], ladder[-1]))
+            low, high = _range_of(own, by_ends, (ladder[0], ladder[-1]))
             offered.append(tuple(code for code in ladder if low <= code <= high))
         else:
             offered.append(tuple(ladder))
@@ -46,14 +49,14 @@ def stops_short(narrow: Sequence[Counts], wide: Sequence[Counts]) -> bool:
     return any(own[end] * n / (others[end] + 1) >= SURELY_SEEN for end, n in beyond.items())
 
 
-def _range_of(own: Counts, everyone: list[Counts], ladder: Ends) -> Ends:
-    ends, shared, is_small = _ends(own), Counter(map(_ends, everyone)), sum(own.values()) < SMALL_SAMPLE
+def _range_of(own: Counts, by_ends: dict[Ends, list[Counts]], ladder: Ends) -> Ends:
+    ends, is_small = _ends(own), sum(own.values()) < SMALL_SAMPLE
+    shared = Counter({other: len(items) for other, items in by_ends.items()})
     wider = [other for other in shared if other != ends and other[0] <= ends[0] and ends[1] <= other[1]]
     whole = max(wider, key=lambda other: (shared[other], other[1] - other[0])) if wider and not is_small else ladder
-    if len(own) == 1 or (len(own) > 2 and shared[whole] >= 0.75 * len(everyone)):
+    if len(own) == 1 or (len(own) > 2 and shared[whole] >= 0.75 * shared.total()):
         return whole
-    alike, unlike = ([other for other in everyone if _ends(other) in group] for group in ([ends], wider))
-    if is_small and len(alike) > 2 and stops_short(alike, unlike):
+    if is_small and shared[ends] > 2 and stops_short(by_ends[ends], [c for other in wider for c in by_ends[other]]):
         return ends
     rare = RARE_EDGE if shared[whole] < 2 and not is_small else BUSY_EDGE
     low, high = (far if own[end] < rare else end for end, far in zip(ends, whole))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
 import numpy as np
@@ -37,7 +38,7 @@ class Candidate:
     def is_slider(self) -> bool:
         return is_slider(self.answers)
 
-    @property
+    @cached_property
     def wordings(self) -> frozenset[Answer]:
         """Empty for bare codes."""
         column, answers = self.column, self.answers
@@ -50,7 +51,7 @@ class Candidate:
     def counts(self) -> dict[float, int]:
         return {code: self.answers.given[code] for code in self.answers.numbers}
 
-    @property
+    @cached_property
     def width(self) -> float:
         """Of the range of codes; 0 where everybody gave the same answer."""
         codes = [code for code, count in self.counts.items() if count > 1] or self.answers.numbers or [0]

@@ -34,11 +34,11 @@ def timers(table: Table, items: Collection[str]) -> tuple[str, ...]:
     """Of the pages with ratings; failing those, the total time."""
     pages, totals, after_items = [], [], False
     for column in table.columns.values():
-        name = words_of(column.name)
-        if is_timer(column) and re.fullmatch(TOTAL_TIME, name):
+        name, holds_times = words_of(column.name), is_timer(column)
+        if holds_times and re.fullmatch(TOTAL_TIME, name):
             totals.append(column.name)
         # Qualtrics puts a page's timer after its questions. Elsewhere a page of ratings is told by taking a while.
-        elif is_timer(column) and (after_items if name.endswith("page submit") else _takes_a_while(column)):
+        elif holds_times and (after_items if name.endswith("page submit") else _takes_a_while(column)):
             pages.append(column.name)
         if not name.endswith(("first click", "last click")):
             after_items = column.name in items
