@@ -5,18 +5,21 @@ import gc
 import platform
 import threading
 
-import pyarrow as pa
-
 M_ARENA_MAX = -8
 DELAY = 2.0  # seconds, for the page that still shows the file to end
 
+# Other C libraries return freed memory unasked.
+_glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _waiting = threading.Lock()
 
 
 def use_one_heap() -> None:
-    """glibc gives each thread a heap of its own and can trim only the first, and every page run is a thread."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
+    """glibc gives each thread a heap of its own and can fully trim only the first, and every page run is a thread.
+
+    This must precede the import of Arrow, which starts a thread.
+    """
+    if _glibc:
+        _glibc.mallopt(M_ARENA_MAX, 1)
 
 
 def give_back_soon() -> None:
@@ -27,8 +30,11 @@ def give_back_soon() -> None:
 
 
 def _give_back() -> None:
-    """Results refer to each other, so only the collector frees them. Arrow can trim the C library's heap too."""
+    """Results refer to each other, so only the collector frees them."""
+    import pyarrow as pa
+
     _waiting.release()
     gc.collect()
-    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-        pool.release_unused()
+    pa.default_memory_pool().release_unused()
+    if _glibc:
+        _glibc.malloc_trim(0)
