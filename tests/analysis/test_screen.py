@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logit
 
 import personfit as pf
-from personfit.analysis import indices, survey_fit, survey_model
+from personfit.analysis import indices, survey_model
 from personfit.analysis.person import Person
 from personfit.analysis.power import survey_power
 from personfit.analysis.verdicts import GrayZone
@@ -210,14 +210,20 @@ def test_a_weak_item_is_not_turned_round_unless_it_is_declared():
 
 def test_a_large_survey_is_calibrated_on_a_part_and_judged_in_parts(staff, monkeypatch):
     whole = staff.persons, staff.indices.values
-    monkeypatch.setattr(survey_fit, "ROWS_AT_A_TIME", 500)
+    monkeypatch.setattr(survey_model, "SCALES_AT_A_TIME", 2500)
     monkeypatch.setattr(indices, "ANSWERS_AT_A_TIME", 10_000)
     in_parts = replace(staff, whole=replace(staff.whole))
-    assert len(in_parts.whole.judgements) == 3
-    same = [name for name in staff.persons if not name.startswith("lapse")]
-    pd.testing.assert_frame_equal(in_parts.persons[same], whole[0][same])
+    assert in_parts.whole.main.respondents.in_parts(lambda part: len(part.rows)) == [400] * 3
+    pd.testing.assert_frame_equal(in_parts.persons, whole[0])
     pd.testing.assert_frame_equal(in_parts.indices.values, whole[1])
     monkeypatch.setattr(survey_model, "ENOUGH_TO_CALIBRATE", 600)
     on_half = pf.screen(staff.survey)
     assert not np.allclose(on_half.log_odds, staff.log_odds)
     assert ((on_half.log_odds > 0) == (staff.log_odds > 0)).mean() > 0.99
+
+
+@pytest.mark.parametrize("model", ["survey", "paper"])
+def test_a_card_shows_the_evidence_of_the_person_table(staff, model):
+    result = staff if model == "survey" else replace(staff, whole=None)
+    for row in np.flatnonzero(result.assessed)[::300]:
+        assert_allclose(Person(result, row).scale_evidence, result.evidence.iloc[row], atol=1e-8)

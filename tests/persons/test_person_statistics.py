@@ -47,7 +47,7 @@ def test_the_nearest_pattern_of_the_other_class(rng):
 
 def test_the_trait_maximises_the_likelihood(rng):
     items, codes = naive.random_items(rng, FORMATS), naive.random_codes(rng, 15, FORMATS)
-    for theta, answers in zip(maximum_likelihood_trait(items, codes, np.zeros(15)), codes):
+    for theta, answers in zip(maximum_likelihood_trait(items, codes), codes):
         best = minimize_scalar(lambda t, a=answers: -naive.by_node(items, a, [t])[0], bounds=(-12, 12)).x
         assert abs(best) > 11 if np.isnan(theta) else theta == pytest.approx(best, abs=1e-3)
 

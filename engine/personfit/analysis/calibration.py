@@ -3,7 +3,6 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from personfit.analysis.storage import damaged, model_from, plain_data, versione
 from personfit.analysis.survey_fit import stored_fit
 from personfit.analysis.survey_model import SurveyModel
 from personfit.analysis.verdicts import DEFAULT_ZONE, GrayZone
+from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.saving import write_together
 from personfit.survey.files.long import widened
@@ -43,7 +43,7 @@ class Calibration:
         content = {"settings": self.settings.to_dict(), "models": self.models, "baseline": self.baseline}
         return json.dumps({"format": FORMAT, "version": VERSION, **plain_data(content)}, indent=1, allow_nan=False)
 
-    @cached_property
+    @computed
     def digest(self) -> str:
         return hashlib.blake2b(self.to_json().encode()).hexdigest()
 

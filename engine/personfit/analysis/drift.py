@@ -27,7 +27,7 @@ class Baseline:
 def baseline_of(fit: SurveyFit, assessed: Bools) -> Baseline:
     survey = fit.survey
     per_answer = pd.Series(
-        fit.gather(lambda judged: judged.answer_log_likelihood)[assessed] / survey.answered[assessed]
+        fit.gather(lambda judged: judged.findings.answer_log_likelihood)[assessed] / survey.answered[assessed]
     )
     typical = np.flatnonzero(assessed & (fit.log_odds < 0))
     codes = turned(survey.codes[evenly(typical, MOST_COMPARED)], survey.n_categories, fit.slopes < 0)

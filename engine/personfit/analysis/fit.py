@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from scipy.special import chdtrc, expit
 from personfit.analysis.fitted_model import FittedModel
 from personfit.analysis.notes import identification_problem, item_notes
 from personfit.arrays import Floats, Ints
+from personfit.caching import computed
 from personfit.errors import InputError
 from personfit.models.estimation import Convergence
 from personfit.models.mixture import Pair, fit_pair
@@ -41,11 +41,11 @@ class ScaleData:
     weights: Floats | None = None
     clusters: Ints | None = None
 
-    @cached_property
+    @computed
     def sample(self) -> Sample:
         return sample_of([(self.scale.codes, self.scale.n_categories)], self.weights)
 
-    @cached_property
+    @computed
     def scaled_weights(self) -> Floats:
         return person_weights(self.scale.answered > 0, self.weights)
 
@@ -76,7 +76,7 @@ class ScaleFit:
         posterior = self.mixture.posterior
         return (posterior.if_careless - posterior.if_typical)[self.data.sample.case_of]
 
-    @cached_property
+    @computed
     def ratio_test(self) -> RatioTest:
         """Of prevalence 0, against the 50:50 mixture of chi-square(0) and chi-square(1)."""
         gain = max(self.mixture.log_likelihood - self.grm.log_likelihood, 0.0)
@@ -87,19 +87,19 @@ class ScaleFit:
     def identified(self) -> bool:
         return self._problem is None
 
-    @cached_property
+    @computed
     def notes(self) -> list[str]:
         notes = [self._problem] if self._problem else []
         if not self.convergence.converged or (self.convergence.starts > 1 and not self.convergence.replicated):
             notes.append(str(self.convergence))
         return notes + item_notes(self.scale, self.grm.items, self.mixture.items)
 
-    @cached_property
+    @computed
     def persons(self) -> pd.DataFrame:
         sample, grm = self.data.sample, self.grm
         theta, theta_se = self.mixture.posterior.typical.trait(0)
         theta_grm, theta_grm_se = grm.posterior.typical.trait(0)
-        theta_ml, sums = fit_at_own_trait(grm.items, sample.scales[0].codes, theta_grm)
+        theta_ml, sums = fit_at_own_trait(grm.items, sample.scales[0].codes)
         by_case = {
             "theta": theta,
             "theta_se": theta_se,
@@ -137,7 +137,7 @@ class ScaleFit:
         distances = np.column_stack([flips, nearest_other(patterns, self.mixture.posterior.log_odds > 0, cases)])
         return pd.DataFrame(distances[case_asked], asked.index, ["flip_min", "flip_max", "nearest"])
 
-    @cached_property
+    @computed
     def _problem(self) -> str | None:
         return identification_problem(self.scale)
 

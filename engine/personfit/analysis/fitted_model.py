@@ -1,7 +1,6 @@
 """One fitted model of one scale, with labels."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from personfit.arrays import Floats
+from personfit.caching import computed
 from personfit.models.covariance import Covariance, covariance_of
 from personfit.models.items import Items
 from personfit.models.parameters import Parameters
@@ -85,11 +85,11 @@ class FittedModel(Calibrated):
     def bic(self) -> float:
         return float(np.log(self.data.sample.size) * self.n_parameters - 2 * self.log_likelihood)
 
-    @cached_property
+    @computed
     def posterior(self) -> Posterior:
         return posterior_of(self.parameters, self.data.sample)
 
-    @cached_property
+    @computed
     def standard_errors(self) -> StandardErrors:
         """Sandwich estimates where there are weights or clusters; otherwise from the observed information."""
         covariance = self._covariance
@@ -100,7 +100,7 @@ class FittedModel(Calibrated):
         """With weights taken as frequencies."""
         return self._errors(self._covariance.model_based)
 
-    @cached_property
+    @computed
     def design_effect(self) -> float:
         """By how much weights and clusters inflate the variance of prevalence. Kish's value where that is 0."""
         if self.data.weights is None and self.data.clusters is None:
@@ -108,16 +108,16 @@ class FittedModel(Calibrated):
         effect = (self.standard_errors.prevalence / self.model_based_errors.prevalence) ** 2
         return effect if effect > 0 else kish_effect(self.data.scaled_weights)
 
-    @cached_property
+    @computed
     def profile(self) -> Profile:
         return Profile(self.parameters, self.data.sample)
 
-    @cached_property
+    @computed
     def prevalence_interval(self) -> tuple[float, float]:
         """95%, from the profile likelihood."""
         return self.profile.interval(0.95, self.design_effect)
 
-    @cached_property
+    @computed
     def _covariance(self) -> Covariance:
         data = self.data
         weights = None if data.weights is None and data.clusters is None else data.scaled_weights

@@ -1,15 +1,13 @@
 """Answers in the forms that the classical indices need, and the sample's norms that they are judged by."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from personfit.arrays import MISSING, Codes, Floats, turned
+from personfit.caching import computed
 from personfit.models.items import Items
-from personfit.models.parameters import Parameters
-from personfit.models.posterior import posterior_of
 from personfit.models.sample import Sample, sample_of
 from personfit.persons import model_free
 from personfit.persons.guttman import guttman_sums, step_popularity
@@ -34,13 +32,13 @@ class Norms:
     def survey(self) -> Survey:
         return self.result.survey
 
-    @cached_property
+    @computed
     def stretch(self) -> Floats:
         """Brings every format to the commonest one's range."""
         n_categories = self.survey.n_categories
         return (np.bincount(n_categories).argmax() - 1) / (n_categories - 1)
 
-    @cached_property
+    @computed
     def given_moments(self) -> Floats:
         """The items' means and SDs."""
         counts = [own for scale in self.survey.scales.values() for own in scale.counts]
@@ -49,24 +47,24 @@ class Norms:
         spreads = np.sqrt(ratio(np.maximum(squares - total * means, 0), n - 1))
         return (np.array([means, spreads]) * self.stretch)[:, self.survey.order]
 
-    @cached_property
+    @computed
     def keyed_means(self) -> Floats:
         means = self.given_moments[0, np.argsort(self.survey.order)]
         return np.where(self.result.keys, (self.survey.n_categories - 1) * self.stretch - means, means)
 
-    @cached_property
+    @computed
     def given_correlations(self) -> Floats:
         return correlations(self.survey.codes)[np.ix_(self.survey.order, self.survey.order)]
 
-    @cached_property
+    @computed
     def popularity(self) -> Floats:
         return step_popularity(self.keyed(self.survey.codes), self.survey.n_categories)
 
-    @cached_property
+    @computed
     def pool(self) -> model_free.Pool:
         return model_free.pool_of(self.keyed(self.survey.codes))
 
-    @cached_property
+    @computed
     def fit_sums(self) -> dict[str, Floats]:
         """For everybody at once, so that each distinct pattern is worked out once."""
         fits = self.result.scales.values()
@@ -74,7 +72,7 @@ class Norms:
             model: np.asarray(sum(_fit_sums(getattr(f, model).items, f.data.sample) for f in fits)) for model in MODELS
         }
 
-    @cached_property
+    @computed
     def seconds(self) -> Floats:
         seconds, medians = self.survey.seconds, self.survey.median_seconds
         if len(medians) > 2 and medians.max() >= medians.sum() / 2:
@@ -97,28 +95,28 @@ class IndexInputs:
     def survey(self) -> Survey:
         return self.norms.survey
 
-    @cached_property
+    @computed
     def answered(self) -> Floats:
         return (self.codes != MISSING).sum(axis=1)
 
-    @cached_property
+    @computed
     def keyed_codes(self) -> Codes:
         return self.norms.keyed(self.codes)
 
-    @cached_property
+    @computed
     def given(self) -> Floats:
         """As answered, in questionnaire order."""
         return self._on_common_range(self.codes)[:, self.survey.order]
 
-    @cached_property
+    @computed
     def keyed(self) -> Floats:
         return self._on_common_range(self.keyed_codes)
 
-    @cached_property
+    @computed
     def runs(self) -> tuple[Floats, Floats]:
         return model_free.runs(self.codes[:, self.survey.order], self.survey.n_categories[self.survey.order])
 
-    @cached_property
+    @computed
     def guttman(self) -> Floats:
         sums = sum(
             guttman_sums(self.keyed_codes[:, items], self.survey.n_categories[items], self.norms.popularity[items])
@@ -126,11 +124,11 @@ class IndexInputs:
         )
         return np.where(self.answered > 1, sums, np.nan)
 
-    @cached_property
+    @computed
     def under_grm(self) -> FitSums:
         return self._under("grm")
 
-    @cached_property
+    @computed
     def under_mixture(self) -> FitSums:
         return self._under("mixture")
 
@@ -163,5 +161,4 @@ class IndexInputs:
 
 
 def _fit_sums(items: Items, sample: Sample) -> Floats:
-    start = posterior_of(Parameters(items), sample).typical.trait(0)[0]
-    return np.array(fit_at_own_trait(items, sample.scales[0].codes, start)[1])[:, sample.case_of]
+    return np.array(fit_at_own_trait(items, sample.scales[0].codes)[1]).take(sample.case_of, axis=1)

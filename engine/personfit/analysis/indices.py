@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Literal
 
@@ -12,17 +11,17 @@ from scipy.special import chdtri
 
 from personfit.analysis.index_inputs import IndexInputs, Norms
 from personfit.arrays import Bools, Floats
-from personfit.models.runtime import slices
+from personfit.caching import computed
+from personfit.models.runtime import in_waves, slices
 from personfit.persons import model_free
 from personfit.persons.model_indices import ratio
-from personfit.progress import tracked
 
 if TYPE_CHECKING:
     from personfit.analysis.screen import Screening
 
 FALSE_ALARMS = 0.05
 SIMULATED_PERSONS = 2000
-ANSWERS_AT_A_TIME = 1_500_000
+ANSWERS_AT_A_TIME = 500_000
 
 
 @dataclass(frozen=True)
@@ -209,18 +208,22 @@ BATTERY = ["mahalanobis", "longstring", "synonyms", "even_odd"]
 class ClassicalIndices:
     result: "Screening"
 
-    @cached_property
+    @computed
     def _norms(self) -> Norms:
         return Norms(self.result)
 
-    @cached_property
+    @computed
     def values(self) -> pd.DataFrame:
         """A column for each index; blank where it is undefined."""
         codes = self.result.survey.codes
+        self._norms.fit_sums  # noqa: B018 - first, so that its progress shows and every thread helps
         values = np.empty((len(INDICES), len(codes)))
-        for rows in tracked(slices(len(codes), ANSWERS_AT_A_TIME // codes.shape[1])):
+
+        def fill(rows: slice) -> None:
             inputs = IndexInputs(self._norms, codes[rows], rows)
             values[:, rows] = [index.compute(inputs) for index in INDICES.values()]
+
+        in_waves(fill, slices(len(codes), ANSWERS_AT_A_TIME // codes.shape[1]))
         return pd.DataFrame(values.T, columns=list(INDICES), copy=False)
 
     @property
@@ -228,7 +231,7 @@ class ClassicalIndices:
         """The literature's cut-offs, where it has any."""
         return pd.Series({key: index.rule_cutoff(len(self.result.survey.items)) for key, index in INDICES.items()})
 
-    @cached_property
+    @computed
     def table(self) -> pd.DataFrame:
         """Definitions and cut-offs. `cutoff` flags 5% of typical persons simulated from the cleaned model."""
         simulated = IndexInputs(self._norms, self.result.draw_typical(SIMULATED_PERSONS))

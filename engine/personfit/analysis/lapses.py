@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from personfit.analysis.survey_model import Judgement
+from personfit.analysis.judgement import Judgement
 from personfit.arrays import Floats
-from personfit.models.careless import even_composition
 
 SHORTEST_TAIL = 10  # items
 
@@ -33,27 +32,24 @@ def find_lapses(judged: Judgement) -> Lapses | None:
 
     None where the file's columns give no order of the scales, or no tail is long enough.
     """
-    survey, order, sample = judged.respondents.survey, judged.respondents.scale_order, judged.sample
-    scales = [list(survey.scales.values())[s] for s in order]
+    survey = judged.respondents.survey
+    scales = [list(survey.scales.values())[s] for s in survey.scale_order]
     places = [[survey.table.position[item] for item in scale.items] for scale in scales]
     cuts = [
         cut
-        for cut in range(1, len(order))
+        for cut in range(1, len(scales))
         if max(map(max, places[:cut])) < min(places[cut]) and sum(map(len, places[cut:])) >= SHORTEST_TAIL
     ]
     if not cuts:
         return None
-    heads = judged.typical_so_far
-    tails = list(judged.careless.running(order[::-1], even_composition(0.5)))[::-1]
-    logs = np.column_stack([heads[-1], *(heads[cut - 1] + tails[cut] for cut in cuts)])
+    logs = judged.by_scale.lapsing[:, [-1, *(cut - 1 for cut in cuts)]]
     likelihoods = np.exp(logs - logs.max(axis=1, keepdims=True))
 
-    attending = np.empty(len(sample))
-    attending[sample.case_of] = expit(-judged.log_odds)
-    weights, shares = sample.weights * attending, np.r_[0.9, np.full(len(cuts), 0.1 / len(cuts))]
+    attending = expit(-judged.findings.log_odds)
+    weights, shares = judged.respondents.weights * attending, np.r_[0.9, np.full(len(cuts), 0.1 / len(cuts))]
     for _ in range(100):
         shares, before = shares * ((weights / (likelihoods @ shares)) @ likelihoods) / weights.sum() + 1e-12, shares
         if np.abs(shares - before).max() < 1e-6:
             break
     probability = likelihoods * shares * (attending / (likelihoods @ shares))[:, None]
-    return Lapses(scales[0].name, [scales[cut].name for cut in cuts], probability[sample.case_of, 1:])
+    return Lapses(scales[0].name, [scales[cut].name for cut in cuts], probability[:, 1:])

@@ -6,7 +6,7 @@ from math import prod
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from personfit.analysis.survey_model import Judgement
+from personfit.analysis.judgement import Judgement
 from personfit.arrays import MISSING, Floats
 from personfit.errors import listed
 from personfit.models.items import Items
@@ -132,7 +132,7 @@ def _calibration_notes(judged: Judgement) -> list[str]:
         "Consider dropping it from the scale."
         for item, kept in model.preparation.left_out.items()
     ]
-    if not judged.sees_both_directions[answered].any() and model.parameters.guessing is None:
+    if not judged.findings.sees_both_directions[answered].any() and model.parameters.guessing is None:
         notes.append(
             "The items all point one way, so they cannot expose a straight line: whoever rates everything alike may "
             "be honest. Such people stay undecided unless they were also fast. Reverse-worded items would settle it."

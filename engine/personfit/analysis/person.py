@@ -1,7 +1,6 @@
 """Everything that explains one person's verdict."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from scipy.special import expit, softmax
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
 from personfit.arrays import MISSING, Codes, Floats
+from personfit.caching import computed
 from personfit.wording import probability
 
 CAUTION = (
@@ -36,7 +36,7 @@ class Person:
     def codes(self) -> Codes:
         return self.result.survey.codes[self.row]
 
-    @cached_property
+    @computed
     def expected(self) -> Floats:
         """(items, categories): each answer's probability for a typical person with all the other answers."""
         survey, width = self.result.survey, int(self.result.survey.n_categories.max())
@@ -45,7 +45,7 @@ class Person:
         logs[items, categories] = self._with_changes(items, categories)[0]
         return softmax(logs, axis=1)
 
-    @cached_property
+    @computed
     def answers(self) -> pd.DataFrame:
         """In questionnaire order. `probability` is what the model gave the answer."""
         scales = self.result.survey.scales.values()
@@ -75,7 +75,7 @@ class Person:
             .nsmallest(most, "probability")
         )
 
-    @cached_property
+    @computed
     def hinges(self) -> list[int]:
         """The few items without which the posterior would cross one half; none if more than five are needed."""
         answered, side = np.flatnonzero(self.codes != MISSING), 1 if self.result.log_odds[self.row] > 0 else -1
@@ -87,7 +87,7 @@ class Person:
         crossed = np.flatnonzero((self.result.judge.rescore(self.row, variants)[1] > 0) != (side > 0))
         return strongest[: crossed[0] + 1].tolist() if len(crossed) else []
 
-    @cached_property
+    @computed
     def trace(self) -> pd.Series:
         """The evidence after each answer, as a log likelihood ratio, in questionnaire order."""
         order = self.result.survey.order[self.codes[self.result.survey.order] != MISSING]
@@ -98,12 +98,16 @@ class Person:
             np.arange(1, len(order) + 1),
         )
 
+    @computed
+    def scale_evidence(self) -> pd.Series:
+        return pd.Series(self.result.judge.evidence_of(self.row), list(self.result.survey.scales))
+
     @property
     def evidence(self) -> pd.Series:
-        evidence, times = self.result.evidence.iloc[self.row], self.result.time_evidence
+        evidence, times = self.scale_evidence, self.result.time_evidence
         return evidence if times is None else pd.concat([evidence, pd.Series({"(response times)": times[self.row]})])
 
-    @cached_property
+    @computed
     def comparison(self) -> "Person | None":
         """An unremarkable typical respondent, who answered at least as much."""
         result = self.result
@@ -142,7 +146,7 @@ class Person:
                 f"{first} An attentive person could also answer so: the chance of carelessness "
                 f"is {probability(expit(own['log_odds']))}."
             )
-        by_scale = self.result.evidence.iloc[self.row]
+        by_scale = self.scale_evidence
         if len(by_scale) == 1:
             return f"{first} Attentive people rarely answer like this."
         return (

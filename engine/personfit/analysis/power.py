@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import logit
 
 from personfit.analysis.fit import ScaleFit
-from personfit.analysis.survey_model import Judgement
+from personfit.analysis.judgement import Judgement
 from personfit.arrays import MISSING, Bools, Codes, Floats, consecutive
 from personfit.models.careless import even_composition
 from personfit.models.parameters import Parameters

@@ -8,8 +8,9 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import chdtri, expit, logit
 
-from personfit.analysis.survey_model import Judgement
-from personfit.arrays import Floats, Ints
+from personfit.analysis.judgement import Judgement
+from personfit.analysis.survey_model import ENOUGH_TO_CALIBRATE
+from personfit.arrays import Floats, Ints, evenly
 from personfit.models.estimation import climb
 from personfit.models.objective import Prior
 from personfit.models.sample import kish_effect, person_weights
@@ -67,7 +68,10 @@ def calibration_inflation(judged: Judgement) -> float:
 
     One refit, three standard errors above the estimate, gives the ratio of the two curvatures.
     """
-    sample = judged.sample.thinned(MOST_PERSONS) if len(judged.sample) > 1.5 * MOST_PERSONS else judged.sample
+    respondents = judged.respondents
+    counted = respondents.rows[respondents.survey.counted[respondents.rows]]
+    sample = replace(respondents, rows=evenly(counted, ENOUGH_TO_CALIBRATE)).sample
+    sample = sample.thinned(MOST_PERSONS) if len(sample) > 1.5 * MOST_PERSONS else sample
     prior = Prior(PSEUDO_COUNT)
     top = climb(judged.model.parameters, sample, prior, tolerance=1e-2)
     share = top.parameters.prevalence

@@ -1,12 +1,12 @@
 """Bell's (1982) analysis of one scale: a Rasch fit, person response curves, and his three tables."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from personfit.arrays import MISSING, Bools, Codes, turned
+from personfit.caching import computed
 from personfit.models.rasch import Rasch, fit_rasch
 from personfit.persons import response_curves as curves
 from personfit.persons.model_indices import fit_sums
@@ -65,12 +65,12 @@ class PersonReliability:
     def is_test(self) -> bool:
         return bool(self.scale.n_categories.max() == 2)
 
-    @cached_property
+    @computed
     def steps(self) -> Codes:
         codes, n_categories = self.scale.codes, self.scale.n_categories
         return curves.item_steps(turned(codes, n_categories, self.keys), n_categories)
 
-    @cached_property
+    @computed
     def step_names(self) -> list[str]:
         if self.is_test:
             return list(self.scale.items)
@@ -78,7 +78,7 @@ class PersonReliability:
             f"{item}, step {step}" for item, k in zip(self.scale.items, self.scale.n_categories) for step in range(1, k)
         ]
 
-    @cached_property
+    @computed
     def rasch(self) -> Rasch:
         return fit_rasch(self.steps)
 
@@ -90,7 +90,7 @@ class PersonReliability:
             pd.Index(self.step_names, name="item"),
         )
 
-    @cached_property
+    @computed
     def persons(self) -> pd.DataFrame:
         """Bell's twelve measures, the usual Rasch fit statistics, the syndrome, and why a measure is blank."""
         rasch = self.rasch

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from scipy.special import logit
@@ -10,6 +9,7 @@ from scipy.special import logit
 from personfit.analysis.fit import STARTS, ScaleData, ScaleFit, fit_scale, scale_fit_of
 from personfit.analysis.fitted_model import Calibrated
 from personfit.arrays import Codes, Floats
+from personfit.caching import computed
 from personfit.models.estimation import Convergence
 from personfit.models.mixture import Pair
 from personfit.models.parameters import Parameters
@@ -28,11 +28,11 @@ class ScaleFits:
     seed: int = 0
     stored: Mapping[str, tuple[Parameters, Parameters, Convergence]] = field(default_factory=dict)
 
-    @cached_property
+    @computed
     def by_name(self) -> dict[str, ScaleFit]:
         return {name: self._fit(name) for name in tracked(list(self.survey.scales))}
 
-    @cached_property
+    @computed
     def log_odds_by_scale(self) -> Floats:
         return np.column_stack([fit.log_odds for fit in self.by_name.values()])
 
@@ -51,6 +51,9 @@ class ScaleFits:
     @property
     def evidence(self) -> Floats:
         return np.column_stack([fit.log_ratios for fit in self.by_name.values()])
+
+    def evidence_of(self, row: int) -> Floats:
+        return self._by_scale(self.survey.codes[[row]])[1, 0]
 
     @property
     def slopes(self) -> Floats:

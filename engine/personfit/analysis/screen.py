@@ -1,7 +1,6 @@
 """`pf.screen`: one verdict for each person in a survey."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -20,6 +19,7 @@ from personfit.analysis.scale_fits import ScaleFits
 from personfit.analysis.survey_fit import SurveyFit, fit_survey
 from personfit.analysis.verdicts import DEFAULT_ZONE, NOT_ASSESSED, TYPICAL, UNDECIDED, VERDICTS, GrayZone
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
+from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean
 from personfit.models.items import slope_of_loading
 from personfit.simulation import draw_gaps
@@ -60,20 +60,20 @@ class Screening:
         """The GRM and the paper's mixture, for each scale."""
         return self.fits.by_name
 
-    @cached_property
+    @computed
     def persons(self) -> pd.DataFrame:
         """On the index of the DataFrame that was read, or else numbered from 0."""
         return pd.concat([self.verdict_table(self.zone), self.scores], axis=1).set_axis(self.survey.table.index)
 
-    @cached_property
+    @computed
     def assessed(self) -> Bools:
         return self.survey.answered >= min(ENOUGH_ANSWERS, max(2, -(-len(self.survey.items) // 2)))
 
-    @cached_property
+    @computed
     def log_odds(self) -> Floats:
         return self._of_assessed(self.judge.log_odds)
 
-    @cached_property
+    @computed
     def settled_log_odds(self) -> Floats:
         """Lower than `log_odds` for whoever may be honest for a reason that answers cannot rule out."""
         return self._of_assessed(self.judge.settled[0])
@@ -97,7 +97,7 @@ class Screening:
         }
         return pd.DataFrame(table, pd.RangeIndex(len(self.survey))[rows])
 
-    @cached_property
+    @computed
     def evidence(self) -> pd.DataFrame:
         """Log likelihood ratios by scale. Under the whole-survey model they add up, with that of the times."""
         return pd.DataFrame(self._of_assessed(self.judge.evidence), columns=list(self.survey.scales))
@@ -106,7 +106,7 @@ class Screening:
     def time_evidence(self) -> Floats | None:
         return self.whole.time_evidence if self.whole else None
 
-    @cached_property
+    @computed
     def scores(self) -> pd.DataFrame:
         """Whatever in the person table does not depend on the gray zone."""
         survey = self.survey
@@ -136,17 +136,17 @@ class Screening:
         """Each scale's item parameters, purged of careless answers. Name the group if groups were calibrated apart."""
         return self.judge.items(group)
 
-    @cached_property
+    @computed
     def lapses(self) -> Lapses | None:
         found = self.whole.lapses() if self.whole else None
         return found and Lapses(found.first, found.starts, self._of_assessed(found.probability))
 
-    @cached_property
+    @computed
     def prevalence(self) -> Prevalence | None:
         """The share of careless respondents. The paper's model has one for each scale instead."""
         return self._prevalence_among(self._counted) if self.whole and len(self._counted) else None
 
-    @cached_property
+    @computed
     def prevalence_by_group(self) -> pd.DataFrame | None:
         if self.survey.groups is None or not self.prevalence:
             return None
@@ -163,26 +163,26 @@ class Screening:
         counts = {name: np.bincount(verdicts[rows], minlength=len(VERDICTS)) for name, rows in outcomes.items()}
         return pd.DataFrame(counts, pd.Index(VERDICTS, name="verdict"))
 
-    @cached_property
+    @computed
     def notes(self) -> list[str]:
         """Advice on the fit; for respondents judged by a saved calibration, how they differ from its sample."""
         return (
             drift_notes(self.baseline, self.whole, self.assessed) if self.baseline and self.whole else self.judge.notes
         )
 
-    @cached_property
+    @computed
     def doubt(self) -> str | None:
         """Why no model can tell who is careless in these data, if none can."""
         return doubt_about(self.survey, self.judge.slopes, self.log_odds) if self.is_own_fit else None
 
-    @cached_property
+    @computed
     def keys(self) -> Bools:
         """Which of all items are reverse-worded: as declared, otherwise those whose slope is clearly negative."""
         by_slope, survey = self.judge.slopes < -slope_of_loading(CLEARLY_REVERSED), self.survey
         scales = zip(survey.scales.values(), survey.usable_keys, survey.item_slices)
         return np.concatenate([by_slope[own] & (not s.options) if keys is None else keys for s, keys, own in scales])
 
-    @cached_property
+    @computed
     def indices(self) -> ClassicalIndices:
         return ClassicalIndices(self)
 
@@ -200,14 +200,14 @@ class Screening:
     def _of_assessed(self, values: Floats) -> Floats:
         return np.where(self.assessed, values.T, np.nan).T
 
-    @cached_property
+    @computed
     def _wording(self) -> tuple[np.ndarray, np.ndarray]:
         """Each person's pattern, and the reason why the verdict could stop short."""
         reasons, survey = self.judge.settled[1].copy(), self.survey
         reasons[~self.assessed] = np.where(survey.answered[~self.assessed], "too few answers", "no answers")
         return self.judge.patterns, np.where(survey.excluded != "", survey.excluded, reasons)
 
-    @cached_property
+    @computed
     def _reliabilities(self) -> dict[str, PersonReliability]:
         # On a right/wrong test an item with a negative slope is a poor item, not a reversed one.
         return {
@@ -221,7 +221,7 @@ class Screening:
     def _counted(self) -> Ints:
         return np.flatnonzero(self.assessed & self.survey.counted)
 
-    @cached_property
+    @computed
     def _inflation(self) -> float:
         return calibration_inflation(self.whole.main) if self.whole and self.is_own_fit else 1.0
 

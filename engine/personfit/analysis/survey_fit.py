@@ -2,25 +2,26 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
 from personfit.analysis.fitted_model import Calibrated
+from personfit.analysis.judgement import Judgement
 from personfit.analysis.lapses import Lapses, find_lapses
 from personfit.analysis.notes import survey_notes
-from personfit.analysis.survey_model import Judgement, Respondents, SurveyModel, calibrate
+from personfit.analysis.survey_model import Respondents, SurveyModel, calibrate
 from personfit.arrays import Codes, Floats, Ints
+from personfit.caching import computed
 from personfit.errors import InputError, listed
-from personfit.models.runtime import slices
 from personfit.simulation import KINDS, draw_whole_survey
 from personfit.survey.survey import Survey
 from personfit.workers import run_all
 
 FEWEST_IN_GROUP = 30
-ROWS_AT_A_TIME = 100_000
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,18 @@ class SurveyFit:
     survey: Survey = field(repr=False)
     models: Mapping[str, SurveyModel]  # one under "", or one for each group
 
-    @cached_property
+    @computed
     def judgements(self) -> list[Judgement]:
-        """Past one part's worth of rows, each part is concluded before the next begins."""
-        parts = (
-            Judgement(model, Respondents(self.survey, rows[part], model.preparation), group)
+        return [
+            Judgement(model, Respondents(self.survey, rows, model.preparation), group)
             for group, model in self.models.items()
             if len(rows := _members(self.survey, group))
-            for part in slices(len(rows), ROWS_AT_A_TIME)
-        )
-        return [judged.concluded() if len(self.survey) > ROWS_AT_A_TIME else judged for judged in parts]
+        ]
 
     @property
     def main(self) -> Judgement:
-        """The only judgement, or the largest."""
-        return max(self.judgements, key=lambda judged: judged.sample.size)
+        """The only judgement, or that of the largest group."""
+        return max(self.judgements, key=lambda judged: self.survey.counted[judged.respondents.rows].sum())
 
     def gather(self, finding: Callable[[Judgement], np.ndarray]) -> np.ndarray:
         parts = [(judged.respondents.rows, finding(judged)) for judged in self.judgements]
@@ -52,34 +50,37 @@ class SurveyFit:
             whole[rows] = values
         return whole
 
-    @cached_property
+    @computed
     def log_odds(self) -> Floats:
-        return self.gather(lambda judged: judged.log_odds)
+        return self.gather(lambda judged: judged.findings.log_odds)
 
-    @cached_property
+    @computed
     def log_ratios(self) -> Floats:
-        return self.gather(lambda judged: judged.log_odds - logit(judged.model.parameters.prevalence))
+        return self.gather(lambda judged: judged.findings.log_odds - logit(judged.model.parameters.prevalence))
 
-    @cached_property
+    @computed
     def settled(self) -> tuple[Floats, np.ndarray]:
-        return self.gather(lambda judged: judged.settled[0]), self.gather(lambda judged: judged.settled[1])
+        return self.gather(attrgetter("findings.settled_log_odds")), self.gather(attrgetter("findings.reason"))
 
     @property
     def patterns(self) -> np.ndarray:
-        return self.gather(lambda judged: np.array(KINDS, object)[judged.patterns])
+        return self.gather(lambda judged: np.array(KINDS, object)[judged.findings.pattern])
 
     @property
     def evidence(self) -> Floats:
-        return self.gather(lambda judged: judged.scale_evidence)
+        return self.gather(lambda judged: judged.by_scale.evidence)
 
-    @cached_property
+    def evidence_of(self, row: int) -> Floats:
+        return self._judging(row).only(row).by_scale.evidence[0]
+
+    @computed
     def time_evidence(self) -> Floats | None:
         timed = any(judged.respondents.pace is not None for judged in self.judgements)
-        return self.gather(lambda judged: judged.time_evidence) if timed else None
+        return self.gather(lambda judged: judged.findings.time_evidence) if timed else None
 
     @property
     def style(self) -> Floats:
-        return self.gather(lambda judged: judged.style)
+        return self.gather(lambda judged: judged.findings.style)
 
     @property
     def slopes(self) -> Floats:
@@ -97,7 +98,7 @@ class SurveyFit:
         return Lapses(first.first, first.starts, self.gather(lambda judged: found[id(judged)].probability))
 
     def trait(self, scale: int) -> Floats:
-        return self.gather(lambda judged: judged.traits[scale])
+        return self.gather(lambda judged: judged.by_scale.traits[:, scale])
 
     def items(self, group: str) -> dict[str, Calibrated]:
         if group not in self.models:

@@ -255,5 +255,5 @@ class Workspace:
 def _ready(result: Screening) -> Screening:
     """With what the first page needs, so that the wait shows its progress."""
     result.verdict_table(result.zone, slice(1))
-    result.evidence, result.prevalence, result.notes, result.doubt  # noqa: B018
+    result.prevalence, result.notes, result.doubt  # noqa: B018
     return result

@@ -6,14 +6,17 @@ A *steady* person keeps one distribution throughout. A *shifting* one may change
 as people do between grids, and as answers appear when a file has flipped some scales' codes.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property, reduce
-from itertools import product
+from functools import cache, reduce
+from itertools import product, starmap
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
 
 from personfit.arrays import Codes, Floats, Ints
+from personfit.caching import computed
 from personfit.models.sample import Sample
 
 # Categories lie on [-1, 1]. The centres are symmetric because files code their answers in either
@@ -73,9 +76,17 @@ def blind_log_likelihoods(counts: Counts, n_rows: int) -> Floats:
         alpha, answered = dirichlets(k), count.sum(axis=1)
         times = np.arange(answered.max() + 1)[:, None]
         for part, chosen in zip(alpha.T, count.T):
-            total += (gammaln(part + times) - gammaln(part))[chosen]
-        total -= (gammaln(alpha.sum(axis=1) + times) - gammaln(alpha.sum(axis=1)))[answered]
+            total += (gammaln(part + times) - gammaln(part)).take(chosen, axis=0)
+        total -= (gammaln(alpha.sum(axis=1) + times) - gammaln(alpha.sum(axis=1))).take(answered, axis=0)
     return total
+
+
+class ByClass(NamedTuple):
+    relative: Floats  # (cases, classes): the likelihood over that in the case's best class
+    best: Floats  # the log of the best
+
+    def mixed(self, composition: Floats) -> Floats:
+        return self.best + np.log(np.einsum("pc,c->p", self.relative, class_shares(composition)))
 
 
 class CarelessClasses:
@@ -85,32 +96,30 @@ class CarelessClasses:
         self.sample = sample
         self.guessing = [None if guessing is None else guessing[items] for items in sample.item_slices]
 
-    @cached_property
+    @computed
     def random(self) -> Floats:
         return reduce(np.add, map(self._random, range(len(self.guessing))))
 
     def log_likelihood(self, composition: Floats | None) -> Floats:
-        return self.random if composition is None else _mixed(*self._whole, composition)
+        return self.random if composition is None else self._whole.mixed(composition)
 
-    def running(self, order: Iterable[int], composition: Floats) -> Iterator[Floats]:
-        """The log-likelihood of the first of these scales, of the first two, and so on."""
-        return (_mixed(*self._relative(*sums), composition) for sums in self._sums(order))
+    def running(self, order: Iterable[int]) -> Iterator[ByClass]:
+        """For the first of these scales, for the first two, and so on."""
+        return starmap(_by_class, self._sums(order))
 
     def posterior(self, composition: Floats) -> Floats:
         """(cases, classes), given that the case is careless."""
-        joint = self._whole[0] * class_shares(composition)
+        joint = self._whole.relative * class_shares(composition)
         return joint / joint.sum(axis=1, keepdims=True)
 
     def derivative(self, composition: Floats, weights: Floats) -> Floats:
-        relative = self._whole[0]
+        relative = self._whole.relative
         mixed = np.einsum("pc,c->p", relative, class_shares(composition))
         return class_shares(np.einsum("p,pc->c", weights / mixed, relative))
 
-    @cached_property
-    def _whole(self) -> tuple[Floats, Floats]:
-        for sums in self._sums(range(len(self.guessing))):  # noqa: B007 - only the last is wanted
-            pass
-        return self._relative(*sums)
+    @computed
+    def _whole(self) -> ByClass:
+        return _by_class(*deque(self._sums(range(len(self.guessing))), maxlen=1).pop())
 
     def _random(self, s: int) -> Floats:
         scale = self.sample.scales[s]
@@ -129,17 +138,15 @@ class CarelessClasses:
                 scored += chance  # right and wrong are not places on the screen, so there is nothing to favour
             else:
                 own = answer_counts(scale.codes, scale.n_categories)
-                counts |= {k: counts.get(k, 0) + count[pattern_of] for k, count in own.items()}
+                counts |= {k: counts.get(k, 0) + count.take(pattern_of, axis=0) for k, count in own.items()}
                 blind = blind_log_likelihoods(own, len(scale))
-                shifting += (np.logaddexp(blind[:, SHIFTING], blind[:, MIRRORED[SHIFTING]]) - np.log(2))[pattern_of]
+                either_side = np.logaddexp(blind[:, SHIFTING], blind[:, MIRRORED[SHIFTING]]) - np.log(2)
+                shifting += either_side.take(pattern_of, axis=0)
             yield random, scored, counts, shifting
 
-    def _relative(self, random: Floats, scored: Floats, counts: Counts, shifting: Floats) -> tuple[Floats, Floats]:
-        """Each case's likelihood in every class over that in its best class, and the log of the best."""
-        logs = np.column_stack([random - scored, blind_log_likelihoods(counts, len(random)), shifting])
-        best = logs.max(axis=1)
-        return np.exp(np.maximum(logs - best[:, None], -600)), best + scored
 
-
-def _mixed(relative: Floats, best: Floats, composition: Floats) -> Floats:
-    return best + np.log(np.einsum("pc,c->p", relative, class_shares(composition)))
+def _by_class(random: Floats, scored: Floats, counts: Counts, shifting: Floats) -> ByClass:
+    logs = np.column_stack([random - scored, blind_log_likelihoods(counts, len(random)), shifting])
+    best = logs.max(axis=1)
+    logs -= best[:, None]
+    return ByClass(np.exp(np.maximum(logs, -600, out=logs), out=logs), best + scored)

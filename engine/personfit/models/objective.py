@@ -103,10 +103,7 @@ class Objective:
             _add_trait_moves(items.coefficients, items.n_categories, self.scale_starts, n_typical, of_items, step)
             result[: step.size] = step.ravel()
             for name, place in self.places.items():
-                curvature = curvatures[name]
-                result[place] = (
-                    np.linalg.solve(curvature, vector[place]) if name == "speed" else vector[place] / curvature
-                )
+                result[place] = _solved(curvatures[name], vector[place])
             return result
 
         scores = Scores(posterior.log_likelihood, posterior.if_careless - posterior.if_typical)
@@ -135,6 +132,11 @@ class Objective:
             case _:
                 assert self.sample.pace is not None
                 return speed.derivatives(at.speed, self.sample.pace, np.array(weights))
+
+
+def _solved(curvature: Any, vector: Floats) -> Floats:
+    """A part's curvature is a matrix, or one number for all its coordinates."""
+    return np.linalg.solve(curvature, vector) if np.ndim(curvature) else vector / curvature
 
 
 @kernel

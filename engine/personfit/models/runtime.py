@@ -1,7 +1,6 @@
 """How kernels are compiled and spread over cores."""
 
 import os
-import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, lru_cache
@@ -9,11 +8,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+from personfit.progress import tracked
+
 T = TypeVar("T")
 R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
-
-_thread = threading.local()
 
 
 def kernel(function: F) -> F:
@@ -29,11 +28,20 @@ def kernel(function: F) -> F:
 def in_threads(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
     """Results in task order. Callers cut tasks by the data alone, so any thread count gives the same bits.
 
+    The caller takes the tasks that no thread has begun, so it never waits behind another visitor's work.
     numba's own `parallel=True` would abort the server when two browser tabs compute at once.
     """
-    if len(tasks) < 2 or getattr(_thread, "is_worker", False):
+    if len(tasks) < 2 or (helpers := thread_count() - 1) == 0:
         return [work(task) for task in tasks]
-    return list(_pool(os.getpid(), thread_count()).map(work, tasks))
+    futures = [_pool(os.getpid(), helpers).submit(work, task) for task in tasks[:-1]]
+    own = {len(futures): work(tasks[-1])}
+    own |= {at: work(tasks[at]) for at in reversed(range(len(futures))) if futures[at].cancel()}
+    return [own[at] if at in own else futures[at].result() for at in range(len(tasks))]
+
+
+def in_waves(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
+    """`in_threads` for long work: it reports progress, and can be cancelled between the waves."""
+    return [result for wave in tracked(slices(len(tasks), thread_count())) for result in in_threads(work, tasks[wave])]
 
 
 def thread_count() -> int:
@@ -54,4 +62,4 @@ def slices(length: int, most: int) -> Sequence[slice]:
 @cache
 def _pool(process: int, threads: int) -> ThreadPoolExecutor:
     """One pool a process: a forked child inherits the pool but not its threads."""
-    return ThreadPoolExecutor(threads, "personfit", initializer=setattr, initargs=(_thread, "is_worker", True))
+    return ThreadPoolExecutor(threads, "personfit")

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive, evenly
+from personfit.caching import computed
 from personfit.models.patterns import Patterns, collapse, distinct_rows
 
 
@@ -23,11 +23,11 @@ class Sample:
     def __len__(self) -> int:
         return len(self.weights)
 
-    @cached_property
+    @computed
     def size(self) -> float:
         return float(self.weights.sum())
 
-    @cached_property
+    @computed
     def item_slices(self) -> list[slice]:
         return consecutive(len(scale.n_categories) for scale in self.scales)
 

@@ -6,12 +6,14 @@ far below it the fast one lies, the log of their common scale, and the logits of
 share and of the careless class's excess over it.
 """
 
+from functools import reduce
+
 import numpy as np
 from scipy.special import expit
 
 from personfit.arrays import Floats
 
-DEGREES_OF_FREEDOM = 5
+DEGREES_OF_FREEDOM = 5  # odd, so that the density is a whole power
 PRIOR_PERSONS = 2.0  # holds the parameters near their start where the times say nothing about them
 
 
@@ -37,25 +39,54 @@ def fast_shares(speed: Floats) -> Floats:
 
 def log_densities(speed: Floats, pace: Floats) -> Floats:
     """(2, cases), up to a constant: if typical and if careless. Zero where the pace is unknown."""
-    centres, scale = speed[0] - np.array([[0], [np.exp(speed[1])]]), np.exp(speed[2])
-
-    def student(at: Floats) -> Floats:
-        return (1 + ((at - centres) / scale) ** 2 / DEGREES_OF_FREEDOM) ** (-(DEGREES_OF_FREEDOM + 1) / 2)
-
-    # Far out the two t densities draw level again, which would make a long pause look more careless
-    # than a normal time and a very short time less so. The odds are held at their turning points.
-    half_gap = (centres[0, 0] - centres[1, 0]) / 2
-    turn = np.sqrt(half_gap**2 + DEGREES_OF_FREEDOM * scale**2)
-    normal, fast = student(np.clip(pace, centres.mean() - turn, centres.mean() + turn))
-    shares = fast_shares(speed)[:, None]
-    densities = ((1 - shares) * normal + shares * fast) * student(pace).sum(axis=0) / (normal + fast)
-    return np.nan_to_num(np.log(densities / scale))
+    own, held, shares = _Speeds(speed, pace), _Speeds(speed, _held(speed, pace)), fast_shares(speed)[:, None]
+    densities = own.total * (shares * held.fast + (1 - shares) * (1 - held.fast))
+    return np.where(np.isnan(pace), 0, np.log(densities) - speed[2])
 
 
 def derivatives(speed: Floats, pace: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The gradient of sum(weights * log_densities), by central differences, and its information."""
-    step = 1e-5
-    changes = [log_densities(speed + h, pace) - log_densities(speed - h, pace) for h in step * np.eye(len(speed))]
-    scores = np.array(changes).reshape(len(speed), -1) / (2 * step)
+    """The gradient of sum(weights * log_densities), and its information.
+
+    The odds are flat at a turning point, so that the point moves with the parameters adds nothing.
+    """
+    pace, weights = pace[np.isfinite(pace)], weights[:, np.isfinite(pace)]
+    own, held, shares = _Speeds(speed, pace), _Speeds(speed, _held(speed, pace)), fast_shares(speed)[:, None]
+    mixed = shares * held.fast + (1 - shares) * (1 - held.fast)
+    (if_normal, if_fast), (held_normal, held_fast) = own.scores(), held.scores()
+    typical, excess = expit(speed[3:])
+    by_logits = (1 - typical) * np.array([[typical, typical * (1 - excess)], [0, excess * (1 - excess)]])
+
+    scores = np.empty((len(speed), *mixed.shape))
+    scores[:3] = (if_normal + own.fast * (if_fast - if_normal))[:, None]
+    scores[:3] += (held_fast - held_normal)[:, None] * (shares * held.fast / mixed - held.fast)
+    scores[3:] = by_logits[..., None] * ((2 * held.fast - 1) / mixed)
+    scores = scores.reshape(len(speed), -1)
     weighted = scores * weights.ravel()
     return weighted.sum(axis=1), np.einsum("ap,bp->ab", weighted, scores)
+
+
+class _Speeds:
+    """The normal and the fast t density at each pace: their total, and the fast one's part in it."""
+
+    def __init__(self, speed: Floats, pace: Floats) -> None:
+        self.gap, self.scale = np.exp(speed[1:3])
+        self.z = (pace - speed[0] + np.array([[0], [self.gap]])) / self.scale
+        self.root = 1 / (1 + self.z**2 / DEGREES_OF_FREEDOM)
+        normal, fast = reduce(np.multiply, [self.root] * ((DEGREES_OF_FREEDOM + 1) // 2))  # quicker than **
+        self.total = normal + fast
+        self.fast = fast / self.total
+
+    def scores(self) -> Floats:
+        """(speeds, 3, cases): the derivatives of each log density in the first three parameters."""
+        pull = (1 + 1 / DEGREES_OF_FREEDOM) * self.z * self.root
+        return np.stack([pull / self.scale, pull * [[0], [-self.gap / self.scale]], pull * self.z - 1], axis=1)
+
+
+def _held(speed: Floats, pace: Floats) -> Floats:
+    """The pace at which the odds of the two speeds are taken: never beyond their turning points.
+
+    Far out the densities draw level again, which would make a long pause look more careless than a normal time.
+    """
+    gap, scale = np.exp(speed[1:3])
+    middle, turn = speed[0] - gap / 2, np.sqrt(gap**2 / 4 + DEGREES_OF_FREEDOM * scale**2)
+    return np.clip(pace, middle - turn, middle + turn)

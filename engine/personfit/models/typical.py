@@ -143,7 +143,7 @@ class TypicalClass:
 
         def moment(power: int) -> Floats:
             by_cell = scale.integrate(scale.priors * scale.grid.theta**power)[0] / (scale.integrals + products.FLOOR)
-            return np.einsum("pc,pc->p", self.cells, by_cell[pattern_of])
+            return np.einsum("pc,pc->p", self.cells, by_cell.take(pattern_of, axis=0))
 
         mean = moment(1)
         return mean, np.sqrt(np.maximum(moment(2) - mean**2, 0))

@@ -46,9 +46,9 @@ def ratio(numerator: Floats, denominator: Floats, floor: float = 1e-12) -> Float
     return numerator / np.where(denominator > floor, denominator, np.nan)
 
 
-def fit_at_own_trait(items: Items, codes: Codes, start: Floats) -> tuple[Floats, FitSums]:
+def fit_at_own_trait(items: Items, codes: Codes) -> tuple[Floats, FitSums]:
     """The maximum-likelihood trait, and the sums there; they are zero where that trait is infinite."""
-    parts = in_threads(lambda chunk: maximum_likelihood_trait(items, codes[chunk], start[chunk]), _chunks(items, codes))
+    parts = in_threads(lambda chunk: maximum_likelihood_trait(items, codes[chunk]), _chunks(items, codes))
     theta = np.concatenate(parts)
     return theta, fit_sums(items, codes, theta)
 

@@ -1,43 +1,48 @@
 """Each person's maximum-likelihood trait."""
 
 import numpy as np
-from scipy.special import expit
 
 from personfit.arrays import MISSING, Codes, Floats
-from personfit.models.items import Items
+from personfit.models.items import LARGEST_EXPONENT, Items
+from personfit.models.runtime import kernel
 
-FARTHEST = 1000.0
+FLAT_SLOPE = 0.02
+OPEN_END = LARGEST_EXPONENT + 100  # stands for an end category's infinite threshold
 
 
-def maximum_likelihood_trait(items: Items, codes: Codes, start: Floats) -> Floats:
+def maximum_likelihood_trait(items: Items, codes: Codes) -> Floats:
     """NaN where the likelihood rises without end: every answer is the most extreme in one direction."""
-    edges = np.pad(np.nan_to_num(items.thresholds, nan=np.inf), [(0, 0), (1, 1)], constant_values=(-np.inf, np.inf))
-    own = np.arange(len(items))
-    lower, upper = edges[own, codes], edges[own, codes + 1]
-    lower[codes == MISSING], upper[codes == MISSING] = -np.inf, np.inf
-
-    def derivatives(theta: Floats, rows: slice | np.ndarray) -> tuple[Floats, Floats]:
-        shift = np.outer(theta, items.slopes)
-        below, at_most = expit(lower[rows] - shift), expit(upper[rows] - shift)
-        bend = below * (1 - below) + at_most * (1 - at_most)
-        return (below + at_most - 1) @ items.slopes, bend @ items.slopes**2
-
-    rising, falling = items.slopes > 0.02, items.slopes < -0.02
-    bounded_above = (np.isfinite(upper) & rising | np.isfinite(lower) & falling).any(axis=1)
-    bounded_below = (np.isfinite(lower) & rising | np.isfinite(upper) & falling).any(axis=1)
-    theta = np.where(bounded_above & bounded_below, start, np.nan)
-
-    # The log-likelihood is concave, so Newton steps kept inside a shrinking bracket cannot fail.
-    low, high = np.full((2, len(theta)), [[-FARTHEST], [FARTHEST]])
-    active = np.flatnonzero(np.isfinite(theta))
-    for _ in range(100):
-        now = theta[active]
-        slope, information = derivatives(now, active)
-        low[active], high[active] = np.where(slope > 0, now, low[active]), np.where(slope > 0, high[active], now)
-        proposed = now + np.clip(slope / (information + 1e-12), -2, 2)
-        inside = (low[active] <= proposed) & (proposed <= high[active])
-        theta[active] = np.where(inside, proposed, (low[active] + high[active]) / 2)
-        active = active[np.abs(theta[active] - now) > 1e-6]
-        if not len(active):
-            break
+    edges = np.pad(items.thresholds, [(0, 0), (1, 1)], constant_values=(-OPEN_END, OPEN_END))
+    shifts = np.exp(-np.nan_to_num(edges, nan=OPEN_END).clip(-OPEN_END, OPEN_END))
+    not_lowest, not_highest = codes > 0, (codes != MISSING) & (codes < items.n_categories - 1)
+    rising, falling = items.slopes > FLAT_SLOPE, items.slopes < -FLAT_SLOPE
+    bounded = (not_highest & rising | not_lowest & falling).any(axis=1)
+    bounded &= (not_lowest & rising | not_highest & falling).any(axis=1)
+    theta = np.full(len(codes), np.nan)
+    theta[bounded] = _maxima(items.slopes.copy(), np.ascontiguousarray(shifts), np.ascontiguousarray(codes[bounded]))
     return theta
+
+
+@kernel
+def _maxima(slopes: Floats, shifts: Floats, codes: Codes) -> Floats:
+    """The log-likelihood is concave, so Newton steps kept inside a shrinking bracket cannot fail."""
+    maxima = np.empty(len(codes))
+    for person in range(len(codes)):
+        theta, low, high = 0.0, -np.inf, np.inf
+        for _ in range(100):
+            score, information = 0.0, 1e-12
+            for item in range(len(slopes)):
+                answer, slope = codes[person, item], slopes[item]
+                if answer != MISSING:
+                    odds = np.exp(min(max(slope * theta, -LARGEST_EXPONENT), LARGEST_EXPONENT))
+                    below, at_most = 1 / (1 + odds * shifts[item, answer]), 1 / (1 + odds * shifts[item, answer + 1])
+                    score += slope * (below + at_most - 1)
+                    information += slope * slope * (below * (1 - below) + at_most * (1 - at_most))
+            low, high = (theta, high) if score > 0 else (low, theta)
+            step = min(max(score / information, -2.0), 2.0)
+            if abs(step) < 1e-6:
+                theta += step
+                break
+            theta = theta + step if low < theta + step < high else (low + high) / 2
+        maxima[person] = theta
+    return maxima

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ import pandas as pd
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import ABERRANT, GrayZone
 from personfit.arrays import Bools, Ints
+from personfit.caching import computed
 from personfit.errors import InputError
 
 KEEP, REMOVE, BLANK, UNDO = ACTIONS = ("keep", "remove", "blank", "undo")
@@ -69,7 +69,7 @@ class Log:
     def undo(self, result: Screening, zone: GrayZone) -> "Log":
         return self.decide(result, zone, self.standing[-1].rows, UNDO) if self.standing else self
 
-    @cached_property
+    @computed
     def standing(self) -> list[Entry]:
         acts: list[Entry] = []
         for entry in self.entries:
@@ -79,7 +79,7 @@ class Log:
                 acts.append(entry)
         return acts
 
-    @cached_property
+    @computed
     def by_row(self) -> dict[int, Entry]:
         """The decision in force for each respondent who has one."""
         return {row: entry for entry in self.standing for row in entry.rows}

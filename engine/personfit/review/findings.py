@@ -6,8 +6,8 @@ import pandas as pd
 from personfit.analysis.accuracy import measured, measured_errors
 from personfit.analysis.comparison import slope_bias
 from personfit.analysis.fit import ScaleFit
+from personfit.analysis.judgement import Judgement
 from personfit.analysis.screen import Screening
-from personfit.analysis.survey_model import Judgement
 from personfit.analysis.verdicts import expected_errors
 from personfit.review.outcome import Outcome
 from personfit.survey.survey import Survey
@@ -59,7 +59,7 @@ def ratio_sentence(fit: ScaleFit) -> str:
 
 def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
     hits = rates["hit_rate"]
-    if not judged.sees_both_directions.any() or hits["straight line"] < 0.5:
+    if not judged.findings.sees_both_directions.any() or hits["straight line"] < 0.5:
         return (
             "These items cannot expose a straight line: rating them all alike may be honest. They would catch "
             f"{percent(hits['random'])} of random responders."

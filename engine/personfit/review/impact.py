@@ -1,7 +1,6 @@
 """What removing the careless does to the results."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from scipy.special import expit
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
 from personfit.arrays import MISSING, Floats, turned
+from personfit.caching import computed
 from personfit.errors import listed
 from personfit.persons.model_free import row_means
 from personfit.review.outcome import Outcome
@@ -67,7 +67,7 @@ class Comparison:
 class Impact:
     outcome: Outcome
 
-    @cached_property
+    @computed
     def scores(self) -> pd.DataFrame:
         return scale_scores(self.outcome.result)
 
@@ -82,7 +82,7 @@ class Impact:
             return base * np.where(result.assessed, expit(-result.settled_log_odds), 1)
         return base
 
-    @cached_property
+    @computed
     def scales(self) -> pd.DataFrame:
         """A row for each scale and treatment. `shift` is the change in the mean, in everyone's SDs."""
         rows = []

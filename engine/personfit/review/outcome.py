@@ -1,7 +1,6 @@
 """Verdicts and decisions together: who is in the cleaned data."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ from scipy.special import logit
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import ABERRANT, UNDECIDED, VERDICTS, GrayZone
 from personfit.arrays import Bools, Ints
+from personfit.caching import computed
 from personfit.review.decisions import BLANK, Log
 
 
@@ -19,15 +19,15 @@ class Outcome:
     zone: GrayZone
     log: Log = field(default_factory=Log)
 
-    @cached_property
+    @computed
     def verdicts(self) -> Ints:
         return self.result.verdicts(self.zone)
 
-    @cached_property
+    @computed
     def counts(self) -> dict[str, int]:
         return dict(zip(VERDICTS, np.bincount(self.verdicts, minlength=len(VERDICTS)).tolist()))
 
-    @cached_property
+    @computed
     def removed(self) -> Bools:
         return self.log.removed(self.verdicts)
 
@@ -49,7 +49,7 @@ class Outcome:
         }
         return pd.Series(steps, name="respondents", dtype=int)
 
-    @cached_property
+    @computed
     def held_back(self) -> pd.Series:
         """How many are above the gray zone and still undecided, for each reason."""
         rows = np.flatnonzero((self.verdicts == UNDECIDED) & (self.result.log_odds > logit(self.zone.high)))

@@ -1,7 +1,6 @@
 """The Lab's experiments: a simulated survey, its fits, and the truth to hold them against."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from personfit.analysis.pairs import observed_pair
 from personfit.analysis.screen import Model, Screening, screen
 from personfit.analysis.verdicts import VERDICTS, GrayZone
 from personfit.arrays import MISSING
+from personfit.caching import computed
 from personfit.simulation import Simulated, simulate
 from personfit.wording import percent
 
@@ -131,7 +131,7 @@ STUDENT_ITEMS = (
 class Experiment:
     setting: Setting
 
-    @cached_property
+    @computed
     def simulated(self) -> Simulated:
         s = self.setting
         shared = {
@@ -140,7 +140,7 @@ class Experiment:
         }
         return simulate(s.n, careless={s.kind: s.prevalence}, reverse=min(s.reverse, s.items // 2), **shared)
 
-    @cached_property
+    @computed
     def result(self) -> Screening:
         return screen(self.simulated.survey, self.setting.model, starts=1)
 

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import takewhile
 from typing import Any, TypeAlias
 
@@ -13,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from personfit.arrays import Bools, Floats, Ints
+from personfit.caching import computed
 
 Answer: TypeAlias = int | float | str
 GROUPED_DIGITS = {",": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?"), ".": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")}
@@ -40,17 +40,17 @@ class Column:
             index, cells = pd.factorize(getattr(values, "values", values) if values.dtype == np.float64 else values)
         return cls(str(name), np.asarray(cells, dtype=object), index, **details)
 
-    @cached_property
+    @computed
     def answers(self) -> list[Answer]:
         """The distinct cells as numbers or trimmed text; "" for a blank."""
         mark = _thousands_mark([cell for cell in self.cells if isinstance(cell, str)])
         return [answer_of(cell.replace(mark, "") if mark and isinstance(cell, str) else cell) for cell in self.cells]
 
-    @cached_property
+    @computed
     def cell_counts(self) -> Ints:
         return np.bincount(self.index + np.intp(1), minlength=len(self.cells) + 1)[1:]
 
-    @cached_property
+    @computed
     def counts(self) -> dict[Answer, int]:
         """How many rows gave each answer that is not blank."""
         counts: dict[Answer, int] = {}

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import TypeAlias
 
 import numpy as np
 
 from personfit.arrays import MISSING, MOST_CATEGORIES, Bools, Codes, Floats, Ints
+from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.survey.categories import inferred_categories
 from personfit.survey.column import Answer, Column, answer_of, is_typo, plain, shared_start
@@ -32,15 +33,15 @@ class Scale:
     def guessing(self) -> Floats | None:
         return np.full(len(self.items), 1 / self.options) if self.options else None
 
-    @cached_property
+    @computed
     def n_categories(self) -> Ints:
         return np.array([len(categories) for categories in self.categories])
 
-    @cached_property
+    @computed
     def answered(self) -> Ints:
         return (self.codes != MISSING).sum(axis=1)
 
-    @cached_property
+    @computed
     def counts(self) -> list[Ints]:
         """For each item, how many chose each category."""
         return [np.bincount(c - MISSING, minlength=k + 1)[1:] for c, k in zip(self.codes.T, self.n_categories)]

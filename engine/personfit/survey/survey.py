@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive, evenly
+from personfit.caching import computed
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column
 from personfit.survey.recoding import bin_labels, binned, options_of, scored, turned_back, without
@@ -46,7 +46,7 @@ class Survey:
         """Without the one that names respondents."""
         return [note for note in self.notes if not note.startswith(REPEATED_IDS)]
 
-    @cached_property
+    @computed
     def answered(self) -> Ints:
         return np.sum([scale.answered for scale in self.scales.values()], axis=0)
 
@@ -55,20 +55,20 @@ class Survey:
         """The rows that enter a fit."""
         return (self.answered > 0) & (True if self.weights is None else self.weights > 0)
 
-    @cached_property
+    @computed
     def codes(self) -> Codes:
         """Of all scales, one after another."""
         return np.hstack([scale.codes for scale in self.scales.values()])
 
-    @cached_property
+    @computed
     def n_categories(self) -> Ints:
         return np.concatenate([scale.n_categories for scale in self.scales.values()])
 
-    @cached_property
+    @computed
     def items(self) -> list[str]:
         return [item for scale in self.scales.values() for item in scale.items]
 
-    @cached_property
+    @computed
     def item_slices(self) -> list[slice]:
         return consecutive([len(scale.items) for scale in self.scales.values()])
 
@@ -76,16 +76,22 @@ class Survey:
         """Rows of codes for all items, scale by scale."""
         return [(codes[:, items], self.n_categories[items]) for items in self.item_slices]
 
-    @cached_property
+    @computed
     def order(self) -> Ints:
         """The items in the order of the file's columns, which is taken as the questionnaire's."""
         return np.argsort([self.table.position[item] for item in self.items])
 
-    @cached_property
+    @computed
+    def scale_order(self) -> list[int]:
+        """As the questionnaire first reaches each scale."""
+        places = np.argsort(self.order)
+        return np.argsort([places[items].min() for items in self.item_slices]).tolist()
+
+    @computed
     def median_seconds(self) -> pd.Series:
         return self.seconds.median()
 
-    @cached_property
+    @computed
     def recoded(self) -> list[str]:
         """The scales whose reversed items seem to have been recoded already."""
         keyed = {
@@ -99,7 +105,7 @@ class Survey:
         """Each scale's declared keys. Holding recoded items to theirs would make everybody misfit."""
         return [None if name in self.recoded else scale.reverse for name, scale in self.scales.items()]
 
-    @cached_property
+    @computed
     def digest(self) -> str:
         """Of everything that a result depends on."""
         digest = hashlib.blake2b(self.settings.to_toml().encode(), digest_size=16)

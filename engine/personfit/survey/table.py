@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean
 from personfit.survey.column import Column
 
@@ -34,11 +34,11 @@ class Table:
             raise InputError(f"The file has no column '{name}', named as {role}.{did_you_mean(name, self.columns)}")
         return self.columns[name]
 
-    @cached_property
+    @computed
     def position(self) -> dict[str, int]:
         return {name: place for place, name in enumerate(self.columns)}
 
-    @cached_property
+    @computed
     def digest(self) -> str:
         """Of every cell. Streamlit's own cache would hash only a sample of a large table."""
         digest = hashlib.blake2b(digest_size=16)

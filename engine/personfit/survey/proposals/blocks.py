@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 
 from personfit.arrays import Floats
+from personfit.caching import computed
 from personfit.survey.categories import BUSY_EDGE, stops_short
 from personfit.survey.column import Answer, Column, plain, shared_start
 from personfit.survey.proposals.answers import MOST_ANSWERS, Answers, answers_in
@@ -38,7 +38,7 @@ class Candidate:
     def is_slider(self) -> bool:
         return is_slider(self.answers)
 
-    @cached_property
+    @computed
     def wordings(self) -> frozenset[Answer]:
         """Empty for bare codes."""
         column, answers = self.column, self.answers
@@ -51,7 +51,7 @@ class Candidate:
     def counts(self) -> dict[float, int]:
         return {code: self.answers.given[code] for code in self.answers.numbers}
 
-    @cached_property
+    @computed
     def width(self) -> float:
         """Of the range of codes; 0 where everybody gave the same answer."""
         codes = [code for code, count in self.counts.items() if count > 1] or self.answers.numbers or [0]

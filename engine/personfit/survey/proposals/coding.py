@@ -6,12 +6,12 @@ changes, or nothing. `settle` applies them in turn.
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from personfit.arrays import Codes
+from personfit.caching import computed
 from personfit.errors import listed
 from personfit.survey.categories import BUSY_EDGE, WIDEST_GAP, inferred_categories
 from personfit.survey.column import Answer, Column, answer_of, plain
@@ -42,7 +42,7 @@ class Block:
     def missing(self) -> Order:
         return (*self.survey_missing, *self.scale.missing)
 
-    @cached_property
+    @computed
     def answers(self) -> Answers:
         return answers_in(self.columns, self.missing)
 

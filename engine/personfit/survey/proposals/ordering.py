@@ -1,11 +1,11 @@
 """What the answers say about the order of the categories."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from personfit.arrays import MISSING, Codes, Floats, evenly
+from personfit.caching import computed
 from personfit.survey.column import Answer
 
 MOST_PERSONS = 6000
@@ -21,20 +21,20 @@ class Standing:
     categories: tuple[Answer, ...]
     in_order: bool  # whether the categories' present order is worth starting from
 
-    @cached_property
+    @computed
     def _codes(self) -> Codes:
         return evenly(self.all_codes, MOST_PERSONS)
 
-    @cached_property
+    @computed
     def _choices(self) -> Floats:
         """(persons, categories): how often each person chose each."""
         return np.stack([(self._codes == k).sum(axis=1) for k in range(len(self.categories))], axis=1)
 
-    @cached_property
+    @computed
     def _counts(self) -> Floats:
         return np.maximum(self._choices.sum(axis=0), 1)
 
-    @cached_property
+    @computed
     def scores(self) -> Floats:
         """Standing is computed from the scores themselves, so the two are found in turn."""
         codes, counts, answered = self._codes, self._counts, self._codes != MISSING
@@ -99,7 +99,7 @@ class Standing:
         at = self.categories.index(category)
         return bool(abs(self.scores[at]) > 0.25 + CLEAR_Z * np.sqrt(2 / self._counts[at]))
 
-    @cached_property
+    @computed
     def _clearly_above(self) -> np.ndarray:
         errors = np.sqrt(np.add.outer(2 / self._counts, 2 / self._counts))
         return np.subtract.outer(self.scores, self.scores) > CLEAR_Z * errors + CLEAR_GAP

@@ -1,0 +1,140 @@
+"""The whole-survey model applied to respondents: its own sample, or any other."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logit
+
+from personfit.analysis.survey_model import Respondents, SurveyModel
+from personfit.arrays import Bools, Codes, Floats, Ints
+from personfit.caching import computed
+from personfit.models import speed
+from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses, even_composition
+from personfit.models.parameters import Parameters
+from personfit.models.posterior import grids_for, posterior_of, rescore
+from personfit.models.typical import STYLES, TypicalClass
+from personfit.persons import unsettled
+from personfit.persons.patterns import describe_patterns
+
+ONE_DIRECTION = "the items all point one way, so keeping to a few favourite answers may be honest"
+OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
+REASONS = np.array(["", ONE_DIRECTION, OTHER_GROUP], object)
+
+
+class Findings(NamedTuple):
+    """What the verdicts rest on, with an entry for each respondent."""
+
+    log_odds: Floats
+    settled_log_odds: Floats  # those that honest answers cannot mimic
+    reason: np.ndarray  # why these could be lower, or ""
+    pattern: Ints  # positions in `KINDS`
+    time_evidence: Floats  # the log likelihood ratio, careless to typical
+    answer_log_likelihood: Floats  # over all classes, without the times
+    style: Floats  # if typical: positive for a liking of the end categories, negative for the middle
+    sees_both_directions: Bools
+
+
+class ByScale(NamedTuple):
+    """A row for each respondent. These take three times as long as the verdicts."""
+
+    evidence: Floats  # (rows, scales): log likelihood ratios that add up to that of all answers
+    traits: Floats  # (rows, scales, 2): the posterior mean and SD
+    lapsing: Floats  # (rows, scales): the log-likelihood if typical for the first 1, 2, ... scales, then careless
+
+
+@dataclass(frozen=True)
+class Judgement:
+    model: SurveyModel
+    respondents: Respondents
+    group: str = ""  # where groups are calibrated apart
+
+    @computed
+    def findings(self) -> Findings:
+        return Findings(*map(np.concatenate, zip(*self.respondents.in_parts(partial(_findings, self.model)))))
+
+    @computed
+    def by_scale(self) -> ByScale:
+        parts = self.respondents.in_parts(partial(_by_scale, self.model.parameters))
+        return ByScale(*map(np.concatenate, zip(*parts)))
+
+    def only(self, row: int) -> "Judgement":
+        return replace(self, respondents=replace(self.respondents, rows=np.array([row])))
+
+    def rescore(self, codes: Codes) -> Floats:
+        """For any rows of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
+        return rescore(self.model.parameters, self.respondents.by_scale(codes))
+
+    def sequential_evidence(self, codes: Codes) -> Floats:
+        """The same ratio with half of the careless taken as random, so that Wald's bounds hold for them too."""
+        fitted = self.model.parameters
+        assert fitted.composition is not None
+        composition = (fitted.composition + even_composition(random=1)) / 2
+        return rescore(replace(fitted, composition=composition), self.respondents.by_scale(codes))[1]
+
+
+def _findings(model: SurveyModel, respondents: Respondents) -> Findings:
+    fitted, sample, answers = model.parameters, respondents.sample, respondents.answers
+    assert fitted.composition is not None
+    careless = CarelessClasses(sample, fitted.guessing)
+    posterior = posterior_of(fitted, sample, careless=careless)
+    log_odds, times = posterior.log_odds[sample.case_of], _time_evidence(fitted, respondents)
+    of_answers = np.logaddexp(
+        np.log1p(-fitted.prevalence) + posterior.typical.log_likelihood,
+        np.log(fitted.prevalence) + careless.log_likelihood(fitted.composition),
+    )
+    style = np.full(len(sample), np.nan) if fitted.style is None else posterior.typical.style_posterior() @ -STYLES
+
+    both = unsettled.sees_both_directions(fitted, sample.item_slices, np.hstack([codes for codes, _ in answers]))
+    as_random = (careless.posterior(fitted.composition) @ AS_GOOD_AS_RANDOM)[sample.case_of]
+    by_times = np.where(times > 0, logit(fitted.prevalence) + times, -np.inf)
+    one_way = np.minimum(log_odds, np.maximum(_log_odds_of_part(log_odds, as_random), by_times))
+    apart = model.other_profile is not None and unsettled.follows(
+        model.other_profile, unsettled.centred_answers(answers)
+    )
+    return Findings(
+        log_odds=log_odds,
+        settled_log_odds=np.where(apart, -np.inf, np.where(both, log_odds, one_way)),
+        reason=REASONS[np.where(apart, 2, ~both)],
+        pattern=describe_patterns(answers),
+        time_evidence=times,
+        answer_log_likelihood=of_answers[sample.case_of],
+        style=style[sample.case_of],
+        sees_both_directions=both,
+    )
+
+
+def _log_odds_of_part(log_odds: Floats, part: Floats) -> Floats:
+    """logit(part * expit(log_odds)), without rounding a near certainty."""
+    return np.log(np.maximum(part, 1e-300)) - np.logaddexp(-log_odds, np.log(np.maximum(1 - part, 1e-300)))
+
+
+def _time_evidence(fitted: Parameters, respondents: Respondents) -> Floats:
+    if fitted.speed is None or respondents.pace is None:
+        return np.zeros(len(respondents.rows))
+    typical, careless = speed.log_densities(fitted.speed, respondents.pace)
+    return careless - typical
+
+
+def _by_scale(fitted: Parameters, respondents: Respondents) -> ByScale:
+    """A scale's evidence is what it adds to those before it, averaged over reading forward and backward."""
+    assert fitted.composition is not None
+    sample, order = respondents.sample, respondents.survey.scale_order
+    typical, careless = (
+        TypicalClass(fitted, sample, grids_for(fitted, sample)),
+        CarelessClasses(sample, fitted.guessing),
+    )
+    heads, tails = (np.array(list(typical.running(way))) for way in (order, order[::-1]))
+    careless_heads = np.array([head.mixed(fitted.composition) for head in careless.running(order)])
+    careless_tails, lapsed_tails = np.stack(
+        [(tail.mixed(fitted.composition), tail.mixed(even_composition(0.5))) for tail in careless.running(order[::-1])],
+        axis=1,
+    )
+    forward, backward = (np.diff(own, axis=0, prepend=0) for own in (careless_heads - heads, careless_tails - tails))
+    heads[:-1] += lapsed_tails[-2::-1]
+    return ByScale(
+        evidence=((forward + backward[::-1]) / 2)[np.argsort(order)].T[sample.case_of],
+        traits=np.array([typical.trait(s) for s in range(len(order))]).transpose(2, 0, 1)[sample.case_of],
+        lapsing=heads.T[sample.case_of],
+    )
