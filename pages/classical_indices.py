@@ -1,5 +1,7 @@
 """The indices that reviewers know, beside the verdict."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -8,13 +10,13 @@ from personfit.analysis.indices import INDICES
 from personfit.analysis.screen import MODEL_NAMES
 from personfit.analysis.verdicts import ABERRANT
 from personfit.charts import indices as charts
-from personfit.dashboard import card, widgets
+from personfit.dashboard import card, tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome
 
 workspace = begin("Classical indices")
 outcome = current_outcome(workspace)
 result, indices, aberrant = outcome.result, outcome.result.indices, outcome.verdicts == ABERRANT
-values, table = compute(workspace, "Computing the indices", lambda: (indices.values, indices.table))
+values, table = compute(workspace, *tasks.indices(indices))
 moved = st.session_state.setdefault(f"cutoffs-{result.survey.digest}", {})
 cutoffs = table["cutoff"].copy()
 cutoffs.update(moved)
@@ -30,11 +32,7 @@ widgets.finding(
     else "Nobody is aberrant, yet each index flags some.",
     MODEL_NAMES[result.model],
 )
-
-
-def label(key: str) -> str:
-    return INDICES[key].label
-
+label = {key: index.label for key, index in INDICES.items()}.__getitem__
 
 view = widgets.view("indices", ["Overlap", "One index", "Scatter plots", "Known labels"])
 if view == "Overlap":
@@ -46,17 +44,10 @@ elif view == "One index":
     key = st.selectbox("Index", keys, format_func=label, width=320)
     index, own, default = INDICES[key], values[key].to_numpy(), float(table.loc[key, "cutoff"])
     st.text(f"Catches {index.catches}. {index.suspicious.capitalize()} values are suspicious. Source: {index.source}.")
-    low, high = min(float(np.nanmin(own)), default), max(float(np.nanmax(own)), default) + 1e-6
-    st.slider(
-        "Cut-off",
-        low,
-        high,
-        float(cutoffs[key]),
-        (high - low) / 400,
-        "%.2f",
-        key=f"cutoff-{key}",
-        on_change=lambda: moved.update({key: st.session_state[f"cutoff-{key}"]}),
-    )
+    ends = float(np.nanmin(own)), float(np.nanmax(own)), default, float(cutoffs[key])
+    low, high = min(ends), max(ends) + 1e-6
+    kept = widgets.bound(f"cutoff-{key}", float(cutoffs[key]), partial(moved.__setitem__, key))
+    st.slider("Cut-off", low, high, step=(high - low) / 400, format="%.2f", **kept)
     widgets.chart(charts.distribution(own, outcome.verdicts, key, cutoffs[key]), "The index by verdict")
     st.text(
         f"It flags {overlap.loc[key, ['both', 'index only']].sum():,.0f}. Default cut-off: "

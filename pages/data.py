@@ -4,6 +4,7 @@ import streamlit as st
 
 from personfit.charts.grids import answer_distributions
 from personfit.dashboard import editors, opening, widgets
+from personfit.dashboard.ahead import prepare_pages
 from personfit.dashboard.navigation import page
 from personfit.dashboard.session import begin
 from personfit.dashboard.text import md
@@ -56,4 +57,4 @@ else:
     opening.settings_files(workspace, data)
 
 if survey:
-    workspace.fit(workspace.choices)  # under way while the user looks at the data
+    prepare_pages(workspace)  # the fit gets under way while the user looks at the data

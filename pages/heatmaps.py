@@ -4,22 +4,22 @@ import streamlit as st
 
 from personfit.analysis import pairs
 from personfit.charts import grids
-from personfit.dashboard import widgets
-from personfit.dashboard.session import begin, compute, scale_fits
+from personfit.dashboard import tasks, widgets
+from personfit.dashboard.session import begin, compute, need_survey, scale_fits
 
 workspace = begin("Heatmaps")
-fits = scale_fits(workspace)
+data, fits = need_survey(workspace)[0], scale_fits(workspace)
 top, controls = st.container(), st.container(horizontal=True)
 with controls:
     fit = widgets.pick_scale(fits)
 scale = fit.scale
-overview = compute(workspace, "Comparing all pairs", lambda: pairs.all_pairs(fit), scale.name)
+overview = compute(workspace, *tasks.all_pairs(fit))
 keys = [f"{side}-{scale.items}" for side in ("first", "second")]
 for key, side in zip(keys, ("first", "second")):
     st.session_state.setdefault(key, int(overview[side].iloc[0]))
 with controls:
     first, second = (
-        st.selectbox(label, range(len(scale.items)), format_func=scale.title, key=key)
+        st.selectbox(label, range(len(scale.items)), format_func=scale.titles.__getitem__, key=key)
         for label, key in zip(("Rows", "Columns"), keys)
     )
 if first == second:
@@ -57,6 +57,7 @@ elif view == "Typical and flagged":
     st.caption("Percent of each group, flagged on this scale at posterior 0.5. Random responders spread evenly.")
 else:
 
+    @data.hold
     def open_pair(point: list[float]) -> None:
         st.session_state.update(
             {keys[0]: int(point[0]), keys[1]: int(point[1]), "heatmaps-view": "Observed and expected"}

@@ -5,20 +5,17 @@ import streamlit as st
 from personfit.analysis.screen import MODEL_NAMES
 from personfit.charts import grids, models
 from personfit.charts import impact as charts
-from personfit.dashboard import widgets
+from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome
 from personfit.review import fairness
-from personfit.review.impact import EVERYONE, TREATMENTS, Comparison, Impact
+from personfit.review.impact import EVERYONE, TREATMENTS, Comparison
 
 workspace = begin("Impact")
 outcome = current_outcome(workspace)
-survey, state = outcome.result.survey, (outcome.zone, len(outcome.log.entries), workspace.presenting)
+survey = outcome.result.survey
 scales, columns = list(survey.scales), [] if workspace.presenting else fairness.grouping_columns(survey)
-impact = compute(workspace, "Preparing the scores", lambda: Impact(outcome), *state)
 group = [name for name in columns if name == survey.settings.group]
-results, uneven = compute(
-    workspace, "Comparing the results", lambda: (impact.headline(), fairness.uneven(impact, group)), *state
-)
+impact, results, uneven = compute(workspace, *tasks.impact(outcome, workspace.presenting))
 who = fairness.headline(uneven, bool(group)) if outcome.removed.any() else ""
 widgets.finding(f"{results} {who}", MODEL_NAMES[outcome.result.model])
 
@@ -31,9 +28,9 @@ if view == "Scales":
     st.caption(widgets.md(impact.turned_sentence()))
 elif view == "Correlations":
     treatment = st.radio("Respondents", TREATMENTS, 1, horizontal=True)
-    matrix = impact.correlations(treatment)
+    matrix = impact.correlations[treatment]
     if treatment != EVERYONE and st.toggle("Show the change from everyone"):
-        widgets.chart(grids.matrix(matrix - impact.correlations(EVERYONE), "change", 0.2), "Change in the correlations")
+        widgets.chart(grids.matrix(matrix - impact.correlations[EVERYONE], "change", 0.2), "Change in the correlations")
     else:
         widgets.chart(grids.matrix(matrix, "correlation"), "Correlations between the scales")
 elif view == "Your comparison":
@@ -61,7 +58,7 @@ else:
     by, name = st.selectbox("Removal rates by", choices, worst, format_func=" ".join, width=420)
     rates = fairness.by_group(impact, name) if by == "column" else fairness.by_level(impact, name)
     if by == "column" and name not in group:
-        widgets.finding(fairness.headline(fairness.uneven(impact, [name], scales=False)))
+        widgets.finding(fairness.headline(fairness.uneven({name: rates}, {})))
     widgets.chart(
         models.prevalences(rates.set_index("level"), "rate", "Share removed, with 95% interval"), "Removal rates"
     )

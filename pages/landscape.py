@@ -4,11 +4,9 @@ import streamlit as st
 
 from personfit.analysis import landscape
 from personfit.charts import models
-from personfit.dashboard import widgets
-from personfit.dashboard.launch import LAUNCH
+from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import begin, compute, scale_fits
 from personfit.wording import p_value, percent
-from personfit.workers import cluster
 
 workspace = begin("Landscape")
 fits = scale_fits(workspace)
@@ -16,19 +14,12 @@ top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit = widgets.pick_scale(fits)
     view = widgets.view("landscape", ["Replicates", "Profile", "Surface"])
-    # Each replicate is a fit of its own, so a large sample starts with the fewest that can give p < .05.
-    counts = [20, 50, 200, 1000][len(fit.log_odds) < 2500 :]
+    counts = tasks.replication_counts(fit)
     replications = st.selectbox("Replicates of each model", counts, width=170) if view == "Replicates" else 0
 name, gain = fit.scale.name, fit.mixture.log_likelihood - fit.grm.log_likelihood
 
-
-def replicate() -> landscape.Bootstrap:
-    with cluster(LAUNCH.scheduler):
-        return landscape.bootstrap(fit, replications)
-
-
 if view == "Replicates":
-    bootstrap = compute(workspace, "Simulating and refitting", replicate, name, replications)
+    bootstrap = compute(workspace, *tasks.replicates(fit, replications))
     verdict = (
         "more than data without random responders would"
         if bootstrap.p_value < 0.05

@@ -5,10 +5,9 @@ import streamlit as st
 from personfit.analysis import comparison
 from personfit.analysis.power import scale_power
 from personfit.charts import models
-from personfit.dashboard import widgets
-from personfit.dashboard.session import begin, choose, compute, scale_fits
-from personfit.dashboard.zone import bound
-from personfit.review.findings import WHY_PREVALENCES_DIFFER, ratio_sentence, scale_sentence
+from personfit.dashboard import tasks, widgets
+from personfit.dashboard.session import begin, choice, compute, scale_fits
+from personfit.review.findings import WHY_PREVALENCES_DIFFER, ratio_sentence
 from personfit.wording import percent
 
 workspace = begin("Model fit")
@@ -17,12 +16,12 @@ top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit = widgets.pick_scale(fits)
     view = widgets.view("fit", ["Item parameters", "Category curves", "Fit", "All scales", "Can this scale tell?"])
-name, titles = fit.scale.name, [fit.scale.title(item) for item in range(len(fit.scale.items))]
+name, titles = fit.scale.name, fit.scale.titles
 with top:
-    widgets.finding(compute(workspace, "Finding the interval", lambda: scale_sentence(fit), name), "paper's model")
+    widgets.finding(compute(workspace, *tasks.interval(fit)), "paper's model")
 
 if view == "Item parameters":
-    table = compute(workspace, "Computing standard errors", lambda: comparison.parameter_table(fit), name)
+    table = compute(workspace, *tasks.standard_errors(fit))
     kind = st.radio("Parameter", ["slopes", "thresholds", "loadings"], horizontal=True, label_visibility="collapsed")
     widgets.chart(models.parameters(comparison.models_of(fit), titles, kind), "Item parameters under both models")
     st.caption("The GRM ignores random responders and the mixture allows for them. `shift` is what ignoring them does.")
@@ -33,13 +32,7 @@ elif view == "Category curves":
 elif view == "Fit":
     widgets.table(comparison.fit_table(fit), "Fit of both models")
     st.text(f"{ratio_sentence(fit)} Lower AIC and BIC are better.\n{fit.convergence}")
-    st.number_input(
-        "Starting points",
-        1,
-        100,
-        width=160,
-        **bound("starts", workspace.choices.starts, lambda n: choose(workspace, starts=n)),
-    )
+    st.number_input("Starting points", 1, 100, width=160, **choice(workspace, "starts"))
 elif view == "All scales":
     table = compute(workspace, "Comparing the scales", lambda: comparison.scale_table(fits))
     widgets.chart(

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from personfit.charts import grids, indices, persons
-from personfit.dashboard import card, widgets
+from personfit.dashboard import card, tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 
 workspace = begin("Person reliability")
@@ -19,7 +19,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         help="Drops people whose curve's location is beyond ±5, or whose fit is beyond ±3.",
     )
 analysis = outcome.result.reliability(scale.name)
-table = compute(workspace, "Fitting the Rasch model", lambda: analysis.persons, scale.name)
+table = compute(workspace, *tasks.rasch(analysis))
 analysed, correlations = analysis.analysed(exclude), analysis.fit_correlations(exclude)
 ours, bells = correlations.loc["Curve slope"]
 with top:
@@ -38,14 +38,8 @@ if view == "Curves":
     left, right = st.columns(2)
     with left:
         st.caption("Flat curves go with misfit (Bell's Figure 2). Click a point to see that person.")
-        verdicts = outcome.result.verdict_table(outcome.zone)["verdict"][analysed.index]
-        widgets.chart(
-            persons.scatter(
-                analysed["rasch_fit"].rename("Rasch fit t"), analysed["slope"].rename("Curve slope"), verdicts
-            ),
-            "Slope against fit",
-            card.opener(workspace),
-        )
+        fits, slopes = analysed["rasch_fit"].rename("Rasch fit t"), analysed["slope"].rename("Curve slope")
+        widgets.chart(persons.scatter(fits, slopes, outcome.verdicts), "Slope against fit", card.opener(workspace))
     with right:
         st.caption(widgets.md(f"{card.name_of(workspace, outcome, row)} (Bell's Figure 1). {analysis.describe(row)}"))
         if scale.answered[row]:

@@ -8,14 +8,13 @@ import streamlit as st
 from personfit.analysis.calibration import calibration_of
 from personfit.analysis.person import CAUTION
 from personfit.analysis.screen import MODEL_NAMES
-from personfit.dashboard import widgets
+from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 from personfit.dashboard.text import md
 from personfit.report.render import render_report
 from personfit.review import exports
 from personfit.review.decisions import REMOVE
 from personfit.review.project import SUFFIX, Project
-from personfit.review.write_up import methods_paragraph
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "parquet": "Parquet"}
 
@@ -23,13 +22,7 @@ workspace = begin("Report")
 data, survey = need_survey(workspace)
 outcome, stem = current_outcome(workspace), Path(survey.table.name).stem
 result, kept = outcome.result, int((~outcome.removed).sum())
-paragraph = compute(
-    workspace,
-    "Writing the methods",
-    lambda: methods_paragraph(outcome),
-    outcome.zone,
-    len(outcome.log.entries),
-)
+paragraph = compute(workspace, *tasks.methods(outcome))
 widgets.finding(f"The cleaned data keep {kept:,} of the file's {len(survey):,} rows.", MODEL_NAMES[result.model])
 
 report, files, work = st.columns(3, border=True)

@@ -3,14 +3,15 @@
 import gc
 import time
 import weakref
+from concurrent.futures import wait
 from functools import partial
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from driver import PAGES
-from personfit.dashboard import registry, session
-from personfit.dashboard.jobs import Jobs
+from personfit.dashboard import ahead, registry, session
+from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
 from personfit.errors import InputError
@@ -36,23 +37,60 @@ def workspace(request, samples):
     return workspace
 
 
-@pytest.mark.parametrize("title", PAGES)
-def test_every_view_draws(workspace, title, monkeypatch):
-    if title in ("Lab", "Simulation study") and workspace.choices.model != "paper":
-        pytest.skip("these pages do not depend on the data")
+def page_of(workspace, title, monkeypatch):
     monkeypatch.setattr(session, "_attach", lambda: workspace)
+    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
     app = AppTest.from_file(APP_FOLDER / "pages" / f"{title.lower().replace(' ', '_')}.py", default_timeout=120)
     app.session_state["navigated"] = True
-    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
-    app.run()
-    for key, options in [(group.key, group.options) for group in app.get("button_group") if group.label == "View"][
-        ::-1
-    ]:
+    return app
+
+
+def every_view(workspace, title, monkeypatch):
+    app = page_of(workspace, title, monkeypatch)
+    rows = [(group.key, group.options) for group in app.run().get("button_group") if group.label == "View"]
+    for key, options in reversed(rows):
         for option in options:
             app.session_state[key] = option
             assert not app.run().exception, option
     assert not app.exception
+    return app
+
+
+@pytest.mark.parametrize("title", PAGES)
+def test_every_view_draws(workspace, title, monkeypatch):
+    if title in ("Lab", "Simulation study") and workspace.choices.model != "paper":
+        pytest.skip("these pages do not depend on the data")
+    app = every_view(workspace, title, monkeypatch)
     assert any(text.value.startswith("**") for text in app.markdown), "a page opens with its finding"
+
+
+def test_no_page_keeps_a_closed_file(samples, monkeypatch):
+    """Streamlit keeps every widget's callbacks and formatters for as long as the browser is connected."""
+    workspace = opened(samples, "staff_survey")
+    workspace.data.person = 3
+    survey = workspace.data.survey
+    parts = [weakref.ref(part) for part in (survey, survey.table, *(scale.codes for scale in survey.scales.values()))]
+    apps = [every_view(workspace, title, monkeypatch) for title in PAGES if title != "Lab"]
+    workspace.close()
+    for app in apps:
+        app.run()
+    del survey
+    gc.collect()
+    assert not [type(part()) for part in parts if part() is not None]
+
+
+def test_pages_are_prepared_ahead_but_not_while_one_runs(samples, monkeypatch):
+    workspace = opened(samples, "random_clickers")
+    workspace.fit(workspace.choices).future.result()
+    with ahead.page_running():
+        ahead.prepare_pages(workspace)
+        job = workspace.ahead.find(workspace.fit_key(workspace.choices))
+        assert not wait([job.future], 0.3).done
+        assert "by_name" not in vars(workspace.data.scale_fits)
+    job.future.result(60)
+    monkeypatch.setattr(Job, "run", lambda job, work: job.future.set_exception(AssertionError("not prepared")))
+    for title in PAGES[:-2]:
+        assert not page_of(workspace, title, monkeypatch).run().exception, title
 
 
 def test_a_fit_is_shared_by_content_and_no_zone_refits(samples):

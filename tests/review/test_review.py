@@ -78,7 +78,7 @@ def test_impact_matches_pandas_on_the_cleaned_file(outcome):
     assert_allclose(
         ours["alpha"], [8 / 7 * (1 - own.var().sum() / own.cov().sum(axis=None)) for own in keyed.values()], atol=1e-3
     )
-    assert_allclose(impact.correlations(REMOVED), scores.corr(), atol=1e-9)
+    assert_allclose(impact.correlations[REMOVED], scores.corr(), atol=1e-9)
     groups = scores["growth"].groupby(cleaned["device"])
     difference = Comparison("growth", groups=(survey.groups, "computer", "phone"))
     assert impact.value(difference, REMOVED) == pytest.approx(
@@ -93,7 +93,9 @@ def test_impact_matches_pandas_on_the_cleaned_file(outcome):
 
 
 def test_fairness_names_the_group_that_bears_the_removals(outcome):
-    assert "'device' is 'phone'" in fairness.headline(fairness.uneven(Impact(outcome), ["device"], scales=False))
+    assert "'device' is 'phone'" in fairness.headline(
+        fairness.uneven(fairness.by_groups(Impact(outcome), ["device"]), {})
+    )
     wilson = fairness.rates(np.zeros(50, int), ["a"], np.arange(50) < 10)
     assert_allclose(wilson[["low", "high"]], [[0.1124, 0.3304]], atol=1e-4)
 

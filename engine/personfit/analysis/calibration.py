@@ -23,12 +23,11 @@ from personfit.survey.files.long import widened
 from personfit.survey.proposals.exclusions import exclusions
 from personfit.survey.proposals.propose import has_any_answer
 from personfit.survey.reader import Source, StatedSettings, file_bytes, interpret, stated_settings, table_from
-from personfit.survey.settings import ScaleSettings, Settings, settings_of, shared_or_by_item
+from personfit.survey.settings import ROLES, ScaleSettings, Settings, settings_of, shared_or_by_item
 from personfit.survey.survey import Survey
 from personfit.survey.table import Table
 
 FORMAT, VERSION = "personfit calibration", 1
-ROLES = ("id", "weight", "group", "cluster")
 
 
 @dataclass(frozen=True)

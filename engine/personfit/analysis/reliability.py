@@ -161,7 +161,7 @@ class PersonReliability:
 
     def correlations(self, exclude: bool = True) -> pd.DataFrame:
         """Table II: these data above the diagonal, Bell's below."""
-        matrix = self.analysed(exclude).corr().to_numpy(copy=True)
+        matrix = self._correlations[exclude].to_numpy(copy=True)
         matrix.T[np.triu_indices(len(MEASURES), 1)] = np.array(BELL_CORRELATIONS) / 100
         return pd.DataFrame(matrix, list(MEASURES.values()), list(MEASURES.values()))
 
@@ -173,7 +173,7 @@ class PersonReliability:
 
     def components(self, exclude: bool = True) -> pd.DataFrame:
         """Table III: principal components with eigenvalues above 1, after varimax rotation."""
-        values, vectors = np.linalg.eigh(self.analysed(exclude).corr().fillna(0).to_numpy())
+        values, vectors = np.linalg.eigh(self._correlations[exclude].fillna(0).to_numpy())
         kept = values > min(1, values[-1] - 1e-9)
         loadings = varimax(vectors[:, kept] * np.sqrt(np.abs(values[kept])))
         loadings = (loadings * np.where(loadings.sum(axis=0) < 0, -1, 1))[:, np.argsort(-(loadings**2).sum(axis=0))]
@@ -181,3 +181,7 @@ class PersonReliability:
         table["communality"] = (loadings**2).sum(axis=1)
         bell = {f"Bell's {name}": pd.Series(own) for name, own in BELL_MAJOR_LOADINGS.items()}
         return table.assign(**bell, **{"Bell's communality": BELL_COMMUNALITIES}).rename(MEASURES)
+
+    @computed
+    def _correlations(self) -> dict[bool, pd.DataFrame]:
+        return {exclude: self.analysed(exclude).corr() for exclude in (True, False)}

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from personfit.analysis.drift import Baseline, drift_notes
 from personfit.analysis.fit import STARTS, ScaleFit, check_starts
@@ -16,12 +16,14 @@ from personfit.analysis.notes import doubt_about
 from personfit.analysis.prevalence import Prevalence, calibration_inflation, prevalence_of
 from personfit.analysis.reliability import PersonReliability
 from personfit.analysis.scale_fits import ScaleFits
+from personfit.analysis.scale_scores import keyed_answers
 from personfit.analysis.survey_fit import SurveyFit, fit_survey
-from personfit.analysis.verdicts import DEFAULT_ZONE, NOT_ASSESSED, TYPICAL, UNDECIDED, VERDICTS, GrayZone
+from personfit.analysis.verdicts import DEFAULT_ZONE, NOT_ASSESSED, TYPICAL, VERDICTS, GrayZone
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean
 from personfit.models.items import slope_of_loading
+from personfit.persons.model_free import row_means
 from personfit.simulation import draw_gaps
 from personfit.survey.scale import check_fittable
 from personfit.survey.survey import Survey
@@ -86,14 +88,13 @@ class Screening:
         """Under any gray zone, with no refit. Indexed by position."""
         log_odds, (patterns, reasons) = self.log_odds[rows], (values[rows] for values in self._wording)
         verdicts = zone.verdicts(log_odds, self.settled_log_odds[rows])
-        held_back = (verdicts == UNDECIDED) & (log_odds > logit(zone.high))
         table = {
             "id": self.survey.ids[rows],
             "verdict": np.array(VERDICTS, object)[verdicts],
             "posterior": expit(log_odds),
             "log_odds": log_odds,
             "pattern": np.where((verdicts == TYPICAL) | (verdicts == NOT_ASSESSED), "", patterns),
-            "reason": np.where(held_back | (verdicts == NOT_ASSESSED), reasons, ""),
+            "reason": np.where(zone.holds_back(log_odds, verdicts) | (verdicts == NOT_ASSESSED), reasons, ""),
         }
         return pd.DataFrame(table, pd.RangeIndex(len(self.survey))[rows])
 
@@ -181,6 +182,15 @@ class Screening:
         by_slope, survey = self.judge.slopes < -slope_of_loading(CLEARLY_REVERSED), self.survey
         scales = zip(survey.scales.values(), survey.usable_keys, survey.item_slices)
         return np.concatenate([by_slope[own] & (not s.options) if keys is None else keys for s, keys, own in scales])
+
+    def keyed_answers(self, scale: str) -> Floats:
+        at = list(self.survey.scales).index(scale)
+        return keyed_answers(self.survey.scales[scale], self.keys[self.survey.item_slices[at]])
+
+    @computed
+    def scale_scores(self) -> pd.DataFrame:
+        """Each person's mean keyed answer on each scale."""
+        return pd.DataFrame({name: row_means(self.keyed_answers(name)) for name in self.survey.scales})
 
     @computed
     def indices(self) -> ClassicalIndices:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from personfit.arrays import Floats, Ints
+from personfit.arrays import Bools, Floats, Ints
 from personfit.errors import InputError
 
 VERDICTS = ("typical", "undecided", "aberrant", "not assessed")
@@ -35,6 +35,10 @@ class GrayZone:
         """Positions in `VERDICTS`. Only evidence that honest answers cannot mimic makes a person aberrant."""
         rules = [np.isnan(log_odds), settled_log_odds > logit(self.high), log_odds > logit(self.low)]
         return np.select(rules, [NOT_ASSESSED, ABERRANT, UNDECIDED], TYPICAL).astype(np.int8)
+
+    def holds_back(self, log_odds: Floats, verdicts: Ints) -> Bools:
+        """Who is above the zone and still undecided."""
+        return (verdicts == UNDECIDED) & (log_odds > logit(self.high))
 
 
 PRESETS = {

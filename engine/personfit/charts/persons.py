@@ -209,21 +209,14 @@ def trace(values: pd.Series, bounds: WaldBounds) -> go.Figure:
     )
 
 
-def scatter(x: pd.Series, y: pd.Series, groups: pd.Series, most: int = 1000) -> go.Figure:
-    """Each point carries its row. Large groups are thinned evenly."""
-    traces, usable = [], x.notna() & y.notna()
-    for at, (name, own) in enumerate(groups[usable].groupby(groups[usable], sort=False)):
-        rows = evenly(own.index, most).to_numpy()
-        traces.append(
-            points(
-                str(name),
-                x[rows],
-                y[rows],
-                look(str(name), at),
-                7,
-                0.65,
-                customdata=rows[:, None],
-                hovertemplate="%{x:.2f}, %{y:.2f}",
-            )
-        )
+def scatter(x: pd.Series, y: pd.Series, verdicts: Ints, most: int = 1000) -> go.Figure:
+    """Indexed by row, which each point carries. Large groups are thinned evenly."""
+    usable = x.index[x.notna() & y.notna()].to_numpy()
+    groups = {name: evenly(usable[verdicts[usable] == at], most) for at, name in enumerate(VERDICTS)}
+    hover = "%{x:.2f}, %{y:.2f}"
+    traces = [
+        points(name, x[rows], y[rows], LOOKS[name], 7, 0.65, customdata=rows[:, None], hovertemplate=hover)
+        for name, rows in groups.items()
+        if len(rows)
+    ]
     return figure(traces, str(x.name), str(y.name), 380, clickmode="event+select", showlegend=True)

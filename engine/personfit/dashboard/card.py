@@ -9,7 +9,7 @@ import streamlit as st
 from personfit.analysis.person import CAUTION, Person
 from personfit.analysis.sequential import WaldBounds
 from personfit.charts import indices, persons
-from personfit.dashboard import widgets
+from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import compute, need_survey, scale_fits
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
@@ -188,7 +188,7 @@ def _curve(workspace: Workspace, person: Person) -> None:
     names = list(person.result.survey.scales)
     name = st.selectbox("Scale of the curve", names, width=320) if len(names) > 1 else names[0]
     analysis = person.result.reliability(name)
-    compute(workspace, "Fitting the Rasch model", lambda: analysis.persons, name)
+    compute(workspace, *tasks.rasch(analysis))
     if analysis.scale.answered[person.row]:
         widgets.chart(indices.response_curve(analysis, person.row, 260), "This person's response curve")
     st.caption(f"An attentive person's curve falls from left to right. {analysis.describe(person.row)}")

@@ -12,11 +12,10 @@ from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Data, Workspace
 from personfit.errors import listed
 from personfit.survey.column import Answer, answer_of
-from personfit.survey.settings import ScaleSettings
+from personfit.survey.settings import ROLES, ScaleSettings
 
 NEW = "(a new scale)"
 MOST_OPTIONS = 150
-ROLES = {"id": "Id", "weight": "Survey weight", "group": "Group", "cluster": "Cluster, such as school"}
 MARKS = {
     "checks": ("Attention checks", "Passing answers to"),
     "exclude": ("Do not assess rows by these columns", "Values to pass over in"),

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from personfit.dashboard.ahead import page_running
 from personfit.dashboard.launch import APP_FOLDER, compile_in_background
 from personfit.dashboard.text import md
 from personfit.errors import InputError
@@ -48,6 +49,7 @@ def show_current_page() -> None:
     )
     st.html(STYLE)
     try:
-        current.run()
+        with page_running():
+            current.run()
     except InputError as error:
         st.error(md(error))

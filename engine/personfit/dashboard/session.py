@@ -10,12 +10,15 @@ import streamlit as st
 
 from personfit.analysis.fit import ScaleFit
 from personfit.analysis.screen import Screening
+from personfit.dashboard import tasks
+from personfit.dashboard.ahead import prepare_pages
 from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.navigation import navigation, page
 from personfit.dashboard.registry import Registry
 from personfit.dashboard.samples import offer_samples
 from personfit.dashboard.text import md
+from personfit.dashboard.widgets import bound
 from personfit.dashboard.workspace import Data, Workspace
 from personfit.progress import Cancelled
 from personfit.review.journal import Journal, default_path
@@ -62,6 +65,7 @@ def screening(workspace: Workspace) -> Screening:
     """Fitted once for the data's content and the model's choices, and shared by all pages."""
     need_survey(workspace)
     choices = workspace.choices
+    prepare_pages(workspace)
     return _result(workspace.fit(choices), "Fitting the model", workspace.fits, workspace.fit_key(choices))
 
 
@@ -72,19 +76,23 @@ def current_outcome(workspace: Workspace) -> Outcome:
 def scale_fits(workspace: Workspace) -> dict[str, ScaleFit]:
     """The paper's model for each scale, which does not wait for the whole-survey model."""
     need_survey(workspace)
-    fits = workspace.scale_fits(workspace.choices.starts)
-    return compute(workspace, "Fitting each scale", lambda: fits.by_name)
+    return compute(workspace, *tasks.scale_fits(workspace.scale_fits(workspace.choices.starts)))
 
 
-def compute(workspace: Workspace, label: str, work: Callable[[], T], *depends_on: Hashable) -> T:
+def compute(workspace: Workspace, label: str, work: Callable[[], T], depends_on: Hashable = None) -> T:
     """Remembered for as long as the label, the survey, the model's choices and `depends_on` stay the same."""
     has_survey = workspace.data and workspace.data.survey
     key = label, workspace.fit_key(workspace.choices) if has_survey else None, depends_on
     return _result(workspace.jobs.get(key, work), label, workspace.jobs, key)
 
 
-def choose(workspace: Workspace, **changes: Any) -> None:
-    workspace.choices = replace(workspace.choices, **changes)
+def choice(workspace: Workspace, name: str) -> dict[str, Any]:
+    """Arguments for the widget of one of the model's choices."""
+
+    def store(value: Any) -> None:
+        workspace.choices = replace(workspace.choices, **{name: value})
+
+    return bound(name, getattr(workspace.choices, name), store)
 
 
 def wait_for(job: Job, label: str) -> bool:

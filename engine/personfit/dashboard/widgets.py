@@ -59,6 +59,12 @@ def view(key: str, names: Iterable[str]) -> str:
     return chosen or options[0]
 
 
+def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments for a widget that shows a value which lives elsewhere."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: store(st.session_state[key])}
+
+
 def pick_scale(scales: Mapping[str, T]) -> T:
     """One choice for all pages."""
     if len(scales) == 1:

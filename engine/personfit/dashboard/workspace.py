@@ -105,6 +105,7 @@ class Workspace:
     earlier_logs: dict[str, tuple[Log, str]] = field(default_factory=dict)  # of tables since closed, by digest
     fits: Jobs = field(default_factory=lambda: Jobs(FITS_KEPT))
     jobs: Jobs = field(default_factory=Jobs)
+    ahead: Jobs = field(default_factory=lambda: Jobs(1))
     studies: dict["Design", list["Row"]] = field(default_factory=dict)
 
     def open(self, content: bytes, name: str, stated: Settings | None = None) -> None:
@@ -229,8 +230,9 @@ class Workspace:
 
     def close(self) -> None:
         had_data = self.data is not None
-        self.fits.clear()
-        self.jobs.clear()
+        for jobs in (self.ahead, self.fits, self.jobs):
+            jobs.clear()
+        self.jobs = Jobs()  # what work ahead adds as it stops goes with the old ones
         if self.data and self.data.log.entries:
             self.earlier_logs[self.data.table.digest] = self.data.log, self.data.review
         self.data = None

@@ -1,14 +1,12 @@
 """The controls of the verdict: the model, the gray zone, and the costs that can set it."""
 
-from collections.abc import Callable
-from typing import Any
-
 import streamlit as st
 from scipy.special import expit
 
 from personfit.analysis.verdicts import PRESETS, GrayZone
 from personfit.charts.theme import LOG_ODDS_STEPS
-from personfit.dashboard.session import choose
+from personfit.dashboard.session import choice
+from personfit.dashboard.widgets import bound
 from personfit.dashboard.workspace import Workspace
 from personfit.survey.survey import Survey
 
@@ -16,14 +14,7 @@ STOPS = [round(float(p), 2 if 0.02 < p < 0.98 else 4) for p in expit(LOG_ODDS_ST
 MODELS = {"survey": "Whole survey", "paper": "Paper's model"}
 
 
-def bound(key: str, value: Any, store: Callable[[Any], object]) -> dict[str, Any]:
-    """Arguments for a widget that shows a value which lives in the workspace."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: store(st.session_state[key])}
-
-
 def model_controls(workspace: Workspace, survey: Survey) -> None:
-    choices = workspace.choices
     st.caption("Verdicts and exports from", width="content")
     st.segmented_control(
         "Verdicts from",
@@ -32,17 +23,13 @@ def model_controls(workspace: Workspace, survey: Survey) -> None:
         required=True,
         label_visibility="collapsed",
         size="small",
-        **bound("model", choices.model, lambda model: choose(workspace, model=model)),
+        **choice(workspace, "model"),
     )
-    if choices.model == "survey" and not (workspace.data and workspace.data.calibration):
+    if workspace.choices.model == "survey" and not (workspace.data and workspace.data.calibration):
         if survey.settings.times:
-            st.toggle("Use times", **bound("times", choices.times, lambda on: choose(workspace, times=on)))
+            st.toggle("Use times", **choice(workspace, "times"))
         if survey.groups is not None:
-            st.toggle(
-                "Groups apart",
-                help="Calibrate each group separately.",
-                **bound("by_group", choices.by_group, lambda on: choose(workspace, by_group=on)),
-            )
+            st.toggle("Groups apart", help="Calibrate each group separately.", **choice(workspace, "by_group"))
 
 
 def zone_slider(workspace: Workspace) -> None:

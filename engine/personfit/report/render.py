@@ -35,7 +35,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
     result, impact = outcome.result, Impact(outcome)
     survey, is_own_fit = result.survey, result.is_own_fit
     groups = [survey.settings.group] if survey.settings.group else []
-    by_group = result.prevalence_by_group
+    by_group, by_levels = result.prevalence_by_group, fairness.by_levels(impact)
     page = _environment().get_template("report.html")
     return page.render(
         name=survey.table.name,
@@ -45,7 +45,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         findings=[
             findings.prevalence_sentence(result),
             impact.headline(),
-            fairness.headline(fairness.uneven(impact, groups), bool(groups)),
+            fairness.headline(fairness.uneven(fairness.by_groups(impact, groups), by_levels), bool(groups)),
             *findings.error_sentences(outcome),
         ],
         caution=CAUTION,
@@ -62,7 +62,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         shifts=impact_charts.shifts(impact.scales),
         results=impact.scales.set_index("scale"),
         correlations=_correlation_changes(impact),
-        removal_rates=_removal_rates(impact),
+        removal_rates=_removal_rates(by_levels),
         scales=_scale_table(outcome) if is_own_fit else None,
         why=findings.WHY_PREVALENCES_DIFFER,
         indices=_index_table(outcome) if is_own_fit else None,
@@ -125,14 +125,14 @@ def _index_table(outcome: Outcome) -> pd.DataFrame:
 
 def _correlation_changes(impact: Impact) -> pd.DataFrame:
     """The ten that removal moves most."""
-    table = pd.DataFrame({treatment: impact.correlations(treatment).stack() for treatment in (EVERYONE, REMOVED)})
+    table = pd.DataFrame({treatment: impact.correlations[treatment].stack() for treatment in (EVERYONE, REMOVED)})
     table = table[[first < second for first, second in table.index]].assign(change=lambda t: t[REMOVED] - t[EVERYONE])
     table = table.sort_values("change", key=abs, ascending=False).head(10)
     return table.set_axis(pd.Index([f"{first} and {second}" for first, second in table.index], name="scales"))
 
 
-def _removal_rates(impact: Impact) -> pd.DataFrame:
-    rates = {name: fairness.by_level(impact, name).set_index("level")["rate"] for name in impact.scores}
+def _removal_rates(by_levels: fairness.Rates) -> pd.DataFrame:
+    rates = {name: table.set_index("level")["rate"] for name, table in by_levels.items()}
     return pd.DataFrame(rates, fairness.LEVELS, dtype=float).T.map(percent).rename_axis("scale")
 
 

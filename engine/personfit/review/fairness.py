@@ -16,18 +16,19 @@ LEVELS = ("lowest", "low", "middle", "high", "highest")
 MOST_GROUPS = 60
 FEWEST_TO_NAME = 20
 Z = 1.96
+Rates = dict[str, pd.DataFrame]  # by column or scale
 
 
 def grouping_columns(survey: Survey) -> list[str]:
-    others = {*survey.items, *survey.settings.times, *survey.settings.checks, survey.settings.id}
-    names = [
+    """The named group first."""
+    settings = survey.settings
+    taken = {*survey.items, *settings.times, *settings.checks, settings.id, settings.group}
+    others = [
         name
         for name, column in survey.table.columns.items()
-        if name not in others
-        and 2 <= len(column.cells) <= min(MOST_GROUPS, len(survey) / 5)
-        and not is_paradata(column)
+        if name not in taken and 2 <= len(column.cells) <= min(MOST_GROUPS, len(survey) / 5) and not is_paradata(column)
     ]
-    return sorted(names, key=lambda name: name != survey.settings.group)
+    return [*filter(None, [settings.group]), *others]
 
 
 def labels_in(survey: Survey, column: str) -> np.ndarray:
@@ -69,10 +70,18 @@ def by_level(impact: Impact, scale: str) -> pd.DataFrame:
     return table
 
 
-def uneven(impact: Impact, columns: list[str], scales: bool = True) -> pd.DataFrame:
+def by_groups(impact: Impact, columns: Sequence[str]) -> Rates:
+    return {name: by_group(impact, name) for name in columns}
+
+
+def by_levels(impact: Impact) -> Rates:
+    return {name: by_level(impact, name) for name in impact.scores}
+
+
+def uneven(groups: Rates, levels: Rates) -> pd.DataFrame:
     """The groups and the sides of scales that are removed clearly out of proportion, the clearest first."""
-    parts = [by_group(impact, name).assign(by="column", name=name) for name in columns]
-    parts += [by_level(impact, name).assign(by="score on", name=name) for name in (impact.scores if scales else ())]
+    kinds = {"column": groups, "score on": levels}
+    parts = [table.assign(by=by, name=name) for by, tables in kinds.items() for name, table in tables.items()]
     table = pd.concat(parts, ignore_index=True).assign(excess=lambda t: t["low"] - t["others"])
     clear = (
         (table["n"] >= FEWEST_TO_NAME) & (table["excess"] > table["others"]) & (table["rate"] > table["others"] + 0.05)

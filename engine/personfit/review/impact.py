@@ -1,17 +1,17 @@
 """What removing the careless does to the results."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
-from personfit.arrays import MISSING, Floats, turned
+from personfit.arrays import Floats
 from personfit.caching import computed
 from personfit.errors import listed
-from personfit.persons.model_free import row_means
+from personfit.models.runtime import in_waves
 from personfit.review.outcome import Outcome
 from personfit.survey.structure import covariances
 
@@ -20,32 +20,12 @@ CUTOFFS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99)
 SIZES = {0.05: "negligible", 0.1: "small", 0.2: "noticeable", np.inf: "large"}
 
 
-def keyed_answers(result: Screening, at: int) -> Floats:
-    """In the file's codes where these are equally spaced numbers shared by the items; otherwise from 1."""
-    scale, keys = list(result.survey.scales.values())[at], result.keys[result.survey.item_slices[at]]
-    positions = turned(scale.codes, scale.n_categories, keys).astype(float)
-    first = scale.categories[0]
-    steps = (
-        set()
-        if len(set(scale.categories)) > 1 or any(isinstance(c, str) for c in first)
-        else set(np.diff(first).tolist())
-    )
-    low, step = (first[0], steps.pop()) if len(steps) == 1 else (0 if scale.options else 1, 1)
-    return np.where(scale.codes == MISSING, np.nan, low + step * positions)
-
-
-def scale_scores(result: Screening) -> pd.DataFrame:
-    """Each person's mean keyed answer on each scale."""
-    return pd.DataFrame({name: row_means(keyed_answers(result, at)) for at, name in enumerate(result.survey.scales)})
-
-
 def moments(values: Floats, weights: Floats) -> tuple[float, float]:
     used = np.isfinite(values) & (weights > 0)
     if used.sum() < 2:
         return np.nan, np.nan
-    return float(np.average(values[used], weights=weights[used])), float(
-        np.sqrt(np.cov(values[used], aweights=weights[used]))
-    )
+    values, weights = values[used], weights[used]
+    return float(np.average(values, weights=weights)), float(np.sqrt(np.cov(values, aweights=weights)))
 
 
 @dataclass(frozen=True)
@@ -67,9 +47,9 @@ class Comparison:
 class Impact:
     outcome: Outcome
 
-    @computed
+    @property
     def scores(self) -> pd.DataFrame:
-        return scale_scores(self.outcome.result)
+        return self.outcome.result.scale_scores
 
     def weights(self, treatment: str, scale: str, outcome: Outcome | None = None) -> Floats:
         """Survey weights apply under every treatment."""
@@ -85,31 +65,13 @@ class Impact:
     @computed
     def scales(self) -> pd.DataFrame:
         """A row for each scale and treatment. `shift` is the change in the mean, in everyone's SDs."""
-        rows = []
-        for at, (name, scores) in enumerate(self.scores.items()):
-            answers = keyed_answers(self.outcome.result, at)
-            everyone = moments(scores.to_numpy(), self.weights(EVERYONE, str(name)))
-            for treatment in TREATMENTS:
-                weights = self.weights(treatment, str(name))
-                mean, spread = moments(scores.to_numpy(), weights)
-                shift = (mean - everyone[0]) / everyone[1] if everyone[1] else np.nan
-                rows.append(
-                    (
-                        name,
-                        treatment,
-                        int((scores.notna() & (weights > 0)).sum()),
-                        mean,
-                        spread,
-                        _alpha(answers, weights),
-                        shift,
-                    )
-                )
+        rows = chain(*in_waves(self._rows_of, list(self.scores)))
         return pd.DataFrame(rows, columns=["scale", "treatment", "n", "mean", "SD", "alpha", "shift"])
 
-    def correlations(self, treatment: str) -> pd.DataFrame:
-        by_scale = np.column_stack([self.weights(treatment, name) for name in self.scores])
-        matrix = covariances(np.where(by_scale > 0, self.scores, np.nan), by_scale.max(axis=1))[1]
-        return pd.DataFrame(matrix, self.scores.columns, self.scores.columns)
+    @computed
+    def correlations(self) -> dict[str, pd.DataFrame]:
+        """Between the scales, under each treatment."""
+        return dict(zip(TREATMENTS, in_waves(self._correlations, TREATMENTS)))
 
     def value(self, comparison: Comparison, treatment: str, outcome: Outcome | None = None) -> float:
         scores, weights = self.scores[comparison.scale].to_numpy(), self.weights(treatment, comparison.scale, outcome)
@@ -160,12 +122,28 @@ class Impact:
                 if shifts.size
                 else "Nobody is left after removal."
             )
-        moved = (self.correlations(REMOVED) - self.correlations(EVERYONE)).abs().max(axis=None)
+        moved = (self.correlations[REMOVED] - self.correlations[EVERYONE]).abs().max(axis=None)
         correlations = f", and no correlation between scales by more than {moved:.2f}" if len(shifts) > 1 else ""
         return (
             f"Removal changes no scale mean by more than {shifts.max():.2f} SD ('{shifts.idxmax()}', a "
             f"{size_in_words(shifts.max())} change){correlations}."
         )
+
+    def _rows_of(self, scale: str) -> list[tuple[object, ...]]:
+        scores, answers = self.scores[scale].to_numpy(), self.outcome.result.keyed_answers(scale)
+        usual, unit = moments(scores, self.weights(EVERYONE, scale))
+        rows: list[tuple[object, ...]] = []
+        for treatment in TREATMENTS:
+            weights = self.weights(treatment, scale)
+            (mean, spread), n = moments(scores, weights), np.count_nonzero(np.isfinite(scores) & (weights > 0))
+            shift = (mean - usual) / unit if unit else np.nan
+            rows.append((scale, treatment, n, mean, spread, _alpha(answers, weights), shift))
+        return rows
+
+    def _correlations(self, treatment: str) -> pd.DataFrame:
+        by_scale = np.column_stack([self.weights(treatment, name) for name in self.scores])
+        matrix = covariances(np.where(by_scale > 0, self.scores, np.nan), by_scale.max(axis=1))[1]
+        return pd.DataFrame(matrix, self.scores.columns, self.scores.columns)
 
 
 def size_in_words(change: float) -> str:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy.special import logit
 
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import ABERRANT, UNDECIDED, VERDICTS, GrayZone
@@ -52,7 +51,7 @@ class Outcome:
     @computed
     def held_back(self) -> pd.Series:
         """How many are above the gray zone and still undecided, for each reason."""
-        rows = np.flatnonzero((self.verdicts == UNDECIDED) & (self.result.log_odds > logit(self.zone.high)))
+        rows = np.flatnonzero(self.zone.holds_back(self.result.log_odds, self.verdicts))
         return self.result.verdict_table(self.zone, rows)["reason"].value_counts()
 
     def patterns(self) -> pd.DataFrame:

@@ -46,6 +46,10 @@ class Scale:
         """For each item, how many chose each category."""
         return [np.bincount(c - MISSING, minlength=k + 1)[1:] for c, k in zip(self.codes.T, self.n_categories)]
 
+    @property
+    def titles(self) -> list[str]:
+        return [self.title(item) for item in range(len(self.items))]
+
     def title(self, item: int, whole: bool = False) -> str:
         """The item's name and question. Unless `whole`, a long stem that all the questions share is left out."""
         name, text = self.items[item], self.texts[item]

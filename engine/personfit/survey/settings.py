@@ -14,6 +14,8 @@ from personfit.errors import InputError, did_you_mean
 from personfit.survey.column import Answer
 from personfit.survey.scale import Categories
 
+ROLES = {"id": "Id", "weight": "Survey weight", "group": "Group", "cluster": "Cluster, such as school"}
+
 
 @dataclass(frozen=True)
 class ScaleSettings:
@@ -180,7 +182,7 @@ _SCALE_KEYS: dict[str, Check] = {
     "options": _at_least(2),
 }
 _SURVEY_KEYS: dict[str, Check] = {
-    **dict.fromkeys(["id", "weight", "group", "cluster", "codebook", "sheet"], _name),
+    **dict.fromkeys([*ROLES, "codebook", "sheet"], _name),
     "encoding": _encoding,
     "times": _names,
     "missing": _answers,

@@ -39,6 +39,11 @@ class Table:
         return {name: place for place, name in enumerate(self.columns)}
 
     @computed
+    def longest_text(self) -> int:
+        texts = (cell for column in self.columns.values() for cell in column.cells if isinstance(cell, str))
+        return max(map(len, texts), default=0)
+
+    @computed
     def digest(self) -> str:
         """Of every cell. Streamlit's own cache would hash only a sample of a large table."""
         digest = hashlib.blake2b(digest_size=16)

@@ -25,9 +25,7 @@ OPTIONS = {
 
 
 def fits_excel(table: Table) -> bool:
-    texts = (cell for column in table.columns.values() for cell in column.cells if isinstance(cell, str))
-    n_rows = len(table) + max(len(table.header_rows), 1)
-    return n_rows <= MOST_ROWS and max(map(len, texts), default=0) <= LONGEST_TEXT
+    return len(table) + max(len(table.header_rows), 1) <= MOST_ROWS and table.longest_text <= LONGEST_TEXT
 
 
 def to_excel(sheet: Sheet) -> bytes:

@@ -1,0 +1,96 @@
+"""The long work behind each page's first view. It is defined here so that it can be done ahead."""
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import pandas as pd
+
+from personfit.analysis import comparison, landscape, pairs
+from personfit.analysis.fit import ScaleFit
+from personfit.analysis.indices import ClassicalIndices
+from personfit.analysis.reliability import PersonReliability
+from personfit.analysis.scale_fits import ScaleFits
+from personfit.dashboard.launch import LAUNCH
+from personfit.review import fairness
+from personfit.review.findings import scale_sentence
+from personfit.review.impact import Impact
+from personfit.review.outcome import Outcome
+from personfit.review.write_up import methods_paragraph
+from personfit.workers import cluster
+
+T = TypeVar("T")
+
+
+class Task(NamedTuple, Generic[T]):
+    """The arguments of `session.compute`."""
+
+    label: str
+    work: Callable[[], T]
+    depends_on: Hashable = None
+
+
+def first_views(outcome: Outcome, presenting: bool) -> Iterator[Task[Any]]:
+    """In the order of the pages. Each is asked for only when the one before is done."""
+    result = outcome.result
+    yield scale_fits(result.fits)
+    name, fit = next(iter(result.scales.items()))
+    yield from (interval(fit), standard_errors(fit), impact(outcome, presenting), methods(outcome))
+    if not LAUNCH.scheduler:  # a shared cluster gets only the work that was asked for
+        yield replicates(fit, replication_counts(fit)[0])
+    yield from (all_pairs(fit), indices(result.indices), rasch(result.reliability(name)))
+
+
+def scale_fits(fits: ScaleFits) -> Task[dict[str, ScaleFit]]:
+    return Task("Fitting each scale", lambda: fits.by_name)
+
+
+def interval(fit: ScaleFit) -> Task[str]:
+    return Task("Finding the interval", lambda: scale_sentence(fit), fit.scale.name)
+
+
+def standard_errors(fit: ScaleFit) -> Task[pd.DataFrame]:
+    return Task("Computing standard errors", lambda: comparison.parameter_table(fit), fit.scale.name)
+
+
+def impact(outcome: Outcome, presenting: bool) -> Task[tuple[Impact, str, pd.DataFrame]]:
+    """With its headline, and the groups and score levels that bear the removals."""
+
+    def work() -> tuple[Impact, str, pd.DataFrame]:
+        own, group = Impact(outcome), None if presenting else outcome.result.survey.settings.group
+        groups = fairness.by_groups(own, [group] if group else [])
+        return own, own.headline(), fairness.uneven(groups, fairness.by_levels(own))
+
+    return Task("Comparing the results", work, (outcome.zone, len(outcome.log.entries), presenting))
+
+
+def methods(outcome: Outcome) -> Task[str]:
+    return Task("Writing the methods", lambda: methods_paragraph(outcome), (outcome.zone, len(outcome.log.entries)))
+
+
+def replication_counts(fit: ScaleFit) -> list[int]:
+    """Each replicate is a fit of its own, so a large sample starts with the fewest that can give p < .05."""
+    return [20, 50, 200, 1000][len(fit.log_odds) < 2500 :]
+
+
+def replicates(fit: ScaleFit, replications: int) -> Task[landscape.Bootstrap]:
+    def work() -> landscape.Bootstrap:
+        with cluster(LAUNCH.scheduler):
+            return landscape.bootstrap(fit, replications)
+
+    return Task("Simulating and refitting", work, (fit.scale.name, replications))
+
+
+def all_pairs(fit: ScaleFit) -> Task[pd.DataFrame]:
+    return Task("Comparing all pairs", lambda: pairs.all_pairs(fit), fit.scale.name)
+
+
+def indices(own: ClassicalIndices) -> Task[tuple[pd.DataFrame, pd.DataFrame]]:
+    return Task("Computing the indices", lambda: (own.values, own.table))
+
+
+def rasch(analysis: PersonReliability) -> Task[pd.DataFrame]:
+    def work() -> pd.DataFrame:
+        analysis.correlations()
+        return analysis.persons
+
+    return Task("Fitting the Rasch model", work, analysis.scale.name)
