@@ -122,25 +122,32 @@ def distribute(table: Floats, rows: Ints, priors: Floats, shares: Floats) -> tup
     """
     n_priors, n_nodes = priors.shape
     tile = max(1, TILE // table.shape[1])
-    products, lifts, ones = np.empty((tile, table.shape[1])), np.empty(tile), np.ones(tile)
+    products, lifts, weights = np.empty((tile, table.shape[1])), np.empty(tile), np.zeros(tile)
     counts, by_prior = np.zeros(table.shape), np.zeros(priors.shape)
+    # np.dot compiles much sooner when it is given its output.
+    mixed_priors, by_prior_here = np.empty((products.size // n_nodes, n_nodes)), np.empty(priors.shape)
     for start in range(0, len(rows), tile):
         stop = min(start + tile, len(rows))
         multiply_rows(table, rows[start:stop], products, lifts)
         by_node = products[: stop - start].reshape(-1, n_nodes)
         share = shares[start:stop].reshape(-1, n_priors)
         if n_priors > 1:
-            by_prior += np.dot(share.T, by_node)
-            weights = np.dot(share, priors)
+            np.dot(share.T, by_node, by_prior_here)
+            for prior in range(n_priors):
+                for q in range(n_nodes):
+                    by_prior[prior, q] += by_prior_here[prior, q]
+            np.dot(share, priors, mixed_priors[: len(share)])
             for p in range(len(share)):
                 for q in range(n_nodes):
-                    by_node[p, q] *= weights[p, q]
+                    by_node[p, q] *= mixed_priors[p, q]
         elif shares.shape[1] > 1:
             for p in range(len(share)):
                 weight = share[p, 0]
                 for q in range(n_nodes):
                     by_node[p, q] *= weight
-        add_to_rows(products, share.ravel() if shares.shape[1] == 1 else ones, rows[start:stop], counts)
+        for p in range(stop - start):
+            weights[p] = share[p, 0] if shares.shape[1] == 1 else 1.0
+        add_to_rows(products, weights, rows[start:stop], counts)
     if n_priors == 1:  # it is the same for everybody, so it can wait until now
         by_node = counts.reshape(-1, n_nodes)
         for row in range(len(by_node)):
