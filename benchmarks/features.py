@@ -109,33 +109,53 @@ def memory_of(server, kind="VmHWM"):
     return int(status.split(f"{kind}:")[1].split()[0]) / 1024
 
 
+def until_idle(server):
+    def ticks():
+        return sum(map(int, Path(f"/proc/{server.process.pid}/stat").read_text().split()[13:15]))
+
+    before = -10
+    while (now := ticks()) - before > 5:
+        before = now
+        time.sleep(1)
+
+
+def to_verdicts(visitor, path):
+    visitor.open("Data")
+    visitor.click("Close the file")
+    began = time.perf_counter()
+    visitor.upload(path)
+    visitor.page.get_by_text("See the verdicts").click(timeout=PATIENCE)
+    visitor.page.get_by_test_id("stMetricValue").first.wait_for(timeout=10 * PATIENCE)
+    return time.perf_counter() - began
+
+
+def page_changes(visitor, visit):
+    links = visitor.page.get_by_test_id("stSidebarNav")
+    changes = [took(visitor, links.get_by_text(title, exact=True).click) for title in PAGES]
+    return {f"page change, {visit}: median": np.median(changes), f"page change, {visit}: slowest": max(changes)}
+
+
 def in_browser(browser, path):
     with Server(path.parent) as server:
         visitor = Visitor(browser, server.url)
         visitor.click("Random clickers")
         for title in PAGES[::-1]:  # so that imports and the browser's scripts are loaded
             visitor.open(title)
-        visitor.click("Close the file")
-        began = time.perf_counter()
-        visitor.upload(path)
-        visitor.page.get_by_text("See the verdicts").click(timeout=PATIENCE)
-        visitor.page.get_by_test_id("stMetricValue").first.wait_for(timeout=10 * PATIENCE)
-        times = {"upload to verdicts": time.perf_counter() - began}
+        times = {"upload to verdicts": to_verdicts(visitor, path)}
         visitor.settle()
         times["slider move"] = slider_moves(visitor)
         visitor.click("Review queue")
         times["next card"] = np.median(
             [took(visitor, visitor.page.get_by_role("button", name="Next").click) for _ in range(5)]
         )
-        links = visitor.page.get_by_test_id("stSidebarNav")
-        for visit in ("first", "again"):
-            changes = [took(visitor, links.get_by_text(title, exact=True).click) for title in PAGES]
-            times |= {
-                f"page change, {visit}: median": np.median(changes),
-                f"page change, {visit}: slowest": max(changes),
-            }
+        visitor.click("People")
+        times |= page_changes(visitor, "at once")
         visitor.open("Lab")
-        return times | {"Lab slider (n = 4,000)": slider_moves(visitor), "peak MB": memory_of(server)}
+        times["Lab slider (n = 4,000)"] = slider_moves(visitor)
+
+        to_verdicts(visitor, path)
+        times["preparing the pages"] = seconds(lambda: until_idle(server), 1e-9)[0]
+        return times | page_changes(visitor, "prepared") | {"peak MB": memory_of(server)}
 
 
 @click.command(help=__doc__)

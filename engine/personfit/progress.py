@@ -1,6 +1,6 @@
 """Lets whoever started long work watch it and cancel it, without a callback in every signature."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ class Progress:
     done: float = 0.0
     span: float = 1.0  # the share of the whole that the innermost running step stands for
     cancelled: bool = False
+    give_way: Callable[[], None] | None = None  # may pause work that nobody is waiting for
 
 
 _watcher: ContextVar[Progress | None] = ContextVar("progress", default=None)
@@ -34,6 +35,8 @@ def watched_by(progress: Progress | None) -> Iterator[None]:
 
 def checkpoint() -> None:
     progress = _watcher.get()
+    if progress and (give_way := progress.give_way):
+        give_way()
     if progress and progress.cancelled:
         raise Cancelled
 

@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from typing import Literal, TypeVar
 
 from personfit.errors import InputError
+from personfit.models.runtime import in_waves
 from personfit.progress import tracked
 
 T = TypeVar("T")
@@ -45,8 +46,8 @@ def run_all(
     work: Callable[[T], R], tasks: Sequence[T], locally: Literal["threads", "processes"] | None, workers: int = -1
 ) -> Iterator[R]:
     """Results in task order. `locally=None` suits tasks that already use every core."""
-    if not _on_cluster.get() and (locally is None or len(tasks) < 2):
-        yield from map(work, tracked(tasks))
+    if not _on_cluster.get() and (locally != "processes" or len(tasks) < 2):
+        yield from in_waves(work, tasks) if locally == "threads" else map(work, tracked(tasks))
         return
     from joblib import Parallel, delayed
 

@@ -82,7 +82,7 @@ def test_no_page_keeps_a_closed_file(samples, monkeypatch):
 def test_pages_are_prepared_ahead_but_not_while_one_runs(samples, monkeypatch):
     workspace = opened(samples, "random_clickers")
     workspace.fit(workspace.choices).future.result()
-    with ahead.page_running():
+    with ahead.TRAFFIC.page():
         ahead.prepare_pages(workspace)
         job = workspace.ahead.find(workspace.fit_key(workspace.choices))
         assert not wait([job.future], 0.3).done

@@ -16,7 +16,7 @@ from personfit.progress import tracked
 from personfit.simulation import draw_mixture
 from personfit.workers import run_all
 
-BATCH = 5
+PERSONS_IN_TASK = 20_000  # so that small replicates go several at a time
 
 
 @dataclass(frozen=True)
@@ -37,12 +37,13 @@ def bootstrap(fit: ScaleFit, replications: int = 100, seed: int = 0) -> Bootstra
     rows = np.lexsort([fit.data.scaled_weights, *(fit.scale.codes == MISSING).T[np.argsort(fit.grm.items.slopes)]])
     gaps, weights = fit.scale.codes[rows] == MISSING, None if fit.data.weights is None else fit.data.weights[rows]
     models = {"GRM": fit.grm.parameters, "Mixture": fit.mixture.parameters}
+    batch = min(max(PERSONS_IN_TASK // len(gaps), 1), 5)
     tasks = [
-        (name, models[name], [(seed, at, r) for r in range(start, min(start + BATCH, replications))])
-        for start in range(0, replications, BATCH)
+        (name, models[name], [(seed, at, r) for r in range(start, min(start + batch, replications))])
+        for start in range(0, replications, batch)
         for at, name in enumerate(models)
     ]
-    replicates = [row for batch in run_all(partial(_replicate, gaps, weights), tasks, "threads") for row in batch]
+    replicates = [row for part in run_all(partial(_replicate, gaps, weights), tasks, "threads") for row in part]
     table = pd.DataFrame(replicates, columns=["generator", "loglik_grm", "loglik_mixture"])
     return Bootstrap(table, (fit.grm.log_likelihood, fit.mixture.log_likelihood))
 

@@ -10,19 +10,44 @@ from personfit.dashboard.workspace import Workspace
 from personfit.progress import checkpoint
 from personfit.review.outcome import Outcome
 
-PAUSE = 0.5  # seconds between looks at whether a page is running
-
-_running_pages: set[int] = set()
-_turn = threading.Lock()  # one task at a time, however many visitors there are
+PAUSE = 0.6  # seconds for a page to run and the browser to draw it
 
 
-@contextmanager
-def page_running() -> Iterator[None]:
-    _running_pages.add(threading.get_ident())
-    try:
-        yield
-    finally:
-        _running_pages.remove(threading.get_ident())
+class Traffic:
+    """The pages that are running, for all visitors."""
+
+    def __init__(self) -> None:
+        self._running: set[int] = set()
+        self._last_start, self._turn = -PAUSE, threading.Lock()
+
+    @contextmanager
+    def page(self) -> Iterator[None]:
+        self._last_start = time.monotonic()
+        self._running.add(threading.get_ident())
+        try:
+            yield
+        finally:
+            self._running.remove(threading.get_ident())
+
+    @contextmanager
+    def idle_turn(self) -> Iterator[None]:
+        """One at a time, however many visitors there are."""
+        checkpoint()
+        while self._running or not self._turn.acquire(blocking=False):
+            time.sleep(PAUSE / 4)
+            checkpoint()
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+    def give_way(self) -> None:
+        """Not until the page ends, since it may need a result that the paused work holds."""
+        if (left := self._last_start + PAUSE - time.monotonic()) > 0:
+            time.sleep(left)
+
+
+TRAFFIC = Traffic()
 
 
 def prepare_pages(workspace: Workspace) -> None:
@@ -34,19 +59,7 @@ def prepare_pages(workspace: Workspace) -> None:
     def work() -> None:
         result = fit.future.result()
         for task in first_views(Outcome(result, workspace.zone, data.log), workspace.presenting):
-            with _turn_when_idle():
-                jobs.get((task.label, fit_key, task.depends_on), task.work).future.result()
+            with TRAFFIC.idle_turn():
+                jobs.get((task.label, fit_key, task.depends_on), task.work, TRAFFIC.give_way).future.result()
 
     workspace.ahead.get(fit_key, work)
-
-
-@contextmanager
-def _turn_when_idle() -> Iterator[None]:
-    checkpoint()
-    while _running_pages or not _turn.acquire(blocking=False):
-        time.sleep(PAUSE)
-        checkpoint()
-    try:
-        yield
-    finally:
-        _turn.release()

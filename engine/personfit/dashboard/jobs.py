@@ -31,12 +31,15 @@ class Jobs:
         self._jobs: dict[Hashable, Job] = {}
         self._most, self._lock = most, threading.Lock()
 
-    def get(self, key: Hashable, work: Callable[[], Any]) -> Job:
+    def get(self, key: Hashable, work: Callable[[], Any], give_way: Callable[[], None] | None = None) -> Job:
+        """A job stops giving way once somebody asks for it without `give_way`."""
         with self._lock:
             job = self._jobs.pop(key, None)
             if job is None:
-                job = Job()
+                job = Job(progress=Progress(give_way=give_way))
                 threading.Thread(target=job.run, args=(work,), daemon=True).start()
+            elif give_way is None:
+                job.progress.give_way = None
             self._jobs[key] = job
         self.forget(*list(self._jobs)[: -self._most])
         return job

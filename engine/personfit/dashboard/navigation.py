@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from personfit.dashboard.ahead import page_running
+from personfit.dashboard.ahead import TRAFFIC
 from personfit.dashboard.launch import APP_FOLDER, compile_in_background
 from personfit.dashboard.text import md
 from personfit.errors import InputError
@@ -49,7 +49,7 @@ def show_current_page() -> None:
     )
     st.html(STYLE)
     try:
-        with page_running():
+        with TRAFFIC.page():
             current.run()
     except InputError as error:
         st.error(md(error))
