@@ -1,6 +1,7 @@
 """Every view of every page, run without a browser."""
 
 import gc
+import sys
 import time
 import weakref
 from concurrent.futures import wait
@@ -38,6 +39,8 @@ def workspace(request, samples):
 
 
 def page_of(workspace, title, monkeypatch):
+    # Streamlit leaves the page as the main module, which any process spawned by a later test would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setattr(session, "_attach", lambda: workspace)
     monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
     app = AppTest.from_file(APP_FOLDER / "pages" / f"{title.lower().replace(' ', '_')}.py", default_timeout=120)

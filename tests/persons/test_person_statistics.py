@@ -117,7 +117,7 @@ def test_syndromes_are_named_by_where_the_residuals_fall():
     difficulty = np.linspace(-3, 3, 30)
     codes = np.tile(difficulty < 0, (3, 1)).astype(np.int8)
     codes[0, :4], codes[1, -4:] = 0, 1
-    fit = response_curves.rasch_fit(codes, np.zeros(3), difficulty)
+    fit = response_curves.rasch_fit(codes, np.ones(3, int), np.zeros(3), difficulty)
     named = response_curves.syndromes(codes, np.zeros(3), difficulty, fit["rasch_fit"], fit["infit_t"])
     assert [list(response_curves.SYNDROMES)[at] for at in named] == ["sleeping or fumbling", "guessing", "plodding"]
 

@@ -46,6 +46,8 @@ TEXT_VARIANTS = {
     "blank lines": lines(HEADER, "", *ROWS[:9], "", *ROWS[9:], "", ""),
     "padding rows": lines(HEADER, *ROWS, ",,,,,", ",,,,,"),
     "trailing separators": CSV.replace("\n", ",\n"),
+    "a row of dashes for units": lines(HEADER, ",-,-,-,-,-", *ROWS),
+    "a code fence": lines("```csv", HEADER, *ROWS, "```"),
     "a summary row": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8"),
     "two summary rows": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8", "Std Dev,1.1,1.2,1.1,1.3,1.2"),
     "a summary row without a name": lines(HEADER, *ROWS, ",3.1,2.9,3.3,3.2,2.8"),
@@ -75,6 +77,7 @@ def test_no_respondent_is_taken_for_a_summary_or_a_header(read):
     worded = SIMULATED.answers.map(dict(enumerate(["Very poor", "Poor", "Average", "Good", "Excellent"], 1)).get)
     assert len(read(pd.concat([worded, worded[worded["i01"] == "Average"].head(2)]).to_csv(index=False))) == 62
     assert len(read(lines(HEADER, *ROWS, "Maxime,1,2,3,4,5", "Max,1,2,3,4,5"))) == 62
+    assert len(read(lines("a,b,c,d,e", "-,-,-,-,-", *(row.split(",", 1)[1] for row in ROWS)))) == 61
     wide = TABLE.join(SIMULATED.answers.add_prefix("more_")).assign(gender=["m", "f"] * 30, country="UK")
     dropped_out = pd.DataFrame({"id": ["x"], "gender": "diverse", "country": "Ireland"})
     assert len(read(pd.concat([dropped_out, wide])[list(wide)].to_csv(index=False))) == 61

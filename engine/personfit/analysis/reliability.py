@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING, Bools, Codes, turned
+from personfit.arrays import MISSING, Bools, Codes, Ints, turned
 from personfit.caching import computed
+from personfit.models.patterns import collapse
 from personfit.models.rasch import Rasch, fit_rasch
 from personfit.persons import response_curves as curves
 from personfit.persons.model_indices import fit_sums
@@ -93,26 +94,31 @@ class PersonReliability:
     @computed
     def persons(self) -> pd.DataFrame:
         """Bell's twelve measures, the usual Rasch fit statistics, the syndrome, and why a measure is blank."""
-        rasch = self.rasch
-        ability = np.where(rasch.extreme_persons, np.nan, rasch.ability)
-        fitted = np.where(rasch.extreme_items, MISSING, self.steps).astype(np.int8)
-        fit, sums = curves.rasch_fit(fitted, ability, rasch.difficulty), fit_sums(rasch.items, fitted, ability)
+        pattern_of = collapse(self.scale.codes, self.scale.n_categories)[1]
+        _, first, counts = np.unique(pattern_of, return_index=True, return_counts=True)
+        return self._measures(first, counts).take(pattern_of).reset_index(drop=True)
+
+    def _measures(self, rows: Ints, counts: Ints) -> pd.DataFrame:
+        """For one row of each answer pattern."""
+        rasch, steps, answered = self.rasch, self.steps[rows], self.scale.answered[rows] > 0
+        ability = np.where(rasch.extreme_persons, np.nan, rasch.ability)[rows]
+        fitted = np.where(rasch.extreme_items, MISSING, steps).astype(np.int8)
+        fit, sums = curves.rasch_fit(fitted, counts, ability, rasch.difficulty), fit_sums(rasch.items, fitted, ability)
         table = pd.DataFrame(
-            {**curves.curve_measures(self.steps, rasch.difficulty), **fit, "lz": sums.lz, "lz_star": sums.lz_star}
+            {**curves.curve_measures(steps, counts, rasch.difficulty), **fit, "lz": sums.lz, "lz_star": sums.lz_star}
         )
         table.loc[np.isnan(ability), list(fit)] = np.nan
-        answered = self.scale.answered > 0
         table = table.assign(
-            score=np.where(answered, (self.steps == 1).sum(axis=1), np.nan),
-            ability=rasch.ability,
-            ability_se=rasch.ability_se,
+            score=np.where(answered, (steps == 1).sum(axis=1), np.nan),
+            ability=rasch.ability[rows],
+            ability_se=rasch.ability_se[rows],
         )
         named = curves.syndromes(
             fitted, ability, rasch.difficulty, table["rasch_fit"].to_numpy(), table["infit_t"].to_numpy()
         )
         reasons = {
             "no answers": ~answered,
-            "a perfect or zero score has no curve": rasch.extreme_persons,
+            "a perfect or zero score has no curve": rasch.extreme_persons[rows],
             "the biserial reaches 1, so the slope is infinite": table["biserial"].abs() >= 1,
             "too few answers, or a curve that does not fall": table[list(MEASURES)].isna().any(axis=1),
         }

@@ -8,12 +8,12 @@ import numpy as np
 import streamlit as st
 
 from personfit.analysis.pairs import pair_counts
-from personfit.analysis.verdicts import DEFAULT_ZONE, GrayZone
+from personfit.analysis.verdicts import DEFAULT_ZONE
 from personfit.charts import grids, indices, models, persons
 from personfit.dashboard import widgets
 from personfit.dashboard.session import compute
 from personfit.dashboard.workspace import Workspace
-from personfit.dashboard.zone import MODELS
+from personfit.dashboard.zone import MODELS, slider
 from personfit.simulation import KINDS, SHAPES
 from personfit.study.lab import (
     LESSONS,
@@ -130,7 +130,7 @@ def _information(workspace: Workspace, experiment: Experiment, revealed: bool) -
 
 
 def _caught(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    zone = GrayZone(*st.slider("Gray zone", 0.05, 0.95, DEFAULT_ZONE, 0.05, key="lab_zone", **SHARED))
+    zone = slider(DEFAULT_ZONE, key="lab_zone", **SHARED)
     log_odds = experiment.result.log_odds
     groups = (
         experiment.by_truth(log_odds) if revealed else persons.by_verdict(log_odds, experiment.result.verdicts(zone))

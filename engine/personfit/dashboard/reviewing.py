@@ -42,6 +42,7 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     table = table.drop(columns=["id"] * workspace.presenting + ["reason"] * (not table["reason"].any())).rename(
         columns={"posterior": "probability", "log_odds": "log odds"}
     )
+    table["probability"] = table["probability"].clip(0.001, 0.999)  # never rounded to a certainty
     # A selection is a position in this list, so the key changes with the list.
     key = f"people-{hash(first.tobytes())}"
 

@@ -1,5 +1,7 @@
 """The controls of the verdict: the model, the gray zone, and the costs that can set it."""
 
+from typing import Any
+
 import streamlit as st
 from scipy.special import expit
 
@@ -32,19 +34,16 @@ def model_controls(workspace: Workspace, survey: Survey) -> None:
             st.toggle("Groups apart", help="Calibrate each group separately.", **choice(workspace, "by_group"))
 
 
+def slider(ends: tuple[float, float], **more: Any) -> GrayZone:
+    """In steps of log odds, and indented to stand over the histogram's bars."""
+    label = "Gray zone: typical below, undecided within, aberrant above"
+    place = st.columns([0.085, 0.9, 0.015], gap=None)[1]
+    return GrayZone(*sorted(place.select_slider(label, sorted({*STOPS, *ends}), ends, "{:.4g}".format, **more)))
+
+
 def zone_slider(workspace: Workspace) -> None:
     ends = workspace.zone.low, workspace.zone.high
-    key = "zone"
-    st.session_state[key] = ends
-    # Indented to stand over the histogram's bars.
-    st.columns([0.085, 0.9, 0.015], gap=None)[1].select_slider(
-        "Gray zone: typical below, undecided within, aberrant above",
-        sorted({*STOPS, *ends}),
-        ends,
-        format_func="{:.4g}".format,
-        key=key,
-        on_change=lambda: setattr(workspace, "zone", GrayZone(*sorted(st.session_state[key]))),
-    )
+    slider(ends, **bound("zone", ends, lambda moved: setattr(workspace, "zone", GrayZone(*sorted(moved)))))
 
 
 def zone_presets(workspace: Workspace) -> None:

@@ -55,11 +55,11 @@ def fit_rasch(codes: Codes) -> Rasch:
             break
 
     first, kind_of, _ = _alike(right[:, items], answered[:, items])
-    abilities, errors = (
-        own[kind_of] for own in _measure(right[first][:, items], answered[first][:, items], difficulty)
-    )
-    easiness, difficulty_se = _measure(right[persons].T, answered[persons].T, -abilities[persons])
-    return Rasch(abilities, errors, -easiness, difficulty_se, ~persons & answered.any(axis=1), ~items)
+    abilities, errors = _measure(right[first][:, items].sum(axis=1), answered[first][:, items], difficulty)
+    answers_by_kind = np.array([np.bincount(kind_of[own & persons], minlength=len(first)) for own in answered.T])
+    easiness, difficulty_se = _measure(right[persons].sum(axis=0), answers_by_kind, -np.nan_to_num(abilities))
+    extreme = ~persons & answered.any(axis=1)
+    return Rasch(abilities[kind_of], errors[kind_of], -easiness, difficulty_se, extreme, ~items)
 
 
 def _alike(right: Bools, answered: Bools) -> tuple[Ints, Ints, Ints]:
@@ -81,9 +81,9 @@ def _step(scores: Floats, answered: np.ndarray, measures: Floats, against: Float
     return np.clip((scores - expected.sum(axis=1)) / information, -1, 1), information
 
 
-def _measure(right: Bools, answered: Bools, against: Floats) -> tuple[Floats, Floats]:
+def _measure(right: Ints, answered: np.ndarray, against: Floats) -> tuple[Floats, Floats]:
     n = answered.sum(axis=1)
-    scores = np.clip(right.sum(axis=1), EXTREME_SCORE_SHIFT, n - EXTREME_SCORE_SHIFT) * (n > 0)
+    scores = np.clip(right, EXTREME_SCORE_SHIFT, n - EXTREME_SCORE_SHIFT) * (n > 0)
     measures = np.log((scores + 0.5) / (n - scores + 0.5)) + against.mean()
     for _ in range(100):
         change, information = _step(scores, answered, measures, against)

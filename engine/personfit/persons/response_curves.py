@@ -46,12 +46,12 @@ def biserial_of(point_biserial: Floats, proportion: Floats) -> Floats:
     return point_biserial / (D * np.sqrt(proportion * (1 - proportion)))
 
 
-def curve_measures(codes: Codes, difficulty: Floats) -> dict[str, Floats]:
-    """Blank for perfect and zero scores, which have no curve."""
+def curve_measures(codes: Codes, counts: Ints, difficulty: Floats) -> dict[str, Floats]:
+    """Each row stands for `counts` persons. Blank for perfect and zero scores, which have no curve."""
     answers = np.where(codes == MISSING, np.nan, codes)
     proportion = ratio((codes == 1).sum(axis=1), (codes != MISSING).sum(axis=1))
     proportion[(proportion == 0) | (proportion == 1)] = np.nan
-    easiness = ratio((codes == 1).sum(axis=0), (codes != MISSING).sum(axis=0))
+    easiness = ratio(*(np.einsum("p,pi->i", counts, cells) for cells in (codes == 1, codes != MISSING)))
     point_biserial = row_correlations(answers, easiness)
     biserial = biserial_of(point_biserial, proportion)
     parts = (isotonic_curves(codes[part], difficulty) for part in slices(len(codes), PERSONS_AT_A_TIME))
@@ -71,7 +71,7 @@ def squared_residuals(codes: Codes, ability: Floats, difficulty: Floats) -> Floa
     return np.nan_to_num(np.exp((2 * codes - 1) * (difficulty - ability[:, None]))) * (codes != MISSING)
 
 
-def rasch_fit(codes: Codes, ability: Floats, difficulty: Floats) -> dict[str, Floats]:
+def rasch_fit(codes: Codes, counts: Ints, ability: Floats, difficulty: Floats) -> dict[str, Floats]:
     """Andrich and Sheridan's t, and the mean squares in their Wilson-Hilferty and trimmed forms."""
     answered = codes != MISSING
     n, squares = answered.sum(axis=1), squared_residuals(codes, ability, difficulty)
@@ -81,7 +81,7 @@ def rasch_fit(codes: Codes, ability: Floats, difficulty: Floats) -> dict[str, Fl
     outfit, infit = ratio(squares.sum(axis=1), n), ratio((squares * variance).sum(axis=1), information)
     outfit_sd = ratio(np.sqrt(((1 / variance - 4) * answered).sum(axis=1)), n)
     infit_sd = ratio(np.sqrt(np.abs((variance * (1 - 4 * variance) * answered).sum(axis=1))), information)
-    cap = 10 * squares[answered].std(ddof=1)
+    cap = 10 * np.sqrt(np.cov(squares[answered], fweights=np.repeat(counts, n)))
     return {
         "rasch_fit": ratio(np.log(np.maximum(outfit, 1e-300)), outfit_sd),
         "infit": infit,

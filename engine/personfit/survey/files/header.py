@@ -13,8 +13,9 @@ from personfit.survey.vocabulary import means_no_answer
 HEAD = 120  # rows that the layout is judged from
 FOOTER = (
     r"((grand )?totals?|sum|mean|average|median|sd|std\.? ?dev\w*|standard deviation|minimum|maximum|count|n|"
-    r"gesamt|summe|mittelwert|totaal|gemiddelde|moyenne|promedio|média)[:.]?"
+    r"gesamt|summe|mittelwert|totaal|gemiddelde|moyenne|promedio|média)[:.]?|```|-{3,}|={3,}"
 )
+DASHES = r"[-–—]+"
 NO_HEADER = (
     "The first row looks like answers, so the columns are called V1, V2 and so on. "
     "If it is a header, set `header_rows = 1`."
@@ -146,8 +147,8 @@ def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
     """Question texts differ from column to column, and never occur as answers."""
     if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for own in (row, *below[:1]) for cell in own):
         return True
-    if any(row) and all(re.fullmatch(r"[(\[].*[)\]]|", cell.strip()) for cell in row):
-        return True  # units
+    if _holds_units(row, below):
+        return True
     heads, texts = [], []
     for own, column in zip(map(answer_of, row), zip(*below)):
         answers = [answer for answer in map(answer_of, column) if answer != "" and "ImportId" not in str(answer)]
@@ -158,6 +159,14 @@ def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
     # A drop-out's row is blank but for a few cells, which may well be unlike anybody else's.
     are_most = len(texts) > max(sum(own != "" for own in heads) / 2, len(heads) / 4)
     return are_most and (len(set(texts)) > 1 or texts[0] == "Response")
+
+
+def _holds_units(row: Row, below: Sequence[Row]) -> bool:
+    """As "(s)", or "-" for none. Without ids, a row of dashes alone may be somebody who answered nothing."""
+    cells = [cell.strip() for cell in row if cell.strip()]
+    units = [cell for cell in cells if not re.fullmatch(DASHES, cell)]
+    has_ids = not _is_closed(_answers_in(other[0] for other in below))
+    return bool(units or (cells and has_ids)) and all(re.fullmatch(r"[(\[].*[)\]]", unit) for unit in units)
 
 
 def _names_and_texts(header: list[list[str]]) -> tuple[list[str], list[str]]:
