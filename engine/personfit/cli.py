@@ -1,5 +1,6 @@
 """The command line. Each command imports its work when it runs, so that `--help` is instant."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,8 @@ def main() -> None:
 
     `personfit` alone, or `personfit FILE`, opens the dashboard (--port N, --no-browser).
     """
+    # The engine spreads its own work, and on a busy machine BLAS's threads spend their time waiting for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @main.command("open")

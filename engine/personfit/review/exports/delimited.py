@@ -8,9 +8,11 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
+from personfit.models.runtime import in_threads, slices, thread_count
 from personfit.review.exports.sheet import Sheet
 from personfit.survey.column import Column, answer_of
 
+ROWS_AT_A_TIME = 10_000
 FORMULA = re.compile(r"(?![+-]+$)\s*[=+\-@].|[\t\r]", re.S)  # "++" is an answer
 
 
@@ -25,7 +27,16 @@ def to_csv(sheet: Sheet) -> bytes:
     options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
     file = io.BytesIO()
     file.write(header.getvalue().encode("utf-8" if (header.getvalue() + texts).isascii() else "utf-8-sig"))
-    arrow_csv.write_csv(pa.table(columns, names=list(map(str, range(len(columns))))), file, options)
+    table = pa.table(columns, names=list(map(str, range(len(columns)))))
+
+    def text_of(rows: slice) -> pa.Buffer:
+        text = pa.BufferOutputStream()
+        arrow_csv.write_csv(table[rows], text, options)
+        return text.getvalue()
+
+    parts = slices(len(table), ROWS_AT_A_TIME)
+    for wave in slices(len(parts), thread_count()):
+        file.writelines(in_threads(text_of, parts[wave]))
     return file.getvalue()
 
 
