@@ -12,6 +12,7 @@ from personfit.analysis.verdicts import ABERRANT
 from personfit.charts import indices as charts
 from personfit.dashboard import card, tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome
+from personfit.review.findings import overlap_sentence
 
 workspace = begin("Classical indices")
 outcome = current_outcome(workspace)
@@ -21,17 +22,8 @@ moved = st.session_state.setdefault(f"cutoffs-{result.survey.digest}", {})
 cutoffs = table["cutoff"].copy()
 cutoffs.update(moved)
 overlap = indices.overlap(aberrant, cutoffs)
-keys, best = list(overlap.index), overlap["agreement"].fillna(0).idxmax()
-shared = (
-    f"it flags {overlap.loc[best, 'both']:,} of the {aberrant.sum():,} aberrant, and "
-    f"{overlap.loc[best, 'index only']:,} others"
-)
-widgets.finding(
-    f"{INDICES[best].label} agrees best with the verdict: {shared}."
-    if aberrant.any()
-    else "Nobody is aberrant, yet each index flags some.",
-    MODEL_NAMES[result.model],
-)
+keys = list(overlap.index)
+widgets.finding(overlap_sentence(overlap), MODEL_NAMES[result.model])
 label = {key: index.label for key, index in INDICES.items()}.__getitem__
 
 view = widgets.view("indices", ["Overlap", "One index", "Scatter plots", "Known labels"])

@@ -5,6 +5,7 @@ import streamlit as st
 from personfit.analysis import pairs
 from personfit.charts import grids
 from personfit.dashboard import tasks, widgets
+from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.session import begin, compute, need_survey, scale_fits
 
 workspace = begin("Heatmaps")
@@ -57,7 +58,7 @@ elif view == "Typical and flagged":
     st.caption("Percent of each group, flagged on this scale at posterior 0.5. Random responders spread evenly.")
 else:
 
-    @data.hold
+    @held_by(data)
     def open_pair(point: list[float]) -> None:
         st.session_state.update(
             {keys[0]: int(point[0]), keys[1]: int(point[1]), "heatmaps-view": "Observed and expected"}

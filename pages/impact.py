@@ -14,10 +14,8 @@ workspace = begin("Impact")
 outcome = current_outcome(workspace)
 survey = outcome.result.survey
 scales, columns = list(survey.scales), [] if workspace.presenting else fairness.grouping_columns(survey)
-group = [name for name in columns if name == survey.settings.group]
-impact, results, uneven = compute(workspace, *tasks.impact(outcome, workspace.presenting))
-who = fairness.headline(uneven, bool(group)) if outcome.removed.any() else ""
-widgets.finding(f"{results} {who}", MODEL_NAMES[outcome.result.model])
+impact, sentence, uneven = compute(workspace, *tasks.impact(outcome, workspace.presenting))
+widgets.finding(sentence, MODEL_NAMES[outcome.result.model])
 
 view = widgets.view("impact", ["Scales", "Correlations", "Your comparison", "Fairness"])
 if view == "Scales":
@@ -54,10 +52,12 @@ elif view == "Your comparison":
     widgets.chart(sweep, "The statistic across cut-offs")
 else:
     choices = [*(("column", name) for name in columns), *(("score on", name) for name in scales)]
-    worst = choices.index(tuple(uneven.iloc[0][["by", "name"]])) if len(uneven) else 0 if group else len(columns)
+    group = survey.settings.group
+    usual = 0 if group else len(columns)
+    worst = choices.index(tuple(uneven.iloc[0][["by", "name"]])) if len(uneven) else usual
     by, name = st.selectbox("Removal rates by", choices, worst, format_func=" ".join, width=420)
     rates = fairness.by_group(impact, name) if by == "column" else fairness.by_level(impact, name)
-    if by == "column" and name not in group:
+    if by == "column" and name != group:
         widgets.finding(fairness.headline(fairness.uneven({name: rates}, {})))
     widgets.chart(
         models.prevalences(rates.set_index("level"), "rate", "Share removed, with 95% interval"), "Removal rates"

@@ -6,7 +6,7 @@ from personfit.analysis import landscape
 from personfit.charts import models
 from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import begin, compute, scale_fits
-from personfit.wording import p_value, percent
+from personfit.review import findings
 
 workspace = begin("Landscape")
 fits = scale_fits(workspace)
@@ -14,21 +14,13 @@ top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit = widgets.pick_scale(fits)
     view = widgets.view("landscape", ["Replicates", "Profile", "Surface"])
-    counts = tasks.replication_counts(fit)
+    counts = landscape.replication_counts(fit)
     replications = st.selectbox("Replicates of each model", counts, width=170) if view == "Replicates" else 0
-name, gain = fit.scale.name, fit.mixture.log_likelihood - fit.grm.log_likelihood
+name = fit.scale.name
 
 if view == "Replicates":
     bootstrap = compute(workspace, *tasks.replicates(fit, replications))
-    verdict = (
-        "more than data without random responders would"
-        if bootstrap.p_value < 0.05
-        else "as data without random responders may"
-    )
-    sentence = (
-        f"These data gain {gain:,.1f} in log-likelihood from the mixture, {verdict} "
-        f"(bootstrap {p_value(bootstrap.p_value)})."
-    )
+    sentence = findings.bootstrap_sentence(bootstrap)
     left, right = st.columns(2)
     with left:
         widgets.chart(models.landscape(bootstrap), "Both models' log-likelihoods in replicates")
@@ -41,15 +33,11 @@ if view == "Replicates":
     )
 elif view == "Profile":
     curve = compute(workspace, "Profiling the likelihood", lambda: landscape.profile_curve(fit), name)
-    low, high = (percent(end, 1) for end in fit.mixture.prevalence_interval)
-    sentence = (
-        f"The likelihood peaks at a prevalence of {percent(fit.mixture.prevalence, 1)}, and supports {low} to {high}."
-    )
+    sentence = findings.profile_sentence(fit)
     widgets.chart(models.profile(curve, fit), "Profile log-likelihood of prevalence")
 else:
     surface = compute(workspace, "Mapping the likelihood", lambda: landscape.surface(fit), name)
-    slopes = [model.slopes.abs().mean() for model in (fit.grm, fit.mixture)]
-    sentence = f"Allowing for random responders moves the mean slope from {slopes[0]:.2f} to {slopes[1]:.2f}."
+    sentence = findings.slope_sentence(fit)
     widgets.chart(models.surface(surface, fit), "Log-likelihood over prevalence and slope")
     st.caption("Darker is a better fit. The GRM is held to the left edge, where prevalence is zero.")
 with top:

@@ -9,6 +9,7 @@ from personfit.analysis.calibration import calibration_of
 from personfit.analysis.person import CAUTION
 from personfit.analysis.screen import MODEL_NAMES
 from personfit.dashboard import tasks, widgets
+from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 from personfit.dashboard.text import md
 from personfit.report.render import render_report
@@ -50,7 +51,7 @@ with files:
             help=(
                 "Rows with too few answers, previews, spam and refusals stay in the cleaned data until you remove them."
             ),
-            on_click=data.hold(lambda: workspace.keep(data.log.decide(result, outcome.zone, unassessed, REMOVE))),
+            on_click=held_by(data)(lambda: workspace.keep(data.log.decide(result, outcome.zone, unassessed, REMOVE))),
         )
 with work:
     st.subheader("Your work", anchor=False)

@@ -1,5 +1,6 @@
 """Lets whoever started long work watch it and cancel it, without a callback in every signature."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,7 +19,7 @@ class Progress:
     done: float = 0.0
     span: float = 1.0  # the share of the whole that the innermost running step stands for
     cancelled: bool = False
-    give_way: Callable[[], None] | None = None  # may pause work that nobody is waiting for
+    pause: Callable[[], float] | None = None  # for work that nobody is waiting for: how long it should rest now
 
 
 _watcher: ContextVar[Progress | None] = ContextVar("progress", default=None)
@@ -35,8 +36,8 @@ def watched_by(progress: Progress | None) -> Iterator[None]:
 
 def checkpoint() -> None:
     progress = _watcher.get()
-    if progress and (give_way := progress.give_way):
-        give_way()
+    if progress and (pause := progress.pause):
+        time.sleep(pause())
     if progress and progress.cancelled:
         raise Cancelled
 
@@ -50,3 +51,13 @@ def tracked(steps: Sequence[T]) -> Iterator[T]:
         progress.done, progress.span = start + span * count / len(steps), span / len(steps)
         yield step
     progress.done, progress.span = start + span, 0.0
+
+
+@contextmanager
+def taking(share: float) -> Iterator[None]:
+    """The block stands for this share of the work that is left."""
+    progress = _watcher.get() or Progress()
+    start, span = progress.done, progress.span
+    progress.span = span * share
+    yield
+    progress.done, progress.span = start + span * share, span * (1 - share)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logit
 
 import personfit as pf
-from personfit.analysis import indices, survey_model
+from personfit.analysis import indices, prevalence, survey_model
 from personfit.analysis.person import Person
 from personfit.analysis.power import survey_power
 from personfit.analysis.verdicts import GrayZone
@@ -210,7 +210,7 @@ def test_a_weak_item_is_not_turned_round_unless_it_is_declared():
 
 def test_a_large_survey_is_calibrated_on_a_part_and_judged_in_parts(staff, monkeypatch):
     whole = staff.persons, staff.indices.values
-    monkeypatch.setattr(survey_model, "SCALES_AT_A_TIME", 2500)
+    monkeypatch.setattr(survey_model, "PERSON_SCALES_IN_PART", 2500)
     monkeypatch.setattr(indices, "ANSWERS_AT_A_TIME", 10_000)
     in_parts = replace(staff, whole=replace(staff.whole))
     assert in_parts.whole.main.respondents.in_parts(lambda part: len(part.rows)) == [400] * 3
@@ -227,3 +227,12 @@ def test_a_card_shows_the_evidence_of_the_person_table(staff, model):
     result = staff if model == "survey" else replace(staff, whole=None)
     for row in np.flatnonzero(result.assessed)[::300]:
         assert_allclose(Person(result, row).scale_evidence, result.evidence.iloc[row], atol=1e-8)
+
+
+def test_the_order_of_the_rows_leaves_no_trace_in_a_large_surveys_interval(monkeypatch):
+    monkeypatch.setattr(survey_model, "ENOUGH_TO_CALIBRATE", 1500)
+    monkeypatch.setattr(prevalence, "MOST_PERSONS", 600)
+    simulated = pf.simulate(3000, careless=0.1, seed=4)
+    tables = simulated.table, simulated.table.sample(frac=1, random_state=1)
+    first, shuffled = (pf.screen(pf.read(table, simulated.settings)).prevalence for table in tables)
+    assert_allclose(first, shuffled, atol=1e-4)

@@ -4,14 +4,13 @@ import gc
 import sys
 import time
 import weakref
-from concurrent.futures import wait
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from driver import PAGES
-from personfit.dashboard import ahead, registry, session
+from personfit.dashboard import ahead, callbacks, registry, session
 from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
@@ -78,7 +77,11 @@ def test_no_page_keeps_a_closed_file(samples, monkeypatch):
     for app in apps:
         app.run()
     del survey
-    gc.collect()
+    for _ in range(50):  # until the work ahead has stopped
+        gc.collect()
+        if all(part() is None for part in parts):
+            break
+        time.sleep(0.1)
     assert not [type(part()) for part in parts if part() is not None]
 
 
@@ -87,7 +90,7 @@ def test_pages_are_prepared_ahead_but_not_while_one_runs(samples, monkeypatch):
     workspace.fit(workspace.choices).future.result()
     with ahead.TRAFFIC.page():
         ahead.prepare_pages(workspace)
-        job = workspace.ahead.find(workspace.fit_key(workspace.choices))
+        job = workspace.ahead.find(workspace.fit(workspace.choices).future)
         assert not wait([job.future], 0.3).done
         assert "by_name" not in vars(workspace.data.scale_fits)
     job.future.result(60)
@@ -127,12 +130,38 @@ def test_idle_workspaces_are_given_back_and_a_full_server_drops_nobody(samples, 
     assert (own.find(token, ""), workspace.data) == (None, None)
 
 
-def test_a_callback_that_streamlit_keeps_does_not_keep_a_closed_file(samples):
-    workspace, calls = opened(samples, "random_clickers"), []
-    stand_in = workspace.data.hold(partial(lambda data, row: calls.append(row), workspace.data))
-    survey = weakref.ref(workspace.data.survey)
-    stand_in(3)
-    workspace.close()
+def test_a_busy_tab_takes_no_button_from_another(samples, monkeypatch):
+    monkeypatch.setattr(callbacks, "MOST_KEPT", 8)
+    workspace = opened(samples, "random_clickers")
+    workspace.data.person = 3
+    quiet, busy = (page_of(workspace, "Flagged persons", monkeypatch).run() for _ in range(2))
+    for _ in range(4):
+        busy.run()
     gc.collect()
-    stand_in(4)
-    assert (calls, survey()) == ([3], None)
+    next(button for button in quiet.button if button.label == "Remove").click().run()
+    assert list(workspace.data.log.by_row) == [3]
+
+
+def test_a_page_follows_a_model_that_another_tab_chose_while_it_waited(samples, monkeypatch):
+    workspace, waiting = opened(samples, "random_clickers"), session.wait_for
+
+    def meanwhile(job, label):
+        workspace.choices = Choices("paper")
+        return waiting(job, label)
+
+    monkeypatch.setattr(session, "wait_for", meanwhile)
+    app = page_of(workspace, "Report", monkeypatch).run()
+    assert "largest posterior" in app.run().code[0].value
+
+
+def test_work_ahead_pauses_for_a_click_but_not_while_a_page_waits():
+    traffic = ahead.Traffic()
+
+    def pause_after_a_click():
+        with traffic.page():
+            return traffic.pause()
+
+    assert pause_after_a_click() > 0
+    with traffic.page(), ThreadPoolExecutor(1) as other_tab:
+        time.sleep(ahead.PAUSE)
+        assert other_tab.submit(pause_after_a_click).result() == 0

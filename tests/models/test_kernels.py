@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +15,7 @@ from personfit.models.optimiser import Evaluation, maximise, solve_blocks
 from personfit.models.parameters import Parameters
 from personfit.models.patterns import collapse
 from personfit.models.posterior import grids_for, posterior_of
+from personfit.models.runtime import in_threads
 from personfit.models.sample import sample_of
 from personfit.models.typical import GENERAL, STYLES
 
@@ -131,3 +134,14 @@ def test_a_climb_stops_early_only_on_the_known_optimums_own_hill():
     assert maximise(two_hills, np.array([-0.3]), 1e-12, lower) is lower
     assert len(visited) == 1
     assert maximise(two_hills, np.array([2.2]), 1e-12, lower).point == pytest.approx(3, abs=1e-4)
+
+
+def test_a_caller_does_its_own_tasks_while_the_threads_are_busy(monkeypatch):
+    monkeypatch.setenv("PERSONFIT_THREADS", "2")
+    busy, may_end = threading.Barrier(3), threading.Event()
+    with ThreadPoolExecutor(1) as other:
+        long = other.submit(in_threads, lambda _: (busy.wait(5), may_end.wait(5))[1], [0, 1])
+        busy.wait(5)
+        assert in_threads(lambda n: n * n, range(5)) == [0, 1, 4, 9, 16]
+        may_end.set()
+    assert long.result() == [True, True]

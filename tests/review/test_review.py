@@ -94,7 +94,7 @@ def test_impact_matches_pandas_on_the_cleaned_file(outcome):
 
 def test_fairness_names_the_group_that_bears_the_removals(outcome):
     assert "'device' is 'phone'" in fairness.headline(
-        fairness.uneven(fairness.by_groups(Impact(outcome), ["device"]), {})
+        fairness.uneven({"device": fairness.by_group(Impact(outcome), "device")}, {})
     )
     wilson = fairness.rates(np.zeros(50, int), ["a"], np.arange(50) < 10)
     assert_allclose(wilson[["low", "high"]], [[0.1124, 0.3304]], atol=1e-4)

@@ -77,7 +77,8 @@ def test_no_respondent_is_taken_for_a_summary_or_a_header(read):
     worded = SIMULATED.answers.map(dict(enumerate(["Very poor", "Poor", "Average", "Good", "Excellent"], 1)).get)
     assert len(read(pd.concat([worded, worded[worded["i01"] == "Average"].head(2)]).to_csv(index=False))) == 62
     assert len(read(lines(HEADER, *ROWS, "Maxime,1,2,3,4,5", "Max,1,2,3,4,5"))) == 62
-    assert len(read(lines("a,b,c,d,e", "-,-,-,-,-", *(row.split(",", 1)[1] for row in ROWS)))) == 61
+    aged = [f"{18 + at % 50},{row.split(',', 1)[1]}" for at, row in enumerate(ROWS)]
+    assert len(read(lines("age,a,b,c,d,e", "-,-,-,-,-,-", *aged))) == 61
     wide = TABLE.join(SIMULATED.answers.add_prefix("more_")).assign(gender=["m", "f"] * 30, country="UK")
     dropped_out = pd.DataFrame({"id": ["x"], "gender": "diverse", "country": "Ireland"})
     assert len(read(pd.concat([dropped_out, wide])[list(wide)].to_csv(index=False))) == 61

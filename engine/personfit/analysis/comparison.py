@@ -39,9 +39,15 @@ def parameter_table(fit: ScaleFit) -> pd.DataFrame:
     return table.assign(shift=table["GRM"] - table["Mixture"], parameter=table["parameter"].str.replace("_", " "))
 
 
+def mean_slopes(fit: ScaleFit) -> list[float]:
+    """Absolute, under the GRM and under the mixture."""
+    return [float(model.slopes.abs().mean()) for model in models_of(fit).values()]
+
+
 def slope_bias(fit: ScaleFit) -> float:
     """The relative change in the mean slope that comes of ignoring random responders."""
-    return float(fit.grm.slopes.abs().mean() / fit.mixture.slopes.abs().mean() - 1)
+    plain, cleaned = mean_slopes(fit)
+    return float(np.divide(plain, cleaned) - 1)
 
 
 def scale_table(fits: Mapping[str, ScaleFit]) -> pd.DataFrame:

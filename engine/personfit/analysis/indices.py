@@ -15,6 +15,7 @@ from personfit.caching import computed
 from personfit.models.runtime import in_waves, slices
 from personfit.persons import model_free
 from personfit.persons.model_indices import ratio
+from personfit.progress import taking
 
 if TYPE_CHECKING:
     from personfit.analysis.screen import Screening
@@ -216,7 +217,8 @@ class ClassicalIndices:
     def values(self) -> pd.DataFrame:
         """A column for each index; blank where it is undefined."""
         codes = self.result.survey.codes
-        self._norms.fit_sums  # noqa: B018 - first, so that its progress shows and every thread helps
+        with taking(0.3):
+            self._norms.fit_sums  # noqa: B018 - first, or one thread would make them while the others wait
         values = np.empty((len(INDICES), len(codes)))
 
         def fill(rows: slice) -> None:

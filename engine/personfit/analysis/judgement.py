@@ -64,14 +64,14 @@ class Judgement:
 
     def rescore(self, codes: Codes) -> Floats:
         """For any rows of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
-        return rescore(self.model.parameters, self.respondents.by_scale(codes))
+        return rescore(self.model.parameters, self.respondents.split(codes))
 
     def sequential_evidence(self, codes: Codes) -> Floats:
         """The same ratio with half of the careless taken as random, so that Wald's bounds hold for them too."""
         fitted = self.model.parameters
         assert fitted.composition is not None
         composition = (fitted.composition + even_composition(random=1)) / 2
-        return rescore(replace(fitted, composition=composition), self.respondents.by_scale(codes))[1]
+        return rescore(replace(fitted, composition=composition), self.respondents.split(codes))[1]
 
 
 def _findings(model: SurveyModel, respondents: Respondents) -> Findings:
@@ -132,9 +132,9 @@ def _by_scale(fitted: Parameters, respondents: Respondents) -> ByScale:
         axis=1,
     )
     forward, backward = (np.diff(own, axis=0, prepend=0) for own in (careless_heads - heads, careless_tails - tails))
-    heads[:-1] += lapsed_tails[-2::-1]
+    lapsing = np.vstack([heads[:-1] + lapsed_tails[-2::-1], heads[-1]])
     return ByScale(
         evidence=((forward + backward[::-1]) / 2)[np.argsort(order)].T[sample.case_of],
         traits=np.array([typical.trait(s) for s in range(len(order))]).transpose(2, 0, 1)[sample.case_of],
-        lapsing=heads.T[sample.case_of],
+        lapsing=lapsing.T[sample.case_of],
     )

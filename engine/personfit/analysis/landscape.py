@@ -1,5 +1,6 @@
 """The two models' log-likelihoods: in replicates of the data, along prevalence, and over prevalence and slope."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,6 +17,7 @@ from personfit.progress import tracked
 from personfit.simulation import draw_mixture
 from personfit.workers import run_all
 
+REPLICATIONS, LARGE_SAMPLE = (20, 50, 200, 1000), 2500
 PERSONS_IN_TASK = 20_000  # so that small replicates go several at a time
 
 
@@ -25,11 +27,20 @@ class Bootstrap:
     observed: tuple[float, float]
 
     @property
+    def gain(self) -> float:
+        return self.observed[1] - self.observed[0]
+
+    @property
     def p_value(self) -> float:
         """How often data simulated from the GRM gain as much from the mixture as the observed data do."""
         null = self.replicates[self.replicates["generator"] == "GRM"]
         gains = null["loglik_mixture"] - null["loglik_grm"]
-        return float((1 + (gains >= self.observed[1] - self.observed[0] - 1e-6).sum()) / (1 + len(null)))
+        return float((1 + (gains >= self.gain - 1e-6).sum()) / (1 + len(null)))
+
+
+def replication_counts(fit: ScaleFit) -> Sequence[int]:
+    """Each replicate is a fit of its own, so a large sample starts with the fewest that can give p < .05."""
+    return REPLICATIONS if len(fit.log_odds) >= LARGE_SAMPLE else REPLICATIONS[1:]
 
 
 def bootstrap(fit: ScaleFit, replications: int = 100, seed: int = 0) -> Bootstrap:

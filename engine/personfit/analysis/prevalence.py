@@ -9,15 +9,14 @@ from scipy.optimize import brentq
 from scipy.special import chdtri, expit, logit
 
 from personfit.analysis.judgement import Judgement
-from personfit.analysis.survey_model import ENOUGH_TO_CALIBRATE
-from personfit.arrays import Floats, Ints, evenly
+from personfit.arrays import Floats, Ints
 from personfit.models.estimation import climb
 from personfit.models.objective import Prior
 from personfit.models.sample import kish_effect, person_weights
 from personfit.models.whole_survey import PSEUDO_COUNT
 
 EDGE = 1e-9
-MOST_PERSONS = 5000
+MOST_PERSONS, MOST_CLIMBS = 5000, 3
 
 
 class Prevalence(NamedTuple):
@@ -68,18 +67,18 @@ def calibration_inflation(judged: Judgement) -> float:
 
     One refit, three standard errors above the estimate, gives the ratio of the two curvatures.
     """
-    respondents = judged.respondents
-    counted = respondents.rows[respondents.survey.counted[respondents.rows]]
-    sample = replace(respondents, rows=evenly(counted, ENOUGH_TO_CALIBRATE)).sample
+    sample = replace(judged.respondents).sample  # of a copy, so that it is not kept
     sample = sample.thinned(MOST_PERSONS) if len(sample) > 1.5 * MOST_PERSONS else sample
-    prior = Prior(PSEUDO_COUNT)
-    top = climb(judged.model.parameters, sample, prior, tolerance=1e-2)
-    share = top.parameters.prevalence
-    moved = replace(
-        top.parameters,
-        prevalence=min(share + 3 * np.sqrt((share * (1 - share) + 1 / sample.size) / sample.size), (1 + share) / 2),
-    )
-    held, refitted = (
-        climb(moved, sample, prior, tolerance=tolerance, hold_prevalence=True) for tolerance in (np.inf, 1e-2)
-    )
+    prior, start = Prior(PSEUDO_COUNT), judged.model.parameters
+    for _ in range(MOST_CLIMBS):
+        top = climb(start, sample, prior, tolerance=1e-2)
+        share = top.parameters.prevalence
+        error = np.sqrt((share * (1 - share) + 1 / sample.size) / sample.size)
+        moved = replace(top.parameters, prevalence=min(share + 3 * error, (1 + share) / 2))
+        held, refitted = (
+            climb(moved, sample, prior, tolerance=tolerance, hold_prevalence=True) for tolerance in (np.inf, 1e-2)
+        )
+        if refitted.value < top.value:
+            break
+        start = refitted.parameters  # the climb had stopped short on a ridge
     return float(np.clip((top.value - held.value) / max(top.value - refitted.value, 1e-3), 1, 100))

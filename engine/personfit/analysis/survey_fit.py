@@ -1,4 +1,4 @@
-"""The whole-survey model as a judge: its judgements of groups or parts, put back in the file's order."""
+"""The whole-survey model as a judge: its judgements of groups, put back in the file's order."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

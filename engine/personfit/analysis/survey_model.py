@@ -22,7 +22,7 @@ from personfit.survey.survey import Survey
 T = TypeVar("T")
 
 ENOUGH_TO_CALIBRATE = 100_000  # persons
-SCALES_AT_A_TIME = 80_000  # persons times scales
+PERSON_SCALES_IN_PART = 80_000
 FEWEST_TIMED = 20
 NEARLY_COMPLETE = 0.8
 ENOUGH_TIMERS = 3
@@ -57,9 +57,9 @@ class Respondents:
 
     @computed
     def answers(self) -> list[tuple[Codes, Ints]]:
-        return self.by_scale(self.survey.codes[self.rows])
+        return self.split(self.survey.codes[self.rows])
 
-    def by_scale(self, codes: Codes) -> list[tuple[Codes, Ints]]:
+    def split(self, codes: Codes) -> list[tuple[Codes, Ints]]:
         left_out = np.isin(self.survey.items, list(self.preparation.left_out))
         return self.survey.split(np.where(left_out, MISSING, codes) if left_out.any() else codes)
 
@@ -92,7 +92,7 @@ class Respondents:
 
     def in_parts(self, work: Callable[["Respondents"], T]) -> list[T]:
         """The likelihood's tables are large, so they are made for a part of the rows at a time."""
-        parts = slices(len(self.rows), SCALES_AT_A_TIME // len(self.survey.scales))
+        parts = slices(len(self.rows), PERSON_SCALES_IN_PART // len(self.survey.scales))
         return in_waves(lambda part: work(replace(self, rows=self.rows[part])), parts)
 
 

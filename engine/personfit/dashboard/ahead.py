@@ -2,9 +2,11 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager
 
+from personfit.dashboard.jobs import Jobs
 from personfit.dashboard.tasks import first_views
 from personfit.dashboard.workspace import Workspace
 from personfit.progress import checkpoint
@@ -17,17 +19,16 @@ class Traffic:
     """The pages that are running, for all visitors."""
 
     def __init__(self) -> None:
-        self._running: set[int] = set()
+        self._running: dict[int, float] = {}  # since when, by thread
         self._last_start, self._turn = -PAUSE, threading.Lock()
 
     @contextmanager
     def page(self) -> Iterator[None]:
-        self._last_start = time.monotonic()
-        self._running.add(threading.get_ident())
+        self._last_start = self._running[threading.get_ident()] = time.monotonic()
         try:
             yield
         finally:
-            self._running.remove(threading.get_ident())
+            del self._running[threading.get_ident()]
 
     @contextmanager
     def idle_turn(self) -> Iterator[None]:
@@ -41,10 +42,11 @@ class Traffic:
         finally:
             self._turn.release()
 
-    def give_way(self) -> None:
-        """Not until the page ends, since it may need a result that the paused work holds."""
-        if (left := self._last_start + PAUSE - time.monotonic()) > 0:
-            time.sleep(left)
+    def pause(self) -> float:
+        """Seconds to rest for the latest page. Zero while one is kept waiting, as it may need this very work."""
+        now = time.monotonic()
+        is_waiting = any(now - since >= PAUSE for since in list(self._running.values()))
+        return 0 if is_waiting else max(self._last_start + PAUSE - now, 0)
 
 
 TRAFFIC = Traffic()
@@ -52,14 +54,26 @@ TRAFFIC = Traffic()
 
 def prepare_pages(workspace: Workspace) -> None:
     """Once for each fit. An error ends it, and waits in its job for the page that needs the result."""
-    data, jobs = workspace.data, workspace.jobs
+    data, jobs, choices = workspace.data, workspace.jobs, workspace.choices
     assert data
-    fit, fit_key = workspace.fit(workspace.choices), workspace.fit_key(workspace.choices)
+    fit, fit_key = workspace.fit(choices), workspace.fit_key(choices)
 
     def work() -> None:
         result = fit.future.result()
         for task in first_views(Outcome(result, workspace.zone, data.log), workspace.presenting):
             with TRAFFIC.idle_turn():
-                jobs.get((task.label, fit_key, task.depends_on), task.work, TRAFFIC.give_way).future.result()
+                _see_through(jobs, (task.label, fit_key, task.depends_on), task.work)
 
-    workspace.ahead.get(fit_key, work)
+    workspace.ahead.get(fit.future, work)
+
+
+def _see_through(jobs: Jobs, key: Hashable, work: Callable[[], object]) -> None:
+    """If the fit is superseded meanwhile the task is stopped, unless a page has asked for it."""
+    job = jobs.get(key, work, TRAFFIC.pause)
+    try:
+        while not wait([job.future], PAUSE / 4).done:
+            checkpoint()
+    finally:
+        if not job.future.done() and job.progress.pause:
+            jobs.forget(key)
+    job.future.result()

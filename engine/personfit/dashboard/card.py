@@ -10,6 +10,7 @@ from personfit.analysis.person import CAUTION, Person
 from personfit.analysis.sequential import WaldBounds
 from personfit.charts import indices, persons
 from personfit.dashboard import tasks, widgets
+from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.session import compute, need_survey, scale_fits
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
@@ -95,11 +96,11 @@ def decide(
     who, earlier = ("", outcome.log.by_row.get(rows[0])) if len(rows) == 1 else (f" {len(rows):,}", None)
     note = data.notes.get(tuple(rows), earlier.note if earlier else "")
 
-    @data.hold
+    @held_by(data)
     def keep_note() -> None:
         data.notes[tuple(rows)] = st.session_state[f"note-{key}"]
 
-    @data.hold
+    @held_by(data)
     def act(action: str) -> None:
         scales, typed = st.session_state.get(f"scales-{key}", ()), data.notes.pop(tuple(rows), note)
         workspace.keep(data.log.decide(outcome.result, outcome.zone, rows, action, scales, typed))

@@ -16,6 +16,7 @@ from personfit.survey.settings import ROLES, ScaleSettings
 
 NEW = "(a new scale)"
 MOST_OPTIONS = 150
+ROLE_LABELS = {"weight": "Survey weight", "cluster": "Cluster, such as school"}
 MARKS = {
     "checks": ("Attention checks", "Passing answers to"),
     "exclude": ("Do not assess rows by these columns", "Values to pass over in"),
@@ -82,8 +83,8 @@ def _pick_items(columns: list[str], chosen: Sequence[str]) -> tuple[str, ...]:
 def edit_roles(workspace: Workspace, data: Data) -> None:
     settings, columns, problems = data.settings, list(data.table.columns), st.container()
     chosen: dict[str, Any] = {}
-    for place, (role, label) in zip(st.columns(len(ROLES)), ROLES.items()):
-        now = getattr(settings, role)
+    for place, role in zip(st.columns(len(ROLES)), ROLES):
+        now, label = getattr(settings, role), ROLE_LABELS.get(role, role.capitalize())
         at = columns.index(now) + 1 if now in columns else 0
         key = f"{role}-{workspace.revision}"
         chosen[role] = place.selectbox(label, ["", *columns], at, lambda name: name or "(none)", key=key)

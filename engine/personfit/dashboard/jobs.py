@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
+from personfit.dashboard.memory import give_back_soon
 from personfit.progress import Progress, watched_by
 
 MOST_KEPT = 24
@@ -22,6 +23,8 @@ class Job:
                 self.future.set_result(work())
         except Exception as error:
             self.future.set_exception(error)
+        if self.progress.cancelled:
+            give_back_soon()  # it may have outlasted its file
 
 
 class Jobs:
@@ -31,15 +34,15 @@ class Jobs:
         self._jobs: dict[Hashable, Job] = {}
         self._most, self._lock = most, threading.Lock()
 
-    def get(self, key: Hashable, work: Callable[[], Any], give_way: Callable[[], None] | None = None) -> Job:
-        """A job stops giving way once somebody asks for it without `give_way`."""
+    def get(self, key: Hashable, work: Callable[[], Any], pause: Callable[[], float] | None = None) -> Job:
+        """A job stops pausing once somebody asks for it without `pause`."""
         with self._lock:
             job = self._jobs.pop(key, None)
             if job is None:
-                job = Job(progress=Progress(give_way=give_way))
+                job = Job(progress=Progress(pause=pause))
                 threading.Thread(target=job.run, args=(work,), daemon=True).start()
-            elif give_way is None:
-                job.progress.give_way = None
+            elif pause is None:
+                job.progress.pause = None
             self._jobs[key] = job
         self.forget(*list(self._jobs)[: -self._most])
         return job

@@ -10,7 +10,6 @@ from personfit.dashboard.session import compute
 from personfit.dashboard.workspace import Data, Workspace
 from personfit.review import findings
 from personfit.review.outcome import Outcome
-from personfit.wording import percent
 
 
 def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -33,10 +32,7 @@ def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     if agreement is None:
         st.write("No attention checks are declared. Name any on the Data page, under Other columns.")
         return
-    failed = (agreement["failed any"] / agreement[["failed any", "passed all"]].sum(axis=1)).map(percent)
-    widgets.finding(
-        f"{failed['aberrant']} of the aberrant failed an attention check, against {failed['typical']} of the typical."
-    )
+    widgets.finding(findings.checks_sentence(agreement))
     st.caption("The model never sees the checks, so they are an independent test of it.")
     widgets.table(agreement, "Verdicts against attention checks", width="content")
 

@@ -5,6 +5,7 @@ import streamlit as st
 
 from personfit.analysis.verdicts import VERDICTS
 from personfit.dashboard import widgets
+from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.card import decide, open_card, person_card
 from personfit.dashboard.workspace import Data, Workspace
 from personfit.review.decisions import Entry
@@ -49,7 +50,7 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     def selected() -> list[int]:
         return first[st.session_state[key]["selection"]["rows"]].tolist()
 
-    @data.hold
+    @held_by(data)
     def open_clicked() -> None:
         for position, _ in st.session_state[key]["selection"]["cells"]:
             data.person = int(first[position])
@@ -82,7 +83,7 @@ def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     is_open = ~np.isin(rows, list(outcome.log.by_row))
     place = int((rows == data.queued).argmax() if data.queued in rows else is_open.argmax())
 
-    @data.hold
+    @held_by(data)
     def go(to: int) -> None:
         data.queued = int(rows[to % len(rows)])
 
@@ -111,7 +112,7 @@ def log(workspace: Workspace, data: Data, outcome: Outcome) -> None:
 
 
 def undo_button(workspace: Workspace, data: Data, outcome: Outcome) -> None:
-    @data.hold
+    @held_by(data)
     def undo(last: Entry) -> None:
         workspace.keep(data.log.undo(outcome.result, outcome.zone))
         data.queued = last.rows[0]

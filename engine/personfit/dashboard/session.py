@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable, Hashable
 from concurrent.futures import wait
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -12,7 +13,7 @@ from personfit.analysis.fit import ScaleFit
 from personfit.analysis.screen import Screening
 from personfit.dashboard import tasks
 from personfit.dashboard.ahead import prepare_pages
-from personfit.dashboard.jobs import Job, Jobs
+from personfit.dashboard.jobs import Job
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.navigation import navigation, page
 from personfit.dashboard.registry import Registry
@@ -37,6 +38,7 @@ def begin(title: str) -> Workspace:
         navigation()
         st.rerun()
     workspace = _attach()
+    st.session_state["fit"] = _fit_key(workspace)
     st.header(title, anchor=False)
     with st.sidebar:
         key = f"presenting-{workspace.presenting}"
@@ -65,8 +67,9 @@ def screening(workspace: Workspace) -> Screening:
     """Fitted once for the data's content and the model's choices, and shared by all pages."""
     need_survey(workspace)
     choices = workspace.choices
+    job = workspace.fit(choices)
     prepare_pages(workspace)
-    return _result(workspace.fit(choices), "Fitting the model", workspace.fits, workspace.fit_key(choices))
+    return _result(workspace, job, "Fitting the model", partial(workspace.fits.forget, workspace.fit_key(choices)))
 
 
 def current_outcome(workspace: Workspace) -> Outcome:
@@ -81,9 +84,8 @@ def scale_fits(workspace: Workspace) -> dict[str, ScaleFit]:
 
 def compute(workspace: Workspace, label: str, work: Callable[[], T], depends_on: Hashable = None) -> T:
     """Remembered for as long as the label, the survey, the model's choices and `depends_on` stay the same."""
-    has_survey = workspace.data and workspace.data.survey
-    key = label, workspace.fit_key(workspace.choices) if has_survey else None, depends_on
-    return _result(workspace.jobs.get(key, work), label, workspace.jobs, key)
+    key = label, _unchanged_fit(workspace), depends_on
+    return _result(workspace, workspace.jobs.get(key, work), label, partial(workspace.jobs.forget, key))
 
 
 def choice(workspace: Workspace, name: str) -> dict[str, Any]:
@@ -109,12 +111,25 @@ def wait_for(job: Job, label: str) -> bool:
     return not isinstance(job.future.exception(), Cancelled)
 
 
-def _result(job: Job, label: str, jobs: Jobs, key: Hashable) -> Any:
-    if not wait_for(job, label):
+def _result(workspace: Workspace, job: Job, label: str, forget: Callable[[], None]) -> Any:
+    has_finished = wait_for(job, label)
+    _unchanged_fit(workspace)
+    if not has_finished:
         st.info(f"{label} was cancelled.")
-        st.button("Start again", on_click=jobs.forget, args=(key,))
+        st.button("Start again", on_click=forget)
         st.stop()
     return job.future.result()
+
+
+def _fit_key(workspace: Workspace) -> Hashable:
+    return workspace.fit_key(workspace.choices) if workspace.data and workspace.data.survey else None
+
+
+def _unchanged_fit(workspace: Workspace) -> Hashable:
+    """The page starts again if another tab has changed the data or the model under it."""
+    if _fit_key(workspace) != st.session_state["fit"]:
+        st.rerun()
+    return st.session_state["fit"]
 
 
 def _attach() -> Workspace:

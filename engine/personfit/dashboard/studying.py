@@ -8,14 +8,12 @@ import streamlit as st
 
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.session import scale_fits, wait_for
-from personfit.dashboard.workspace import Workspace
+from personfit.dashboard.workspace import MOST_STUDIES, Workspace
 from personfit.models.items import Items
 from personfit.simulation import SHAPES, design_items
 from personfit.study.design import Design
 from personfit.study.runner import in_order, remaining_batches
 from personfit.workers import cluster
-
-MOST_STUDIES = 4
 
 
 def own_items(workspace: Workspace) -> Items | None:
@@ -66,26 +64,26 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         replications = st.selectbox("Replications of each condition", [10, 25, 100, 500], 2, width=220)
-        total, key = replications * len(design.conditions), ("study", design)
+        total = replications * len(design.conditions)
 
         def work() -> None:
             with cluster(LAUNCH.scheduler):
                 for batch in remaining_batches(design, replications, rows):
                     rows.extend(batch)
 
-        job = workspace.jobs.find(key)
+        job = workspace.running_studies.find(design)
         if st.button(
             "Resume" if 0 < len(rows) < total else "Run the study",
             type="primary",
             disabled=bool(job) or len(rows) >= total,
         ):
             workspace.studies = dict([*workspace.studies.items(), (design, rows)][-MOST_STUDIES:])
-            workspace.jobs.forget(key)
-            job = workspace.jobs.get(key, work)
+            workspace.running_studies.forget(design)
+            job = workspace.running_studies.get(design, work)
         count = st.empty()
     if job:
         has_finished = wait_for(job, "Running the study")
-        workspace.jobs.forget(key)
+        workspace.running_studies.forget(design)
         if has_finished:
             job.future.result()
         st.rerun()

@@ -36,7 +36,7 @@ def first_views(outcome: Outcome, presenting: bool) -> Iterator[Task[Any]]:
     name, fit = next(iter(result.scales.items()))
     yield from (interval(fit), standard_errors(fit), impact(outcome, presenting), methods(outcome))
     if not LAUNCH.scheduler:  # a shared cluster gets only the work that was asked for
-        yield replicates(fit, replication_counts(fit)[0])
+        yield replicates(fit, landscape.replication_counts(fit)[0])
     yield from (all_pairs(fit), indices(result.indices), rasch(result.reliability(name)))
 
 
@@ -56,20 +56,17 @@ def impact(outcome: Outcome, presenting: bool) -> Task[tuple[Impact, str, pd.Dat
     """With its headline, and the groups and score levels that bear the removals."""
 
     def work() -> tuple[Impact, str, pd.DataFrame]:
-        own, group = Impact(outcome), None if presenting else outcome.result.survey.settings.group
-        groups = fairness.by_groups(own, [group] if group else [])
-        return own, own.headline(), fairness.uneven(groups, fairness.by_levels(own))
+        own = Impact(outcome)
+        groups = {} if presenting else fairness.by_named_group(own)
+        uneven = fairness.uneven(groups, fairness.by_levels(own))
+        who = fairness.headline(uneven, bool(groups)) if outcome.removed.any() else ""
+        return own, f"{own.headline()} {who}", uneven
 
     return Task("Comparing the results", work, (outcome.zone, len(outcome.log.entries), presenting))
 
 
 def methods(outcome: Outcome) -> Task[str]:
     return Task("Writing the methods", lambda: methods_paragraph(outcome), (outcome.zone, len(outcome.log.entries)))
-
-
-def replication_counts(fit: ScaleFit) -> list[int]:
-    """Each replicate is a fit of its own, so a large sample starts with the fewest that can give p < .05."""
-    return [20, 50, 200, 1000][len(fit.log_odds) < 2500 :]
 
 
 def replicates(fit: ScaleFit, replications: int) -> Task[landscape.Bootstrap]:

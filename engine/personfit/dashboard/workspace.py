@@ -2,11 +2,11 @@
 
 import secrets
 import time
-import weakref
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from personfit.analysis.calibration import Calibration, survey_for
 from personfit.analysis.scale_fits import ScaleFits
@@ -16,6 +16,7 @@ from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.memory import give_back_soon
 from personfit.errors import InputError
+from personfit.progress import taking
 from personfit.review.decisions import Log
 from personfit.review.journal import Journal, KeptReview
 from personfit.review.project import SUFFIX, Choices, open_project
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from personfit.study.design import Design
     from personfit.study.runner import Row
 
-FITS_KEPT, CALLBACKS_KEPT = 4, 200
+FITS_KEPT, MOST_STUDIES = 4, 4
 
 
 @dataclass
@@ -56,18 +57,9 @@ class Data:
     notes: dict[tuple[int, ...], str] = field(default_factory=dict)  # typed for these rows, awaiting a decision
     person: int | None = None  # the row whose card is open
     queued: int | None = None  # the row that the review queue stands at
-    callbacks: deque[Callable[..., None]] = field(default_factory=lambda: deque(maxlen=CALLBACKS_KEPT))
-
-    def hold(self, callback: Callable[..., None]) -> Callable[..., None]:
-        """A stand-in for a widget's callback. Streamlit keeps those for good, and with them whatever they refer to."""
-        self.callbacks.append(callback)
-        reference = weakref.ref(callback)
-
-        def stand_in(*arguments: Any) -> None:
-            if held := reference():
-                held(*arguments)
-
-        return stand_in
+    callbacks: WeakKeyDictionary[object, deque[Callable[..., None]]] = field(
+        default_factory=WeakKeyDictionary
+    )  # by tab
 
     def take(self, reading: Reading, calibration: Calibration | None = None) -> None:
         self.survey, self.settings, self.problem, self.calibration = (
@@ -106,6 +98,7 @@ class Workspace:
     fits: Jobs = field(default_factory=lambda: Jobs(FITS_KEPT))
     jobs: Jobs = field(default_factory=Jobs)
     ahead: Jobs = field(default_factory=lambda: Jobs(1))
+    running_studies: Jobs = field(default_factory=lambda: Jobs(MOST_STUDIES))
     studies: dict["Design", list["Row"]] = field(default_factory=dict)
 
     def open(self, content: bytes, name: str, stated: Settings | None = None) -> None:
@@ -212,8 +205,9 @@ class Workspace:
         survey, calibration, scales = self.data.survey, self.data.calibration, self.scale_fits(choices.starts)
 
         def work() -> Screening:
-            with cluster(LAUNCH.scheduler if choices.by_group else None):
-                return _ready(replace(choices.screen(survey, calibration), fits=scales))
+            with cluster(LAUNCH.scheduler if choices.by_group else None), taking(0.7):
+                result = replace(choices.screen(survey, calibration), fits=scales)
+            return _ready(result)
 
         return self.fits.get(self.fit_key(choices), work)
 
@@ -230,7 +224,7 @@ class Workspace:
 
     def close(self) -> None:
         had_data = self.data is not None
-        for jobs in (self.ahead, self.fits, self.jobs):
+        for jobs in (self.ahead, self.fits, self.jobs, self.running_studies):
             jobs.clear()
         self.jobs = Jobs()  # what work ahead adds as it stops goes with the old ones
         if self.data and self.data.log.entries:
@@ -256,6 +250,7 @@ class Workspace:
 
 def _ready(result: Screening) -> Screening:
     """With what the first page needs, so that the wait shows its progress."""
-    result.verdict_table(result.zone, slice(1))
+    with taking(0.7):
+        result.verdict_table(result.zone, slice(1))
     result.prevalence, result.notes, result.doubt  # noqa: B018
     return result

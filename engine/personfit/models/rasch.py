@@ -73,20 +73,20 @@ def _mixed(right: Bools, answered: Bools) -> Bools:
     return np.asarray(right.any(axis=1) & (answered & ~right).any(axis=1))
 
 
-def _step(scores: Floats, answered: np.ndarray, measures: Floats, against: Floats) -> tuple[Floats, Floats]:
-    """A Newton step for each row's measure, and its information."""
+def _step(scores: np.ndarray, attempts: np.ndarray, measures: Floats, against: Floats) -> tuple[Floats, Floats]:
+    """A Newton step for each row's measure, and its information. `attempts` counts its answers by column."""
     chance = expit(measures[:, None] - against)
-    expected = chance * answered
+    expected = chance * attempts
     information = np.einsum("ij,ij->i", expected, 1 - chance) + 1e-12
     return np.clip((scores - expected.sum(axis=1)) / information, -1, 1), information
 
 
-def _measure(right: Ints, answered: np.ndarray, against: Floats) -> tuple[Floats, Floats]:
-    n = answered.sum(axis=1)
-    scores = np.clip(right, EXTREME_SCORE_SHIFT, n - EXTREME_SCORE_SHIFT) * (n > 0)
+def _measure(raw_scores: Ints, attempts: np.ndarray, against: Floats) -> tuple[Floats, Floats]:
+    n = attempts.sum(axis=1)
+    scores = np.clip(raw_scores, EXTREME_SCORE_SHIFT, n - EXTREME_SCORE_SHIFT) * (n > 0)
     measures = np.log((scores + 0.5) / (n - scores + 0.5)) + against.mean()
     for _ in range(100):
-        change, information = _step(scores, answered, measures, against)
+        change, information = _step(scores, attempts, measures, against)
         measures += change
         if np.abs(change).max() < 1e-8:
             break

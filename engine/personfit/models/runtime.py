@@ -34,9 +34,13 @@ def in_threads(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
     if len(tasks) < 2 or (helpers := thread_count() - 1) == 0:
         return [work(task) for task in tasks]
     futures = [_pool(os.getpid(), helpers).submit(work, task) for task in tasks[:-1]]
-    own = {len(futures): work(tasks[-1])}
-    own |= {at: work(tasks[at]) for at in reversed(range(len(futures))) if futures[at].cancel()}
-    return [own[at] if at in own else futures[at].result() for at in range(len(tasks))]
+    try:
+        own = {len(futures): work(tasks[-1])}
+        own |= {at: work(tasks[at]) for at in reversed(range(len(futures))) if futures[at].cancel()}
+        return [own[at] if at in own else futures[at].result() for at in range(len(tasks))]
+    finally:
+        for future in futures:
+            future.cancel()
 
 
 def in_waves(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:

@@ -34,7 +34,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
     """Ids and reviewers' notes appear only with `respondents`. `guesses` are those made in reading the file."""
     result, impact = outcome.result, Impact(outcome)
     survey, is_own_fit = result.survey, result.is_own_fit
-    groups = [survey.settings.group] if survey.settings.group else []
+    groups = fairness.by_named_group(impact)
     by_group, by_levels = result.prevalence_by_group, fairness.by_levels(impact)
     page = _environment().get_template("report.html")
     return page.render(
@@ -45,7 +45,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         findings=[
             findings.prevalence_sentence(result),
             impact.headline(),
-            fairness.headline(fairness.uneven(fairness.by_groups(impact, groups), by_levels), bool(groups)),
+            fairness.headline(fairness.uneven(groups, by_levels), bool(groups)),
             *findings.error_sentences(outcome),
         ],
         caution=CAUTION,

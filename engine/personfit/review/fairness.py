@@ -70,8 +70,9 @@ def by_level(impact: Impact, scale: str) -> pd.DataFrame:
     return table
 
 
-def by_groups(impact: Impact, columns: Sequence[str]) -> Rates:
-    return {name: by_group(impact, name) for name in columns}
+def by_named_group(impact: Impact) -> Rates:
+    name = impact.outcome.result.survey.settings.group
+    return {name: by_group(impact, name)} if name else {}
 
 
 def by_levels(impact: Impact) -> Rates:

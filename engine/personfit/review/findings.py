@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from personfit.analysis.accuracy import measured, measured_errors
-from personfit.analysis.comparison import slope_bias
+from personfit.analysis.comparison import mean_slopes, slope_bias
 from personfit.analysis.fit import ScaleFit
+from personfit.analysis.indices import INDICES
 from personfit.analysis.judgement import Judgement
+from personfit.analysis.landscape import Bootstrap
 from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import expected_errors
 from personfit.review.outcome import Outcome
@@ -55,6 +57,46 @@ def ratio_sentence(fit: ScaleFit) -> str:
     (statistic, p), effect = fit.ratio_test, fit.mixture.design_effect
     scaled = "" if effect == 1 else f", or {statistic:,.1f} after allowing for weights and clusters"
     return f"Test of no random responders: likelihood ratio {statistic * effect:,.1f}{scaled}; {p_value(p)}."
+
+
+def bootstrap_sentence(bootstrap: Bootstrap) -> str:
+    than = (
+        "more than data without random responders would"
+        if bootstrap.p_value < 0.05
+        else "as data without random responders may"
+    )
+    return (
+        f"These data gain {bootstrap.gain:,.1f} in log-likelihood from the mixture, {than} "
+        f"(bootstrap {p_value(bootstrap.p_value)})."
+    )
+
+
+def profile_sentence(fit: ScaleFit) -> str:
+    peak, low, high = (percent(share, 1) for share in (fit.mixture.prevalence, *fit.mixture.prevalence_interval))
+    return f"The likelihood peaks at a prevalence of {peak}, and supports {low} to {high}."
+
+
+def slope_sentence(fit: ScaleFit) -> str:
+    before, after = mean_slopes(fit)
+    return f"Allowing for random responders moves the mean slope from {before:.2f} to {after:.2f}."
+
+
+def checks_sentence(agreement: pd.DataFrame) -> str:
+    failed = (agreement["failed any"] / agreement[["failed any", "passed all"]].sum(axis=1)).map(percent)
+    return (
+        f"{failed['aberrant']} of the aberrant failed an attention check, against {failed['typical']} of the typical."
+    )
+
+
+def overlap_sentence(overlap: pd.DataFrame) -> str:
+    best = overlap["agreement"].fillna(0).idxmax()
+    both, others, missed = overlap.loc[best, ["both", "index only", "verdict only"]].astype(int)
+    if not both + missed:
+        return "Nobody is aberrant, yet each index flags some."
+    return (
+        f"{INDICES[best].label} agrees best with the verdict: it flags {both:,} of the {both + missed:,} aberrant, "
+        f"and {others:,} others."
+    )
 
 
 def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:

@@ -14,7 +14,7 @@ from personfit.errors import InputError, did_you_mean
 from personfit.survey.column import Answer
 from personfit.survey.scale import Categories
 
-ROLES = {"id": "Id", "weight": "Survey weight", "group": "Group", "cluster": "Cluster, such as school"}
+ROLES = ("id", "weight", "group", "cluster")  # of one column each
 
 
 @dataclass(frozen=True)

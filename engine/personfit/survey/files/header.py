@@ -21,6 +21,7 @@ NO_HEADER = (
     "If it is a header, set `header_rows = 1`."
 )
 MOST_TITLE_CELLS = 3
+FEWEST_IDS = 20  # fewer ages or ratings may all differ by chance
 Row = Sequence[str]
 
 
@@ -165,7 +166,7 @@ def _holds_units(row: Row, below: Sequence[Row]) -> bool:
     """As "(s)", or "-" for none. Without ids, a row of dashes alone may be somebody who answered nothing."""
     cells = [cell.strip() for cell in row if cell.strip()]
     units = [cell for cell in cells if not re.fullmatch(DASHES, cell)]
-    has_ids = not _is_closed(_answers_in(other[0] for other in below))
+    has_ids = len(set(_answers_in(other[0] for other in below))) == len(below) > FEWEST_IDS
     return bool(units or (cells and has_ids)) and all(re.fullmatch(r"[(\[].*[)\]]", unit) for unit in units)
 
 
