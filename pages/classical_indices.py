@@ -40,11 +40,10 @@ elif view == "One index":
     low, high = min(ends), max(ends) + 1e-6
     kept = widgets.bound(f"cutoff-{key}", float(cutoffs[key]), partial(moved.__setitem__, key))
     st.slider("Cut-off", low, high, step=(high - low) / 400, format="%.2f", **kept)
+    both, others = overlap.loc[key, ["both", "index only"]].astype(int)
+    st.write(f"It flags **{both:,}** of the {aberrant.sum():,} aberrant, and **{others:,}** others.")
     widgets.chart(charts.distribution(own, outcome.verdicts, key, cutoffs[key]), "The index by verdict")
-    st.text(
-        f"It flags {overlap.loc[key, ['both', 'index only']].sum():,.0f}. Default cut-off: "
-        f"{default:.2f}. The literature's rule: {index.rule}."
-    )
+    st.caption(f"The default cut-off, {default:.2f}, is explained under Method. The literature's rule: {index.rule}.")
     if blank := table.loc[key, "n_blank"]:
         st.caption(f"Blank for {blank:,} respondents. That happens where {index.blank}.")
 elif view == "Scatter plots":

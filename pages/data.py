@@ -9,7 +9,6 @@ from personfit.dashboard.navigation import page
 from personfit.dashboard.session import begin
 from personfit.dashboard.text import md
 from personfit.review.findings import reading_sentence
-from personfit.wording import counted
 
 workspace = begin("Data")
 data = workspace.data
@@ -25,7 +24,8 @@ if data is None:
 
 survey = data.survey
 if survey:
-    asked = f" Check {counted(len(data.open_questions), 'open question')} below." if data.open_questions else ""
+    guesses = "the guess" if len(data.open_questions) == 1 else f"the {len(data.open_questions)} guesses"
+    asked = f" Check {guesses} below." if data.open_questions else ""
     widgets.finding(reading_sentence(survey) + asked, "judged by a saved calibration" if data.calibration else "")
 else:
     st.error(md(data.problem), title="This file needs your help")

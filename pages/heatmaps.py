@@ -53,9 +53,12 @@ if view == "Observed and expected":
     }
     widgets.chart(grids.heatmaps(residuals, axes, "residual"), "Residuals under each model")
 elif view == "Typical and flagged":
-    sides = {f"{name} (n = {counts[name].sum():,.0f})": counts[name] for name in ("Typical", "Flagged")}
+    sides = {f"{name} on this scale (n = {counts[name].sum():,.0f})": counts[name] for name in ("Typical", "Flagged")}
     widgets.chart(grids.heatmaps(sides, axes, size=280), "Joint answers of typical and flagged persons")
-    st.caption("Percent of each group, flagged on this scale at posterior 0.5. Random responders spread evenly.")
+    st.caption(
+        "Percent of each group, split at posterior 0.5 on this scale alone, so the numbers differ from the "
+        "verdicts. Purely random answers would spread evenly."
+    )
 else:
 
     @held_by(data)

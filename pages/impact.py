@@ -72,7 +72,8 @@ widgets.method(
     "and follows your decisions. *Weighted by posterior* keeps everyone, weighted by the probability of being "
     "typical; whoever is undecided because answers cannot settle the case counts in full. Survey weights apply "
     "throughout. Reliability is Cronbach's alpha. A standardised change is called negligible below 0.05, small below "
-    "0.1 and noticeable below 0.2. Removal rates are unweighted, with Wilson intervals; score levels are five equal "
+    "0.1 and noticeable below 0.2. Removal rates are unweighted, with Wilson intervals, and stand out at "
+    "clearly twice the odds of the rest; score levels are five equal "
     "parts of the score's range. Careless answers move a score too, so uneven rates are a reason to look, not proof "
     "of bias."
 )

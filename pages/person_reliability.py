@@ -5,6 +5,7 @@ import streamlit as st
 from personfit.charts import grids, indices, persons
 from personfit.dashboard import card, tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
+from personfit.review.findings import bell_sentence
 
 workspace = begin("Person reliability")
 data, survey = need_survey(workspace)
@@ -21,17 +22,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 analysis = outcome.result.reliability(scale.name)
 table = compute(workspace, *tasks.rasch(analysis))
 analysed, correlations = analysis.analysed(exclude), analysis.fit_correlations(exclude)
-ours, bells = correlations.loc["Curve slope"]
 with top:
-    found = (
-        f"correlates {ours:.2f} with the slope of a person's response curve"
-        if abs(ours) <= 1
-        else "cannot be set against the curves' slopes in these data"
-    )
-    widgets.finding(
-        f"Rasch misfit {found}; Bell (1982) found {bells:.2f} on a school test.",
-        "Rasch model" if analysis.is_test else "Rasch model over item steps",
-    )
+    widgets.finding(bell_sentence(correlations), "Rasch model" if analysis.is_test else "Rasch model over item steps")
 
 if view == "Curves":
     row = data.person if data.person is not None else int(table["rasch_fit"].fillna(0).argmax())

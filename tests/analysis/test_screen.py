@@ -90,7 +90,7 @@ def test_where_all_items_point_one_way_only_random_or_fast_people_are_aberrant()
     aberrant = (result.persons["verdict"] == "aberrant").groupby(truth["kind"]).mean()
     assert aberrant["straight line"] == 0
     assert aberrant["random"] > 0.8
-    assert "one way" in result.persons["reason"][truth["kind"] == "straight line"].mode()[0]
+    assert "opposite ways" in result.persons["reason"][truth["kind"] == "straight line"].mode()[0]
     assert "cannot expose" in power_sentence(result.whole.main, survey_power(result.whole.main))
     timed, _ = screened(**design, fast=0.0)
     assert (timed.persons["verdict"] == "aberrant")[truth["kind"] == "straight line"].mean() > 0.25

@@ -164,7 +164,7 @@ def test_a_lab_setting_travels_in_its_address(browser, server):
     teacher.click("New sample")
     assert not counts(teacher)
     teacher.click("Reveal")
-    assert len(counts(teacher)) == 4
+    assert len(counts(teacher)) == 5
     assert counts(Visitor(browser, teacher.page.url)) == counts(teacher)
 
 

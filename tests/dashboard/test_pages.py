@@ -16,8 +16,17 @@ from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
 from personfit.errors import InputError
 from personfit.progress import Cancelled, checkpoint
-from personfit.review.project import Choices
+from personfit.review.decisions import REMOVE, Log
+from personfit.review.journal import Journal
+from personfit.review.outcome import Outcome
+from personfit.review.project import Choices, Project
 from personfit.survey.reader import stated_settings
+
+
+@pytest.fixture(autouse=True)
+def _own_main_module(monkeypatch):
+    """Streamlit leaves the page as the main module, which any process spawned by a later test would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def opened(samples, name):
@@ -38,8 +47,6 @@ def workspace(request, samples):
 
 
 def page_of(workspace, title, monkeypatch):
-    # Streamlit leaves the page as the main module, which any process spawned by a later test would run.
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setattr(session, "_attach", lambda: workspace)
     monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
     app = AppTest.from_file(APP_FOLDER / "pages" / f"{title.lower().replace(' ', '_')}.py", default_timeout=120)
@@ -145,9 +152,9 @@ def test_a_busy_tab_takes_no_button_from_another(samples, monkeypatch):
 def test_a_page_follows_a_model_that_another_tab_chose_while_it_waited(samples, monkeypatch):
     workspace, waiting = opened(samples, "random_clickers"), session.wait_for
 
-    def meanwhile(job, label):
+    def meanwhile(*arguments):
         workspace.choices = Choices("paper")
-        return waiting(job, label)
+        return waiting(*arguments)
 
     monkeypatch.setattr(session, "wait_for", meanwhile)
     app = page_of(workspace, "Report", monkeypatch).run()
@@ -165,3 +172,22 @@ def test_work_ahead_pauses_for_a_click_but_not_while_a_page_waits():
     with traffic.page(), ThreadPoolExecutor(1) as other_tab:
         time.sleep(ahead.PAUSE)
         assert other_tab.submit(pause_after_a_click).result() == 0
+
+
+@pytest.mark.parametrize("is_local", [False, True])
+def test_an_older_project_takes_no_later_decision_away(samples, tmp_path, is_local):
+    workspace = opened(samples, "random_clickers")
+    workspace.journal = Journal(tmp_path / "kept.sqlite") if is_local else None
+    content, result = workspace.data.content, workspace.fit(Choices()).future.result()
+    older = Log().decide(result, result.zone, [1], REMOVE)
+    project = Project(content, Choices(), Outcome(result, result.zone, older)).to_bytes()
+    newer = older.decide(result, result.zone, [2], REMOVE)
+    workspace.keep(newer)
+
+    workspace.open(project, "older.personfit")
+    assert (workspace.data.log, [kept.log for kept in workspace.data.offers]) == (older, [newer])
+    workspace.open(content, "data.csv")
+    assert (workspace.data.log, workspace.data.offers) == (newer, [])
+    workspace.open(project, "older.personfit")
+    workspace.resume(workspace.data.offers[0])
+    assert workspace.data.log == newer

@@ -40,5 +40,5 @@ def test_the_methods_paragraph_says_why_some_above_the_cutoff_stay_undecided():
     result = pf.screen(pf.simulate(500, scales=3, difficulty_sd=0.6, careless={"midpoint": 0.2}).survey)
     held_back = ((result.persons["posterior"] > 0.8) & (result.persons["verdict"] == "undecided")).sum()
     assert held_back > 20
-    expected = f"We left {held_back} more above 0.8 undecided, because the items all point one way"
+    expected = f"We left {held_back} more above 0.8 undecided, because no items clearly point opposite ways"
     assert expected in methods_paragraph(Outcome(result, result.zone))

@@ -182,3 +182,9 @@ def test_the_journal_gives_back_each_line_of_work_and_can_be_erased(outcome, tmp
     journal.erase()
     assert journal.contents().empty
     assert not journal.path.exists()
+
+
+def test_uneven_removals_stand_out_when_many_are_removed():
+    removed = np.r_[np.arange(1000) < 550, np.arange(100) < 95]
+    rates = fairness.rates(np.repeat([0, 1], [1000, 100]), ["desk", "phone"], removed)
+    assert fairness.uneven({"device": rates}, {})["level"].tolist() == ["phone"]

@@ -60,6 +60,9 @@ def only(reading):
         "Trifft gar nicht zu|Trifft eher nicht zu|Trifft eher zu|Trifft völlig zu",
         "Helemaal mee oneens|Mee oneens|Neutraal|Mee eens|Helemaal mee eens",
         "Nooit|Zelden|Soms|Vaak|Altijd",
+        "Don't use at all|Less Often|Every Few Weeks|A Few Times a Week|About Once a Day|Several Times a Day",
+        "Never|Less than once a month|Once or twice a month|Weekly|2-3 times per week|Almost every day|Every day",
+        "A few times a year|Once every 2 months|Monthly|Once a week|More than once a week|Daily|Almost constantly",
     ],
 )
 def test_answer_words_are_put_in_order(scale):

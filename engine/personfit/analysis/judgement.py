@@ -18,7 +18,7 @@ from personfit.models.typical import STYLES, TypicalClass
 from personfit.persons import unsettled
 from personfit.persons.patterns import describe_patterns
 
-ONE_DIRECTION = "the items all point one way, so keeping to a few favourite answers may be honest"
+ONE_DIRECTION = "no items clearly point opposite ways, so an honest opinion could look much the same"
 OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
 REASONS = np.array(["", ONE_DIRECTION, OTHER_GROUP], object)
 

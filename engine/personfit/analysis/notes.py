@@ -134,8 +134,9 @@ def _calibration_notes(judged: Judgement) -> list[str]:
     ]
     if not judged.findings.sees_both_directions[answered].any() and model.parameters.guessing is None:
         notes.append(
-            "The items all point one way, so they cannot expose a straight line: whoever rates everything alike may "
-            "be honest. Such people stay undecided unless they were also fast. Reverse-worded items would settle it."
+            "No items clearly point opposite ways, so they cannot expose a straight line: whoever rates everything "
+            "alike may be honest. Only answers spread evenly at random, or the times by themselves, can make a person "
+            "aberrant here. Reverse-worded items would settle the rest."
         )
     if model.other_profile is not None:
         notes.append(

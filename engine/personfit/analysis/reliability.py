@@ -28,6 +28,7 @@ MEASURES = {
     "ability_se": "Rasch error",
     "rasch_fit": "Rasch fit",
 }
+LIKE_FIT = ["slope", "biserial", "point_biserial"]
 FARTHEST_LOCATION = 5.0
 EXTREME_FIT = 3.0  # Bell dropped eight persons for "extreme errors of fit" and gives no limit
 
@@ -172,10 +173,14 @@ class PersonReliability:
         return pd.DataFrame(matrix, list(MEASURES.values()), list(MEASURES.values()))
 
     def fit_correlations(self, exclude: bool = True) -> pd.DataFrame:
-        """Bell's main finding: Rasch fit against the curve's slope and the two biserials."""
+        """Bell's main finding: Rasch fit against the curve's slope and the two biserials.
+
+        A slope grows without bound as the biserial nears 1, and a few such persons weaken all but the ranks.
+        """
         matrix, fit = self.correlations(exclude), MEASURES["rasch_fit"]
-        names = [MEASURES[key] for key in ("slope", "biserial", "point_biserial")]
-        return pd.DataFrame({"these data": matrix.loc[names, fit], "Bell": matrix.loc[fit, names]})
+        names = [MEASURES[key] for key in LIKE_FIT]
+        ranked = self._rank_correlations[exclude].rename(MEASURES)
+        return pd.DataFrame({"these data": matrix.loc[names, fit], "by ranks": ranked, "Bell": matrix.loc[fit, names]})
 
     def components(self, exclude: bool = True) -> pd.DataFrame:
         """Table III: principal components with eigenvalues above 1, after varimax rotation."""
@@ -191,3 +196,8 @@ class PersonReliability:
     @computed
     def _correlations(self) -> dict[bool, pd.DataFrame]:
         return {exclude: self.analysed(exclude).corr() for exclude in (True, False)}
+
+    @computed
+    def _rank_correlations(self) -> dict[bool, pd.Series]:
+        tables = {exclude: self.analysed(exclude)[["rasch_fit", *LIKE_FIT]] for exclude in (True, False)}
+        return {exclude: table.corr("spearman")["rasch_fit"][LIKE_FIT] for exclude, table in tables.items()}

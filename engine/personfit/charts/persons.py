@@ -219,4 +219,7 @@ def scatter(x: pd.Series, y: pd.Series, verdicts: Ints, most: int = 1000) -> go.
         for name, rows in groups.items()
         if len(rows)
     ]
-    return figure(traces, str(x.name), str(y.name), 380, clickmode="event+select", showlegend=True)
+    # A few huge values would flatten the rest; zooming out shows them.
+    low, high = y.min(), min(y.max(), 2 * y.quantile(0.95) - y.median())
+    axis = {"title": str(y.name), "range": (low - (high - low) / 20, high + (high - low) / 20)}
+    return figure(traces, str(x.name), axis, 380, clickmode="event+select", showlegend=True)

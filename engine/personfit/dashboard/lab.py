@@ -130,6 +130,7 @@ def _information(workspace: Workspace, experiment: Experiment, revealed: bool) -
 
 
 def _caught(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
+    counts = st.container()
     zone = slider(DEFAULT_ZONE, key="lab_zone", **SHARED)
     log_odds = experiment.result.log_odds
     groups = (
@@ -137,7 +138,8 @@ def _caught(workspace: Workspace, experiment: Experiment, revealed: bool) -> Non
     )
     widgets.chart(persons.posteriors(groups, zone, top=experiment.setting.n / 8), "Probabilities of careless answering")
     if revealed:
-        widgets.metrics({name: f"{count:,}" for name, count in experiment.tally(zone).items()})
+        with counts:
+            widgets.metrics({name: f"{count:,}" for name, count in experiment.tally(zone).items()})
 
 
 def _lz(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:

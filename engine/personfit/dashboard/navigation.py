@@ -23,6 +23,7 @@ STYLE = """<style>
 [data-testid=stHeader] { background: none; pointer-events: none; }
 [data-testid=stHeader] button { pointer-events: auto; }
 [data-testid=stHeader] [data-testid=stToolbar] { pointer-events: none; }
+[data-testid=stStatusWidget] button { display: none; }
 [data-testid=stCaptionContainer] { opacity: 0.8; }
 [data-testid=stButtonGroup] button { color: inherit !important; }
 [data-testid=stSliderThumbValue] { color: inherit; }

@@ -52,8 +52,8 @@ def ask_questions(workspace: Workspace, data: Data) -> None:
             choice = st.radio(
                 md(question.text), labels, chosen, key=f"{question.text}-{workspace.revision}", horizontal=True
             )
-            if len(labels) == 1:
-                st.caption("If not, change it under Scales below.")
+            if question.scale:
+                st.caption("For any other answer, use Scales below.")
             if choice != labels[chosen]:
                 widgets.attempt(partial(workspace.answer, question, labels.index(choice)))
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from personfit.analysis.fit import ScaleFit
 from personfit.analysis.screen import Screening
@@ -93,13 +94,14 @@ def choice(workspace: Workspace, name: str) -> dict[str, Any]:
 
     def store(value: Any) -> None:
         workspace.choices = replace(workspace.choices, **{name: value})
+        if workspace.data:
+            workspace.data.queued = None  # other verdicts make another queue
 
     return bound(name, getattr(workspace.choices, name), store)
 
 
-def wait_for(job: Job, label: str) -> bool:
-    """Show the job's progress until it ends. False if it was cancelled."""
-    place = st.empty()
+def wait_for(job: Job, label: str, place: DeltaGenerator) -> bool:
+    """Show the job's progress in an empty place until it ends. False if it was cancelled."""
     if not wait([job.future], 0.4).done:
         with place.container(horizontal=True, vertical_alignment="bottom"):
             bar = st.progress(0.0, f"{label}…")
@@ -112,11 +114,13 @@ def wait_for(job: Job, label: str) -> bool:
 
 
 def _result(workspace: Workspace, job: Job, label: str, forget: Callable[[], None]) -> Any:
-    has_finished = wait_for(job, label)
+    place = st.empty()
+    has_finished = wait_for(job, label, place)
     _unchanged_fit(workspace)
     if not has_finished:
-        st.info(f"{label} was cancelled.")
-        st.button("Start again", on_click=forget)
+        with place.container(horizontal=True, vertical_alignment="center"):
+            st.info(f"{label} was cancelled.")
+            st.button("Start again", on_click=forget)
         st.stop()
     return job.future.result()
 

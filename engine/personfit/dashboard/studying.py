@@ -82,7 +82,7 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
             job = workspace.running_studies.get(design, work)
         count = st.empty()
     if job:
-        has_finished = wait_for(job, "Running the study")
+        has_finished = wait_for(job, "Running the study", st.empty())
         workspace.running_studies.forget(design)
         if has_finished:
             job.future.result()

@@ -87,7 +87,7 @@ def indices(own: ClassicalIndices) -> Task[tuple[pd.DataFrame, pd.DataFrame]]:
 
 def rasch(analysis: PersonReliability) -> Task[pd.DataFrame]:
     def work() -> pd.DataFrame:
-        analysis.correlations()
+        analysis.fit_correlations()
         return analysis.persons
 
     return Task("Fitting the Rasch model", work, analysis.scale.name)

@@ -18,7 +18,7 @@ from personfit.dashboard.memory import give_back_soon
 from personfit.errors import InputError
 from personfit.progress import taking
 from personfit.review.decisions import Log
-from personfit.review.journal import Journal, KeptReview
+from personfit.review.journal import Journal, KeptReview, latest_of
 from personfit.review.project import SUFFIX, Choices, open_project
 from personfit.survey.editing import with_scale
 from personfit.survey.files.formats import load_table
@@ -94,7 +94,7 @@ class Workspace:
     presenting: bool = False
     revision: int = 0  # widgets that show the settings are keyed by it
     seen: float = field(default_factory=time.monotonic)
-    earlier_logs: dict[str, tuple[Log, str]] = field(default_factory=dict)  # of tables since closed, by digest
+    closed_reviews: dict[str, list[KeptReview]] = field(default_factory=dict)  # by the table's digest, newest first
     fits: Jobs = field(default_factory=lambda: Jobs(FITS_KEPT))
     jobs: Jobs = field(default_factory=Jobs)
     ahead: Jobs = field(default_factory=lambda: Jobs(1))
@@ -113,13 +113,9 @@ class Workspace:
         except InputError as error:
             data.problem = str(error)
         self._begin(data, Choices())
-        if data.table.digest in self.earlier_logs:
-            data.log, data.review = self.earlier_logs[data.table.digest]
-        elif self.journal:
-            try:
-                data.offers = self.journal.recall(data.table.digest, len(data.table))
-            except InputError as error:
-                data.journal_problem = str(error)
+        for latest in self.closed_reviews.get(data.table.digest, [])[:1]:
+            data.log, data.review = latest.log, latest.review
+        self._offer_other_reviews(data)
 
     def read_as(self, stated: Settings) -> None:
         """The settings stay as they were if these do not work."""
@@ -194,7 +190,7 @@ class Workspace:
         data = self.data
         assert data
         data.review, data.offers, data.questions = secrets.token_hex(), [], {}
-        self.keep(Log((*kept.log.entries, *data.log.entries)))
+        self.keep(kept.log if kept.log.continues(data.log) else Log((*kept.log.entries, *data.log.entries)))
 
     def fit_key(self, choices: Choices) -> Hashable:
         assert self.data and self.data.survey
@@ -227,8 +223,9 @@ class Workspace:
         for jobs in (self.ahead, self.fits, self.jobs, self.running_studies):
             jobs.clear()
         self.jobs = Jobs()  # what work ahead adds as it stops goes with the old ones
-        if self.data and self.data.log.entries:
-            self.earlier_logs[self.data.table.digest] = self.data.log, self.data.review
+        if (data := self.data) and data.log.entries:
+            own, digest = KeptReview(data.review, data.log.entries[-1].time, data.settings, data.log), data.table.digest
+            self.closed_reviews[digest] = latest_of([own, *self.closed_reviews.get(digest, [])])
         self.data = None
         if had_data:
             give_back_soon()
@@ -237,14 +234,25 @@ class Workspace:
         self.close()
         self.data, self.choices, self.revision = data, choices, self.revision + 1
 
+    def _offer_other_reviews(self, data: Data) -> None:
+        """Any with decisions that the open one lacks, as an older project does."""
+        reviews = list(self.closed_reviews.get(data.table.digest, []))
+        try:
+            reviews += self.journal.recall(data.table.digest, len(data.table)) if self.journal else []
+        except InputError as error:
+            data.journal_problem = str(error)
+        data.offers = [kept for kept in latest_of(reviews) if not data.log.continues(kept.log)]
+
     def _open_project(self, content: bytes, name: str) -> None:
         project = open_project(content, name)
         result = project.outcome.result
         survey = result.survey
-        data = Data(project.content, survey.table, survey.settings, survey, known_scales=dict(survey.settings.scales))
+        assert project.table
+        data = Data(project.content, project.table, survey.settings, survey, known_scales=dict(survey.settings.scales))
         data.calibration, data.log, self.zone = project.calibration, project.outcome.log, project.outcome.zone
         data.scale_fits = result.fits
         self._begin(data, project.choices)
+        self._offer_other_reviews(data)
         self.fits.get(self.fit_key(project.choices), lambda: _ready(result))
 
 

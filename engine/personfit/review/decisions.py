@@ -66,6 +66,10 @@ class Log:
         )
         return Log((*self.entries, entry))
 
+    def continues(self, other: "Log") -> bool:
+        """Whether it starts with all of the other's entries."""
+        return self.entries[: len(other.entries)] == other.entries
+
     def undo(self, result: Screening, zone: GrayZone) -> "Log":
         return self.decide(result, zone, self.standing[-1].rows, UNDO) if self.standing else self
 

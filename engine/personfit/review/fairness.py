@@ -84,9 +84,9 @@ def uneven(groups: Rates, levels: Rates) -> pd.DataFrame:
     kinds = {"column": groups, "score on": levels}
     parts = [table.assign(by=by, name=name) for by, tables in kinds.items() for name, table in tables.items()]
     table = pd.concat(parts, ignore_index=True).assign(excess=lambda t: t["low"] - t["others"])
-    clear = (
-        (table["n"] >= FEWEST_TO_NAME) & (table["excess"] > table["others"]) & (table["rate"] > table["others"] + 0.05)
-    )
+    # Twice the odds, since twice the rate is out of reach where many are removed.
+    has_twice_the_odds = table["low"] * (1 - table["others"]) > 2 * table["others"] * (1 - table["low"])
+    clear = has_twice_the_odds & (table["n"] >= FEWEST_TO_NAME) & (table["rate"] > table["others"] + 0.05)
     clear &= (table["by"] == "column") | (table["level"] != "middle")
     shown = ["by", "name", "level", "scores", "removed", "n", "rate", "others"]
     return table[clear].sort_values("excess", ascending=False).reindex(columns=shown)

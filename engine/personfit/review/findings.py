@@ -99,6 +99,18 @@ def overlap_sentence(overlap: pd.DataFrame) -> str:
     )
 
 
+def bell_sentence(correlations: pd.DataFrame) -> str:
+    ours, ranked, bells = correlations.loc["Curve slope"]
+    if np.isnan(ours):
+        return "Rasch misfit cannot be set against the slopes of the response curves in these data."
+    found = f"{ours:.2f}" if abs(ours - ranked) < 0.1 else f"{ranked:.2f} by ranks"
+    raw = "" if abs(ours - ranked) < 0.1 else f" A few extreme slopes bring the plain correlation to {ours:.2f}."
+    return (
+        f"Rasch misfit correlates {found} with the slope of a person's response curve; Bell (1982) found "
+        f"{bells:.2f} on a school test.{raw}"
+    )
+
+
 def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
     hits = rates["hit_rate"]
     if not judged.findings.sees_both_directions.any() or hits["straight line"] < 0.5:

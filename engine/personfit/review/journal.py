@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -34,6 +34,15 @@ class KeptReview:
     changed: str
     settings: Settings
     log: Log
+
+
+def latest_of(reviews: Sequence[KeptReview]) -> list[KeptReview]:
+    """Without those that live on in a continuation, or in a copy earlier in the list."""
+    kept: list[KeptReview] = []
+    for own in reviews:
+        if not any(other.log.continues(own.log) for other in kept):
+            kept = [*(other for other in kept if not own.log.continues(other.log)), own]
+    return kept
 
 
 @dataclass(frozen=True)
@@ -71,12 +80,7 @@ class Journal:
                         log_from([json.loads(e) for (e,) in entries], n_rows),
                     )
                 )
-            # A review that was taken up again lives on in its continuation.
-            return [
-                own
-                for at, own in enumerate(kept)
-                if not any(newer.log.entries[: len(own.log.entries)] == own.log.entries for newer in kept[:at])
-            ]
+            return latest_of(kept)
 
     def contents(self) -> pd.DataFrame:
         query = (

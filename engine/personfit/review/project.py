@@ -20,6 +20,7 @@ from personfit.survey.files.limits import check_size
 from personfit.survey.reader import interpret
 from personfit.survey.settings import settings_of
 from personfit.survey.survey import Survey
+from personfit.survey.table import Table
 
 FORMAT, VERSION, SUFFIX = "personfit project", 1, ".personfit"
 
@@ -54,6 +55,7 @@ class Project:
     choices: Choices
     outcome: Outcome
     calibration: Calibration | None = None
+    table: Table | None = field(default=None, repr=False)  # once opened: the data file, before the settings label it
 
     def to_bytes(self) -> bytes:
         result, file = self.outcome.result, io.BytesIO()
@@ -94,7 +96,8 @@ def open_project(content: bytes, name: str) -> Project:
             choices_from(stored["choices"]),
             GrayZone(**stored["zone"]),
         )
-        survey = interpret(load_table(data, stored["name"], settings), settings).survey
+        table = load_table(data, stored["name"], settings)
+        survey = interpret(table, settings).survey
         scales = {
             scale: (parameters_from(own["grm"]), parameters_from(own["mixture"]), convergence_from(own["convergence"]))
             for scale, own in stored["scales"].items()
@@ -117,4 +120,4 @@ def open_project(content: bytes, name: str) -> Project:
                 zone,
             )
         log: Log = log_from(stored["decisions"], len(survey))
-        return Project(data, choices, Outcome(result, zone, log), calibration)
+        return Project(data, choices, Outcome(result, zone, log), calibration, table)

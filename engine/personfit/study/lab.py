@@ -191,8 +191,9 @@ class Experiment:
         rules = {
             "Caught": ("aberrant", careless),
             "Missed": ("typical", careless),
+            "Careless, undecided": ("undecided", careless),
+            "Attentive, undecided": ("undecided", ~careless),
             "Wrongly flagged": ("aberrant", ~careless),
-            "Undecided": ("undecided", True),
         }
         return {name: int(np.sum((verdicts == verdict) & who)) for name, (verdict, who) in rules.items()}
 

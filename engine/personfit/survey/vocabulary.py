@@ -9,6 +9,7 @@ from math import isnan, nan, prod
 from typing import Any, NamedTuple
 
 from personfit.survey.column import Answer, is_typo, plain
+from personfit.survey.frequencies import times_a_year
 
 NEGATING_PREFIXES = ("un", "dis", "in", "im", "ir", "il", "des", "on", "non", "me")
 
@@ -60,7 +61,7 @@ def _has(answer: Answer, key: str) -> bool:
 
 def places_of(labels: Collection[Answer]) -> dict[Answer, float] | None:
     """Each label's place from low to high, or None if the words do not settle the order."""
-    places = _numbered(labels) or _signed(labels) or _worded([str(label) for label in labels])
+    places = _numbered(labels) or _signed(labels) or _frequent(labels) or _worded([str(label) for label in labels])
     return dict(zip(labels, places)) if places and len(set(places)) == len(places) else None
 
 
@@ -102,6 +103,11 @@ def _signed(labels: Collection[Answer]) -> list[float] | None:
     signs = [str(label).replace("–", "-").replace("−", "-") for label in labels]
     is_signed = all(re.fullmatch(r"\++|-+|[0o±]|\+ ?/? ?-", own) for own in signs)
     return [own.count("+") - own.count("-") for own in signs] if is_signed else None
+
+
+def _frequent(labels: Collection[Answer]) -> list[float] | None:
+    times = [times_a_year(str(plain(label))) for label in labels]
+    return [own for own in times if own is not None] if None not in times else None
 
 
 def _worded(labels: list[str]) -> list[float] | None:
