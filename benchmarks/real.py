@@ -35,6 +35,15 @@ def shares(survey):
     }
 
 
+def with_one_item_reversed(survey):
+    """The mean shares, had each item in turn been worded in reverse, and had everybody heeded that."""
+    (scale,) = survey.scales.values()
+    top, answers = scale.n_categories[0] - 1, pd.DataFrame(scale.codes, columns=scale.items).where(scale.codes >= 0)
+    settings = {"scales": {"block": {"items": scale.items, "categories": list(range(top + 1))}}}
+    found = [shares(pf.read(answers.assign(**{item: top - answers[item]}), settings)) for item in scale.items]
+    return pd.DataFrame(found).mean()
+
+
 def reads_right(path, expected, settings=None):
     found = json.loads(json.dumps(described(reading_of(path, settings))))  # as `inspect --json` prints it
     homes = {item: scale for scale in found["scales"].values() for item in scale["items"]}
@@ -61,12 +70,10 @@ def exports(folder):
                 if expected["ambiguous"] and reads_right(path, expected, {"scales": {"block": stated}})
                 else "WRONG"
             )
-        block = (
-            pd.Series(shares(pf.read(path, {"scales": {"block": stated}}))).round(3).to_dict()
-            if path.name in ONE_DIRECTION_BLOCKS
-            else ""
-        )
-        print(f"{path.name:38}{outcome} {block}")
+        print(f"{path.name:38}{outcome}")
+        if path.name in ONE_DIRECTION_BLOCKS:
+            block = pf.read(path, {"scales": {"block": stated}})
+            print(pd.DataFrame({"as it is": shares(block), "one reversed": with_one_item_reversed(block)}).T.round(3))
 
 
 def timss_beside_r(folder, rscript, scratch):

@@ -74,6 +74,12 @@ def test_a_majority_of_straight_liners_does_not_invert_the_fit():
     assert ((result.log_odds > 0) == truth["careless"]).mean() > 0.97
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_careless_are_not_taken_to_heed_reversed_items(kind):
+    result, truth = screened(careless={kind: 0.4})
+    assert (result.persons["verdict"] == "aberrant")[truth["careless"]].mean() > 0.95
+
+
 def test_mirrored_codes_and_shuffled_rows_give_the_same_posteriors():
     simulated = pf.simulate(**BASE | {"n": 400, "careless": {"random": 0.05, "one-sided": 0.05}, "missing": 0.05})
     mirrored = replace(simulated, answers=(6 - simulated.answers).iloc[::-1].reset_index(drop=True))
@@ -94,6 +100,27 @@ def test_where_all_items_point_one_way_only_random_or_fast_people_are_aberrant()
     assert "cannot expose" in power_sentence(result.whole.main, survey_power(result.whole.main))
     timed, _ = screened(**design, fast=0.0)
     assert (timed.persons["verdict"] == "aberrant")[truth["kind"] == "straight line"].mean() > 0.25
+
+
+@pytest.mark.parametrize("turned", ["s1_03", "s2_"], ids=["one item", "one scale"])
+def test_people_of_one_opinion_who_heed_a_reversal_are_not_aberrant(turned, tmp_path):
+    simulated = pf.simulate(**BASE | {"reverse": 0, "difficulty_sd": 1.0, "correlation": 0.6})
+    answers, rng = simulated.answers, np.random.default_rng(1)
+    heeding, ignoring = answers.index < 160, answers.index >= 760
+    places = rng.choice([0, 1, 2], (160, answers.shape[1]), p=[0.1, 0.6, 0.3])
+    answers[heeding] = 3 + rng.choice([-1, 1], (160, 1)) * places
+    answers.loc[:, answers.columns.str.startswith(turned)] = 6 - answers
+    answers[ignoring] = 5
+    scales = {name: {"items": own.items} for name, own in simulated.settings.scales.items()}
+    result = pf.screen(pf.read(answers, {"scales": scales}))
+    persons = result.persons
+
+    assert (persons["posterior"][heeding] > 0.8).mean() > 0.5
+    assert (persons["verdict"][heeding] == "aberrant").mean() < 0.03
+    assert "did heed" in persons["reason"][heeding].mode()[0]
+    assert (persons["verdict"][ignoring] == "aberrant").all()
+    pf.calibration_of(result).save(tmp_path / "wave.json")
+    assert pf.score(answers, tmp_path / "wave.json").persons["verdict"].equals(persons["verdict"])
 
 
 def test_an_honest_minority_stays_undecided_and_is_typical_when_calibrated_apart():

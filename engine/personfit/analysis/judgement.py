@@ -15,12 +15,13 @@ from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses, even_c
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import grids_for, posterior_of, rescore
 from personfit.models.typical import STYLES, TypicalClass
-from personfit.persons import unsettled
+from personfit.persons import directions, other_group
 from personfit.persons.patterns import describe_patterns
 
 ONE_DIRECTION = "no items clearly point opposite ways, so an honest opinion could look much the same"
 OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
-REASONS = np.array(["", ONE_DIRECTION, OTHER_GROUP], object)
+HEEDING = "many such people did heed the reversed items, so this may be an honest opinion"
+REASONS = np.array(["", OTHER_GROUP, ONE_DIRECTION, HEEDING], object)
 
 
 class Findings(NamedTuple):
@@ -86,17 +87,18 @@ def _findings(model: SurveyModel, respondents: Respondents) -> Findings:
     )
     style = np.full(len(sample), np.nan) if fitted.style is None else posterior.typical.style_posterior() @ -STYLES
 
-    both = unsettled.sees_both_directions(fitted, sample.item_slices, np.hstack([codes for codes, _ in answers]))
+    both = directions.sees_both_directions(fitted, answers)
+    ignoring = both * directions.chance_of_ignoring(fitted, answers, model.heeding)
     as_random = (careless.posterior(fitted.composition) @ AS_GOOD_AS_RANDOM)[sample.case_of]
+    by_answers = _log_odds_of_part(log_odds, np.maximum(ignoring, as_random))
     by_times = np.where(times > 0, logit(fitted.prevalence) + times, -np.inf)
-    one_way = np.minimum(log_odds, np.maximum(_log_odds_of_part(log_odds, as_random), by_times))
-    apart = model.other_profile is not None and unsettled.follows(
-        model.other_profile, unsettled.centred_answers(answers)
+    apart = model.other_profile is not None and other_group.follows(
+        model.other_profile, other_group.centred_answers(answers)
     )
     return Findings(
         log_odds=log_odds,
-        settled_log_odds=np.where(apart, -np.inf, np.where(both, log_odds, one_way)),
-        reason=REASONS[np.where(apart, 2, ~both)],
+        settled_log_odds=np.where(apart, -np.inf, np.minimum(log_odds, np.maximum(by_answers, by_times))),
+        reason=REASONS[np.select([apart, ~both, ignoring < 1], [1, 2, 3])],
         pattern=describe_patterns(answers),
         time_evidence=times,
         answer_log_likelihood=of_answers[sample.case_of],

@@ -99,7 +99,8 @@ def model_from(stored: dict[str, Any]) -> SurveyModel:
         float(prepared["usual_answered"]),
     )
     profile = None if profile is None else _numbers(profile, (len(parameters.items),), -2, 2)
-    return SurveyModel(preparation, parameters, convergence_from(stored["convergence"]), profile)
+    heeding = float(_numbers(stored.get("heeding", 0), (), 0, 1))
+    return SurveyModel(preparation, parameters, convergence_from(stored["convergence"]), profile, heeding)
 
 
 def _numbers(stored: Any, shape: tuple[int, ...], low: float, high: float) -> Floats:

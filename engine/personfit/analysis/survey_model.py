@@ -15,7 +15,7 @@ from personfit.models.posterior import posterior_of
 from personfit.models.runtime import in_waves, slices
 from personfit.models.sample import Sample, person_weights, sample_of
 from personfit.models.whole_survey import fit_whole_survey
-from personfit.persons import unsettled
+from personfit.persons import directions, other_group
 from personfit.survey.structure import correlations, near_duplicates
 from personfit.survey.survey import Survey
 
@@ -45,6 +45,7 @@ class SurveyModel:
     parameters: Parameters
     convergence: Convergence
     other_profile: Floats | None = None
+    heeding: float = 0.0  # the share of the flagged who turn round on the reversed items
 
 
 @dataclass(frozen=True)
@@ -109,8 +110,9 @@ def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints) -
     )
     flagged = np.concatenate(respondents.in_parts(lambda part: _log_odds(fitted, part.sample))) > 0
     typical = ~flagged & (survey.answered[respondents.rows] > 0)
-    profile = unsettled.other_profile(unsettled.centred_answers(respondents.answers), flagged, typical)
-    return SurveyModel(preparation, fitted, convergence, profile)
+    profile = other_group.other_profile(other_group.centred_answers(respondents.answers), flagged, typical)
+    suspects = replace(respondents, rows=respondents.rows[flagged & survey.counted[respondents.rows]])
+    return SurveyModel(preparation, fitted, convergence, profile, directions.share_heeding(fitted, suspects.answers))
 
 
 def _log_odds(fitted: Parameters, sample: Sample) -> Floats:

@@ -1,33 +1,12 @@
-"""Cases that answers cannot settle, whatever the posterior."""
+"""Flagged people who share an item profile, and so are more likely another group than careless."""
 
 import numpy as np
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
-from personfit.models.parameters import Parameters
 
-CLEAR_LOADING = 0.35
-CLEAR_GENERAL_LOADING = 0.5
 FEWEST_IN_GROUP = 10
 VARIED = 0.6  # of the typical person's spread: anyone flatter cannot carry an item profile
 AS_STRONG_AS_TYPICAL, SHARED_PART = 0.85, 0.3
-
-
-def sees_both_directions(fitted: Parameters, item_slices: list[slice], codes: Codes) -> Bools:
-    """Whether a person answered items that pull against each other, so that rating all alike is a contradiction.
-
-    They may lie in one scale, or in two scales that the general factor opposes.
-    """
-    loadings, answered = fitted.items.loadings, codes != MISSING
-
-    def opposed(pull: Floats, items: slice) -> Bools:
-        one, other = (answered[:, items][:, side * pull > CLEAR_LOADING].any(axis=1) for side in (1, -1))
-        return one & other
-
-    found = [opposed(loadings[items], items) for items in item_slices]
-    if fitted.loadings is not None:
-        sides = np.sign(fitted.loadings) * (np.abs(fitted.loadings) > CLEAR_GENERAL_LOADING)
-        found.append(opposed(np.concatenate([side * loadings[i] for side, i in zip(sides, item_slices)]), slice(None)))
-    return np.any(found, axis=0)
 
 
 def centred_answers(scales: list[tuple[Codes, Ints]]) -> Floats:
