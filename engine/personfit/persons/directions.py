@@ -25,12 +25,11 @@ def sees_both_directions(fitted: Parameters, answers: Answers) -> Bools:
     """
 
     def opposed(pulls: Floats, answered: Bools) -> Bools:
-        one, other = (answered[:, side * pulls > CLEAR_LOADING].any(axis=1) for side in (1, -1))
-        return one & other
+        return (answered @ (pulls > CLEAR_LOADING)) & (answered @ (pulls < -CLEAR_LOADING))
 
     loadings, answered = _by_scale(fitted.items.loadings, answers), [codes != MISSING for codes, _ in answers]
     general = np.concatenate([np.sign(side) * own for side, own in zip(_clear_general_loadings(fitted), loadings)])
-    return opposed(general, np.hstack(answered)) | np.any(list(map(opposed, loadings, answered)), axis=0)
+    return np.any([*map(opposed, loadings, answered), opposed(general, np.hstack(answered))], axis=0)
 
 
 def share_heeding(fitted: Parameters, flagged: Answers) -> float:
