@@ -41,7 +41,7 @@ elif view == "One index":
     kept = widgets.bound(f"cutoff-{key}", float(cutoffs[key]), partial(moved.__setitem__, key))
     st.slider("Cut-off", low, high, step=(high - low) / 400, format="%.2f", **kept)
     both, others = overlap.loc[key, ["both", "index only"]].astype(int)
-    st.write(f"It flags **{both:,}** of the {aberrant.sum():,} aberrant, and **{others:,}** others.")
+    st.write(f"It flags **{both + others:,}**, with **{both:,}** of the aberrant among them.")
     widgets.chart(charts.distribution(own, outcome.verdicts, key, cutoffs[key]), "The index by verdict")
     st.caption(f"The default cut-off, {default:.2f}, is explained under Method. The literature's rule: {index.rule}.")
     if blank := table.loc[key, "n_blank"]:

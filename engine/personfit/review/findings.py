@@ -126,10 +126,12 @@ def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
 
 def headline(outcome: Outcome) -> str:
     counts, assessed = outcome.counts, int(outcome.result.assessed.sum())
-    share = f" ({percent(counts['aberrant'] / assessed, 1)})" if assessed else ""
-    found = f"{counts['aberrant']:,} of {counted(assessed, 'respondent')}{share} answered in a way that looks careless"
-    if undecided := counts["undecided"]:
-        found += f", and {undecided:,} more {'is' if undecided == 1 else 'are'} undecided"
+    aberrant, undecided, everybody = counts["aberrant"], counts["undecided"], counted(assessed, "respondent")
+    who = f"{aberrant:,} of {everybody} ({percent(aberrant / assessed, 1)})" if aberrant else f"None of {everybody}"
+    found = f"{who} answered in a way that {'looks' if aberrant else 'is clearly'} careless"
+    if undecided:
+        more = f"and {undecided:,} more" if aberrant else f"but {undecided:,}"
+        found += f", {more} {'is' if undecided == 1 else 'are'} undecided"
     held_back = [f"For {n:,} the probability is high, but {reason}." for reason, n in outcome.held_back.items()]
     return " ".join(filter(None, [f"{found}.", *held_back, outcome.result.doubt]))
 

@@ -14,7 +14,8 @@ from bs4 import UnicodeDammit
 from pandas.api.types import union_categoricals
 
 from personfit.errors import InputError
-from personfit.survey.files.header import HEAD, layout_of, table_under
+from personfit.survey.files.cells import HEAD
+from personfit.survey.files.header import layout_of, table_under
 from personfit.survey.files.limits import MOST_RESPONDENTS, check_size
 from personfit.survey.files.long import long_columns
 from personfit.survey.settings import Settings

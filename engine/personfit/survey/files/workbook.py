@@ -11,7 +11,8 @@ from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.survey.column import answer_of
-from personfit.survey.files.header import HEAD, layout_of, table_under
+from personfit.survey.files.cells import HEAD
+from personfit.survey.files.header import layout_of, table_under
 from personfit.survey.files.limits import check_size
 from personfit.survey.settings import Settings
 from personfit.survey.table import Table

@@ -1,0 +1,28 @@
+"""What a run of cells looks like, for telling answers from the rows around them."""
+
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from personfit.survey.column import Answer, answer_of
+from personfit.survey.vocabulary import means_no_answer
+
+HEAD = 120  # rows that a layout is judged from
+
+
+def answers_in(cells: Iterable[object]) -> list[Answer]:
+    answers = (answer_of(cell) for cell in cells if not pd.isna(cell))
+    return [answer for answer in answers if answer != "" and not means_no_answer(answer)]
+
+
+def is_closed(answers: Sequence[Answer]) -> bool:
+    """A question with a few answers to choose from."""
+    return 0 < len(set(answers)) <= len(answers) / 2
+
+
+def has_text(answers: Iterable[Answer]) -> bool:
+    return any(isinstance(answer, str) for answer in answers)
+
+
+def filled(cells: pd.Series) -> pd.Series:
+    return cells.notna() & (cells != "")
