@@ -330,11 +330,36 @@ def test_items_reversed_already_can_be_turned_back():
     assert np.array_equal(pf.read(recoded, question.answered(reading.survey.settings, 1)).codes, given - 1)
 
 
-@pytest.mark.parametrize("stray", ["abc", 55])
-def test_a_stray_answer_stops_the_reading(stray):
-    table = block("q").astype(object)
+@pytest.mark.parametrize("words", [{}, {1: "1 - Not at all", 5: "5 - Very much"}], ids=["codes", "worded ends"])
+@pytest.mark.parametrize(
+    "stray", ["abc", 55, 2.7, "about 3", "2 or 3", "She ticked 2 boxes and wrote beside them. " * 2]
+)
+def test_a_stray_answer_stops_the_reading_and_costs_no_item(stray, words):
+    table = block("q").map(lambda code: words.get(code, code)).astype(object)
     table.iloc[6, 2] = stray
-    with pytest.raises(pf.InputError, match=f"'{stray}'.*'q3', row 7.*missing"):
+    with pytest.raises(pf.InputError, match=f"'{str(stray)[:20]}.*'q3', row 7.*missing"):
+        pf.read(table)
+    assert reading_of(table).survey.n_categories.tolist() == [5] * 6
+
+
+@pytest.mark.parametrize("words", [{}, {1: "1 - Not at all", 5: "5 - Very much"}], ids=["codes", "worded ends"])
+@pytest.mark.parametrize("item", ["q1", "q3"])
+def test_an_item_on_which_nobody_chose_an_end_stays_in_its_scale(item, words):
+    table = block("q")
+    table[item] = table[item].clip(3, 4)
+    assert items_of(reading_of(table.map(lambda code: words.get(code, code)))) == [list(table)]
+
+
+def test_imputed_answers_are_asked_about_or_named():
+    table = block("mood").astype(float)
+    table.iloc[:20] = np.linspace(2.01, 2.49, 120).reshape(20, 6)
+    reading = reading_of(table)
+    assert [question.blocking for question in reading.questions] == [True]
+    assert reading.survey.answered.tolist() == [0] * 20 + [6] * (N - 20)
+    table.iloc[20:100, 2] = 2.87
+    assert "The scales leave out 'mood3'" in " ".join(reading_of(table).survey.notes)
+    table.iloc[:100] = 2.87
+    with pytest.raises(pf.InputError, match="'mood' hold fractions"):
         pf.read(table)
 
 

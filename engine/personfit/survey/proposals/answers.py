@@ -2,15 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from personfit.caching import computed
 from personfit.survey.column import Answer, Column, answer_of, is_typo, plain
 from personfit.survey.vocabulary import meaning_of, means_no_answer
 
-MOST_ANSWERS = 13
+MOST_ANSWERS, LONGEST_ANSWER = 13, 70
 CUSTOMARY_CODES = {66, 77, 88, 97, 98, 99}
-STRAY_SHARE = 0.1
+STRAY_SHARE, RARE_STRAYS = 0.1, 0.02
 
 
 @dataclass(frozen=True)
@@ -23,17 +24,38 @@ class Answers:
         return sorted(answer for answer in self.given if not isinstance(answer, str))
 
     @property
+    def fractions(self) -> list[float]:
+        """Finer than halves, which some scales offer."""
+        return [number for number in self.numbers if number * 2 % 1]
+
+    @property
     def words(self) -> list[str]:
         return [answer for answer in self.given if isinstance(answer, str)]
 
-    @property
+    @computed
     def is_numeric(self) -> bool:
         """Numbers, but for a few stray words."""
-        return (
-            bool(self.given)
-            and sum(self.given[word] for word in self.words) <= STRAY_SHARE * self.given.total()
-            and not any(character.isdigit() for word in self.words for character in word if " " in word)
-        )
+        return bool(self.given) and self.are_few(self.words) and not any(map(self._labels_a_number, self.words))
+
+    @property
+    def oddities(self) -> list[Answer]:
+        """What a typist or an imputation left among ratings: words or fractions among codes, or long remarks."""
+        if not self.is_numeric:
+            remarks: list[Answer] = [word for word in self.words if len(word) > LONGEST_ANSWER]
+            return remarks if self.are_few(remarks) else []
+        return [*self.words, *(self.fractions if self.are_few(self.fractions) else ())]
+
+    def without(self, answers: Collection[Answer]) -> "Answers":
+        return Answers(self.given - Counter({answer: self.given[answer] for answer in answers}), self.absent)
+
+    def are_few(self, answers: Iterable[Answer], share: float = STRAY_SHARE) -> bool:
+        return sum(self.given[answer] for answer in answers) <= share * self.given.total()
+
+    def _labels_a_number(self, word: str) -> bool:
+        """As "5 Very much" stands for 5, whereas a rare "2 or 3" stands beside them."""
+        named = {int(digits) for digits in re.findall(r"[0-9]{1,9}", word)} if " " in word else set()
+        is_rare = self.given[word] == 1 or self.are_few([word], RARE_STRAYS)
+        return bool(named) and not (is_rare and (named <= set(self.given) or len(word) > LONGEST_ANSWER))
 
 
 def answers_in(columns: Sequence[Column], stated_missing: Collection[Answer] = ()) -> Answers:

@@ -12,13 +12,14 @@ from personfit.arrays import Floats
 from personfit.caching import computed
 from personfit.survey.categories import BUSY_EDGE, stops_short
 from personfit.survey.column import Answer, Column, plain, shared_start
-from personfit.survey.proposals.answers import MOST_ANSWERS, Answers, answers_in
+from personfit.survey.proposals.answers import LONGEST_ANSWER, MOST_ANSWERS, Answers, answers_in
 from personfit.survey.proposals.exclusions import is_consent
 from personfit.survey.proposals.names import is_demographic, is_paradata
 from personfit.survey.proposals.timers import is_timer
 from personfit.survey.table import Table
 
 FEWEST_ITEMS, FEWEST_BINARY_ITEMS, STEADY_RUN = 3, 5, 4
+YES_OR_NO = {0, 1, 2}
 GENERIC = r"|[a-z]|q|qn|qid|var|col|item|question|frage|vraag|pregunta|pergunta"
 TICK_BOXES = (
     r"all that apply|(select|check|tick|choose|mark) all|please select your|mehrfachnennung|"
@@ -83,9 +84,18 @@ def families_left(table: Table, used: Collection[str]) -> list[str]:
     stems = Counter(
         stem_of(column)
         for column in columns
-        if (own := answers_in([column])).is_numeric and len(own.given) > MOST_ANSWERS and not is_timer(column)
+        if (own := answers_in([column])).is_numeric and not is_timer(column)
+        if len(own.given) > MOST_ANSWERS or own.fractions
     )
     return [stem for stem, count in stems.items() if count >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)]
+
+
+def namesakes_left(table: Table, items: Collection[str], taken: Collection[str]) -> list[str]:
+    """Columns that are numbered like the items, but were passed over."""
+    stems = Counter(stem_of(table.columns[item]) for item in items)
+    telling = {stem for stem, size in stems.items() if size >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)}
+    others = (column for name, column in table.columns.items() if name not in items and name not in taken)
+    return [own.name for own in others if stem_of(own) in telling and own.counts and not is_timer(own)]
 
 
 def _candidates(columns: list[Column], missing: Collection[Answer]) -> list[Candidate | None]:
@@ -137,9 +147,10 @@ def _candidate(column: Column, missing: Collection[Answer]) -> Candidate | None:
     if len(column.cells) > 1200 or is_paradata(column) or is_consent(column) or is_timer(column):
         return None
     answers = answers_in([column], missing)
-    if not answers.given or max(map(len, answers.words), default=0) > 70:
+    answers = answers.without(answers.oddities)
+    if not answers.given or max(map(len, answers.words), default=0) > LONGEST_ANSWER:
         return None
-    has_fractions = answers.is_numeric and any(number * 2 % 1 for number in answers.numbers)
+    has_fractions = answers.is_numeric and answers.fractions
     is_rating = len(answers.given) <= MOST_ANSWERS and not has_fractions and not _is_tick_box(column, answers)
     return Candidate(column, answers, stem_of(column)) if is_rating or is_slider(answers) else None
 
@@ -154,17 +165,20 @@ def _by_format(run: list[Candidate], one_stem: bool) -> Iterator[list[Candidate]
     """Cut where the answer set changes. Numbered items of one stem may mix formats, unless a new one persists."""
     is_partly_labelled = one_stem and not all(candidate.column.labels for candidate in run)
     wordings = [frozenset() if is_partly_labelled and own.answers.is_numeric else own.wordings for own in run]
-    start = 0
-    for at in range(1, len(run)):
-        if wordings[at] or wordings[at - 1]:
-            own, seen = wordings[at], frozenset().union(*wordings[start:at])
+    start, seen = 0, wordings[0]
+    for at, own in enumerate(wordings[1:], 1):
+        if own and seen:
             is_exact = bool(run[at].column.labels) and not one_stem
             fits = own == seen if is_exact else len(own & seen) > 0.6 * min(len(own), len(seen))
+        elif own or seen:
+            # Where only the ends have words, an item on which nobody chose them shows bare codes.
+            fits = all(set(bare.answers.given) <= own | seen for bare in (run[start:at] if own else [run[at]]))
         else:
             fits = _has_the_same_codes(run[start:at], run[at : at + STEADY_RUN], one_stem)
         if not fits:
             yield run[start:at]
-            start = at
+            start, seen = at, frozenset()
+        seen |= own
     yield run[start:]
 
 
@@ -191,6 +205,7 @@ def _without_odd_ones(run: list[Candidate]) -> list[Candidate]:
 
     def is_odd(answers: Answers) -> bool:
         is_binary = len(answers.given) == 2 < usual and min(answers.given.values()) > BUSY_EDGE
+        is_binary &= set(answers.given) <= YES_OR_NO
         return is_binary or len(answers.numbers) > usual + 2
 
     return [candidate for candidate in run if not is_odd(candidate.answers)]

@@ -10,7 +10,7 @@ from personfit.arrays import Bools, evenly
 from personfit.errors import InputError, listed
 from personfit.survey.proposals import roles
 from personfit.survey.proposals.answers import answers_in
-from personfit.survey.proposals.blocks import REVERSED_NAME, blocks_of, families_left
+from personfit.survey.proposals.blocks import REVERSED_NAME, blocks_of, families_left, namesakes_left
 from personfit.survey.proposals.checks import attention_checks
 from personfit.survey.proposals.coding import Block, settle, shows_an_order
 from personfit.survey.proposals.exclusions import exclusions
@@ -129,8 +129,14 @@ def _scales(
             reverse = reversed_items(replace(scale, items=part.items, codes=scale.codes[:, trait]))
             scales[name if len(traits) == 1 else f"{name} ({number})"] = replace(part, reverse=reverse)
         questions += asked
-    if passed := families_left(table, {*taken, *(column.name for own in blocks.values() for column in own)}):
-        notes.append(f"The columns of {listed(passed, 8)} do not look like ratings. If they are, add them as scales.")
+    used = {*taken, *(column.name for own in blocks.values() for column in own)}
+    if passed := namesakes_left(table, {item for scale in scales.values() for item in scale.items}, used):
+        notes.append(f"The scales leave out {listed(passed, 8)}, whose answers look unlike the other items'.")
+    if passed := families_left(table, used):
+        notes.append(
+            f"The columns of {listed(passed, 8)} hold fractions or many values. If "
+            "they are ratings, add them as scales."
+        )
     if absent := list(dict.fromkeys(code for scale in scales.values() for code in scale.missing if not is_blank(code))):
         notes.append(f"{listed(absent, 8)} {'was' if len(absent) == 1 else 'were'} read as no answer.")
     return scales, questions, notes

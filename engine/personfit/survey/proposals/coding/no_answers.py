@@ -6,14 +6,14 @@ import numpy as np
 
 from personfit.errors import listed
 from personfit.survey.categories import WIDEST_GAP
-from personfit.survey.column import answer_of, plain
-from personfit.survey.proposals.answers import answers_in
+from personfit.survey.column import Answer, answer_of, plain
+from personfit.survey.proposals.answers import RARE_STRAYS, Answers, answers_in
 from personfit.survey.proposals.blocks import is_slider
 from personfit.survey.proposals.coding.block import Block, Step
 from personfit.survey.proposals.questions import Option
 from personfit.survey.vocabulary import means_dont_know, means_no_answer, places_of
 
-RARE_STRAYS, POPULAR_DONT_KNOW, POPULAR_CODE = 0.02, 0.1, 0.05
+POPULAR_DONT_KNOW, POPULAR_CODE = 0.1, 0.05
 
 
 def find_worded_no_answers(block: Block) -> Step:
@@ -34,23 +34,32 @@ def find_no_answers(block: Block) -> Step:
 
 def ask_about_strays(block: Block) -> Step:
     """A few cells that belong to no run of codes and no set of words are more likely mistakes."""
-    given = block.answers.given
-    if block.answers.is_numeric:
-        numbers = np.array(block.answers.numbers)
-        run = np.r_[0, np.diff(numbers) > WIDEST_GAP].cumsum()
-        main = np.bincount(run, [given[code] for code in block.answers.numbers]).argmax()
-        odd = [code for code, own in zip(block.answers.numbers, run) if own != main or code % 1]
-        is_rare = sum(given[code] for code in odd) < RARE_STRAYS * given.total() and not is_slider(block.answers)
-        strays = [*block.answers.words, *(odd if is_rare else ())]
-    else:
-        rare = [answer for answer, count in given.items() if count < RARE_STRAYS / 4 * given.total()]
-        strays = rare if not places_of(list(given)) and places_of([a for a in given if a not in rare]) else []
+    oddities = [] if is_slider(block.answers) else block.answers.oddities
+    answers = block.answers.without(oddities)
+    strays = [*oddities, *(_stray_codes(answers) if answers.is_numeric else _stray_words(answers))]
     if not strays:
         return None
     column = next(column for column in block.columns if strays[0] in column.counts)
     where = f"column '{column.name}', row {column.first_row(strays[0])}"
     option = Option("Yes, read as no answer", {"missing": (*block.scale.missing, *strays)})
     return block.ask(f"has {listed(strays)} among its answers ({where}). Does that mean no answer?", [option], True)
+
+
+def _stray_codes(answers: Answers) -> list[Answer]:
+    codes = answers.numbers
+    run = np.r_[0, np.diff(codes) > WIDEST_GAP].cumsum()
+    main = np.bincount(run, [answers.given[code] for code in codes]).argmax()
+    odd = [code for code, own in zip(codes, run) if own != main or code % 1]
+    return [*answers.words, *(odd if answers.are_few(odd, RARE_STRAYS) and not is_slider(answers) else ())]
+
+
+def _stray_words(answers: Answers) -> list[Answer]:
+    """Rare ones that spoil the order, and rare codes beyond both worded ends."""
+    rare = [answer for answer in answers.given if answers.are_few([answer], RARE_STRAYS / 4)]
+    if not (places := places_of(list(answers.given))):
+        return rare if places_of([answer for answer in answers.given if answer not in rare]) else []
+    worded = [places[word] for word in answers.words]
+    return [own for own in rare if len(worded) > 1 and not min(worded) <= places[own] <= max(worded)]
 
 
 def ask_about_dont_know(block: Block) -> Step:
