@@ -48,6 +48,10 @@ TEXT_VARIANTS = {
     "trailing separators": CSV.replace("\n", ",\n"),
     "a row of dashes for units": lines(HEADER, ",-,-,-,-,-", *ROWS),
     "a code fence": lines("```csv", HEADER, *ROWS, "```"),
+    "two files pasted together": lines(HEADER, *ROWS[:30], HEADER, *ROWS[30:]),
+    "the same, with question texts": lines(
+        *(row for part in (ROWS[:30], ROWS[30:]) for row in (HEADER, "Who,I like,I love,I want,I need,I hope", *part))
+    ),
     "a summary row": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8"),
     "two summary rows": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8", "Std Dev,1.1,1.2,1.1,1.3,1.2"),
     "a summary row without a name": lines(HEADER, *ROWS, ",3.1,2.9,3.3,3.2,2.8"),

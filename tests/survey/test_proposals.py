@@ -350,6 +350,23 @@ def test_an_item_on_which_nobody_chose_an_end_stays_in_its_scale(item, words):
     assert items_of(reading_of(table.map(lambda code: words.get(code, code)))) == [list(table)]
 
 
+def test_a_slip_in_capitals_or_an_empty_column_splits_no_scale():
+    table = block(["Q1", "Q2", "q3", "Q4", "Q5", "Q6"])
+    assert items_of(reading_of(table.assign(Q2=""))) == [["Q1", "q3", "Q4", "Q5", "Q6"]]
+
+
+def test_a_common_mark_among_codes_is_taken_for_no_answer_and_asked_about():
+    table = block("q").astype(object).mask(np.random.default_rng(0).random((N, 6)) < 0.2, "x")
+    reading = reading_of(table)
+    assert (only(reading).categories, only(reading).missing) == ((1, 2, 3, 4, 5), ("x",))
+    assert "'x'" in reading.questions[0].text
+
+
+def test_rows_in_codes_and_rows_in_words_are_refused():
+    with pytest.raises(pf.InputError, match="in codes in row 1, and in words in row 301"):
+        pf.read(pd.concat([block("q", categories=3), worded("Never", "Sometimes", "Always")], ignore_index=True))
+
+
 def test_imputed_answers_are_asked_about_or_named():
     table = block("mood").astype(float)
     table.iloc[:20] = np.linspace(2.01, 2.49, 120).reshape(20, 6)

@@ -50,6 +50,10 @@ class Column:
     def cell_counts(self) -> Ints:
         return np.bincount(self.index + np.intp(1), minlength=len(self.cells) + 1)[1:]
 
+    @property
+    def has_answers(self) -> bool:
+        return any(count and answer_of(cell) != "" for cell, count in zip(self.cells, self.cell_counts))
+
     @computed
     def counts(self) -> dict[Answer, int]:
         """How many rows gave each answer that is not blank."""

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
+from itertools import starmap, takewhile
 
+import numpy as np
 import pandas as pd
 
 from personfit.survey.column import Answer, answer_of
@@ -12,6 +13,7 @@ from personfit.survey.files.cells import answers_in, filled, has_text, is_closed
 from personfit.survey.files.footer import without_footer
 from personfit.survey.table import Table, table_of
 from personfit.survey.vocabulary import means_no_answer
+from personfit.wording import counted
 
 DASHES = r"[-–—]+"
 NO_HEADER = (
@@ -42,6 +44,8 @@ def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
         titles += 1
     rows = rows[titles:]
     if header_rows is None:
+        if rows and len(set(rows[0])) == width and has_text(answers_in(rows[0])):
+            rows = [rows[0], *takewhile(lambda row: row != rows[0], rows[1:])]  # up to where the header recurs
         header_rows = 0 if not rows or _is_data(rows[0], rows[1:]) else 1
         while 0 < header_rows < min(3, len(rows)) and _is_further_header(rows[header_rows], rows[header_rows + 1 :]):
             header_rows += 1
@@ -53,15 +57,28 @@ def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
     names, texts = _names_and_texts(header) if header else ([""] * body.shape[1],) * 2
     # Spreadsheets leave empty columns beside the data.
     used = [at for at, own in enumerate(names) if own.strip() or filled(body.iloc[:, at]).any()]
+    header_rows = tuple(tuple(row[at] for at in used) for row in header)
     body, notes = without_footer(body.iloc[:, used].set_axis([names[at] for at in used], axis=1))
+    if repeats := _repeats_of(header_rows, body):
+        notes.append(f"Left out {counted(len(repeats), 'row')} in which the header recurs among the answers.")
+        body = body.iloc[np.setdiff1d(np.arange(len(body)), repeats)]
     table = table_of(body, name)
     columns = {
         key: replace(column, text=_readable(texts[at])) for at, (key, column) in zip(used, table.columns.items())
     }
-    header_rows = tuple(tuple(row[at] for at in used) for row in header)
     return replace(
         table, columns=columns, notes=tuple(notes if header else [NO_HEADER, *notes]), header_rows=header_rows
     )
+
+
+def _repeats_of(header: Sequence[Row], body: pd.DataFrame) -> list[int]:
+    """The whole header, where files were pasted end to end. One of numbers could be somebody's answers."""
+    starts = np.arange(len(body) - len(header) + 1 if header and has_text(answers_in(header[0])) else 0)
+    for down, row in enumerate(header):
+        for at, cell in enumerate(row):
+            if cell and len(starts):
+                starts = starts[(body.iloc[starts + down, at] == cell).to_numpy(bool, na_value=False)]
+    return [start + down for start in starts.tolist() for down in range(len(header))]
 
 
 def _is_title(row: Row, following: Row, most: int) -> bool:

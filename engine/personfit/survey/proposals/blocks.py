@@ -65,8 +65,8 @@ def is_slider(answers: Answers) -> bool:
 
 
 def blocks_of(table: Table, taken: Collection[str], missing: Collection[Answer]) -> dict[str, list[Column]]:
-    """Named blocks in the file's order. `taken` columns are passed over without breaking a block."""
-    line = _candidates([column for name, column in table.columns.items() if name not in taken], missing)
+    """Named blocks in the file's order. Empty and `taken` columns are passed over without breaking a block."""
+    line = _candidates([own for name, own in table.columns.items() if name not in taken and own.has_answers], missing)
     runs = sorted(_runs(line), key=lambda run: table.position[run[1][0].column.name])
     named: dict[str, list[Column]] = {}
     for stem, run in runs:
@@ -95,17 +95,18 @@ def namesakes_left(table: Table, items: Collection[str], taken: Collection[str])
     stems = Counter(stem_of(table.columns[item]) for item in items)
     telling = {stem for stem, size in stems.items() if size >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)}
     others = (column for name, column in table.columns.items() if name not in items and name not in taken)
-    return [own.name for own in others if stem_of(own) in telling and own.counts and not is_timer(own)]
+    return [own.name for own in others if stem_of(own) in telling and own.has_answers and not is_timer(own)]
 
 
 def _candidates(columns: list[Column], missing: Collection[Answer]) -> list[Candidate | None]:
     """For each column in turn; None where it is no rating."""
-    line = [_candidate(column, missing) for column in columns]
+    stems = _stems_of(columns)
+    line = [_candidate(column, stem, missing) for column, stem in zip(columns, stems)]
     graded = Counter(own.stem for own in line if own and len(own.answers.given) > 2)
     line = [None if own and is_demographic(own.column) and graded[own.stem] < STEADY_RUN else own for own in line]
     # One name over clock times, counts and ratings is a form, not a scale.
     ratings = Counter(own.stem for own in line if own)
-    others = Counter(stem_of(column) for column, own in zip(columns, line) if own is None)
+    others = Counter(stem for stem, own in zip(stems, line) if own is None)
     forms = {stem for stem in ratings if others[stem] > ratings[stem] / 2 and not re.fullmatch(GENERIC, stem, re.I)}
     return [None if own and own.stem in forms else own for own in line]
 
@@ -143,7 +144,15 @@ def stem_of(column: Column) -> str:
     return re.sub(r"\d+", "#", name) if re.search(r"\d", name) else re.sub(r"(?<=\w\w)_[a-z]$", "", name, flags=re.I)
 
 
-def _candidate(column: Column, missing: Collection[Answer]) -> Candidate | None:
+def _stems_of(columns: list[Column]) -> list[str]:
+    """A slip in capitals does not part an item from its scale."""
+    stems = list(map(stem_of, columns))
+    sizes = Counter(stems)
+    usual = {stem.casefold(): stem for stem, _ in reversed(sizes.most_common())}
+    return [stem if sizes[stem] >= FEWEST_ITEMS else usual[stem.casefold()] for stem in stems]
+
+
+def _candidate(column: Column, stem: str, missing: Collection[Answer]) -> Candidate | None:
     if len(column.cells) > 1200 or is_paradata(column) or is_consent(column) or is_timer(column):
         return None
     answers = answers_in([column], missing)
@@ -152,7 +161,7 @@ def _candidate(column: Column, missing: Collection[Answer]) -> Candidate | None:
         return None
     has_fractions = answers.is_numeric and answers.fractions
     is_rating = len(answers.given) <= MOST_ANSWERS and not has_fractions and not _is_tick_box(column, answers)
-    return Candidate(column, answers, stem_of(column)) if is_rating or is_slider(answers) else None
+    return Candidate(column, answers, stem) if is_rating or is_slider(answers) else None
 
 
 def _is_tick_box(column: Column, answers: Answers) -> bool:

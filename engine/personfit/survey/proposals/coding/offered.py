@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from personfit.errors import listed
+from personfit.errors import InputError, listed
 from personfit.survey.categories import inferred_categories
 from personfit.survey.column import Answer, answer_of, plain
 from personfit.survey.proposals.blocks import is_slider
@@ -33,12 +33,34 @@ def find_categories(block: Block) -> Step:
         return {"categories": shared_or_by_item({column.name: own for column, own in zip(block.columns, offered)})}
     if places := places_of(list(given)):
         return {"categories": tuple(sorted(places, key=places.__getitem__))}
-    words = tuple(sorted(given, key=str))
-    order = rising(Standing(block.codes(words), words, in_order=False).order if len(words) > 2 else words)
+    _refuse_two_codings(block)
+    return _order_by_the_answers(block) if len(given) > 2 else {"categories": rising(tuple(sorted(given, key=str)))}
+
+
+def _refuse_two_codings(block: Block) -> None:
+    """Some rows in words and the others in codes, as when two exports are joined."""
+    numbers, words = block.answers.numbers, block.answers.words
+    codes = block.codes((*numbers, *words))
+    has_numbers, has_words = ((codes >= 0) & (codes < len(numbers))).any(axis=1), (codes >= len(numbers)).any(axis=1)
+    if len(numbers) > 1 < len(words) and not (has_numbers & has_words).any():
+        raise InputError(
+            f"'{block.name}' is answered in codes in row {has_numbers.argmax() + 1}, and in words in row "
+            f"{has_words.argmax() + 1}. Export all rows in the same way."
+        )
+
+
+def _order_by_the_answers(block: Block) -> Step:
+    words = tuple(sorted(block.answers.given, key=str))
+    order = rising(Standing(block.codes(words), words, in_order=False).order)
+    options = [block.offered(order), block.offered(order[::-1])]
+    for word in block.answers.words:
+        if len(words) > 3 and (places := places_of([other for other in words if other != word])):
+            no_answer = block.without(tuple(sorted(places, key=places.__getitem__)), word)
+            options.insert(0 if block.answers.words == [word] else len(options), no_answer)
     text = "has answers in words whose order is not known, so it was read from how people answered. Is it right?"
-    return (
-        block.ask(text, [block.offered(order), block.offered(order[::-1])]) if len(words) > 2 else {"categories": order}
-    )
+    if len(block.answers.words) == 1:
+        text = f"has '{block.answers.words[0]}' among its codes. Where does it belong?"
+    return block.ask(text, options)
 
 
 def ask_about_unseen_end(block: Block) -> Step:
