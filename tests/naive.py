@@ -70,6 +70,20 @@ def polya_urn(answers, n_categories, entry, mirrored=False):
     return total
 
 
+def zigzag(answers, k):
+    """The likelihood of one scale's answers, averaged over where a walk starts and what it does at the ends."""
+
+    def walk(place, step, turns):
+        for _ in answers:
+            yield place
+            step = -step if turns and not 0 <= place + step < k else step
+            place = (place + step) % k
+
+    starts = product(range(k), (1, -1), (False, True))
+    walks = [list(walk(p, step, turns)) for p, step, turns in starts if not turns or 0 <= p + step < k]
+    return np.mean([np.prod([0.1 / k + 0.9 * (a == w) for a, w in zip(answers, own) if a >= 0]) for own in walks])
+
+
 def careless_classes(answers, n_categories, slices):
     steady = [polya_urn(answers, n_categories, entry) for entry in range(len(DICTIONARY))]
     shifting = [

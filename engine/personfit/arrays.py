@@ -12,6 +12,7 @@ Floats: TypeAlias = NDArray[np.float64]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Codes: TypeAlias = NDArray[np.int8]  # (persons, items): the category's position from 0, or MISSING
+ScaleCodes: TypeAlias = list[tuple[Codes, Ints]]  # each scale's codes, and its items' numbers of categories
 
 Sliceable = TypeVar("Sliceable", np.ndarray, pd.Index, pd.DataFrame)
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import logit
+from scipy.special import expit, logit
 
 import personfit as pf
-from personfit.analysis import indices, prevalence, survey_model
+from personfit.analysis import indices, prevalence, survey_estimation, survey_model
 from personfit.analysis.person import Person
 from personfit.analysis.power import survey_power
 from personfit.analysis.verdicts import GrayZone
@@ -121,6 +121,52 @@ def test_people_of_one_opinion_who_heed_a_reversal_are_not_aberrant(turned, tmp_
     assert (persons["verdict"][ignoring] == "aberrant").all()
     pf.calibration_of(result).save(tmp_path / "wave.json")
     assert pf.score(answers, tmp_path / "wave.json").persons["verdict"].equals(persons["verdict"])
+
+
+def with_crowd(simulated, row, share=0.15):
+    """The result once the first rows all hold these answers, and which rows those are."""
+    crowd = simulated.answers.index < share * len(simulated.answers)
+    simulated.answers[crowd] = np.resize(row, simulated.answers.shape[1])
+    return pf.screen(simulated.survey), crowd
+
+
+@pytest.mark.parametrize("cycle", [[1, 2, 3, 4, 5, 4, 3, 2], [5, 4, 3, 2, 1], [2, 2, 5, 1, 4, 4, 1]], ids=str)
+def test_a_crowd_with_one_pattern_is_neither_typical_nor_another_group(cycle):
+    result, crowd = with_crowd(pf.simulate(**BASE), cycle)
+    assert (result.persons["verdict"] == "aberrant").tolist() == crowd.tolist()
+    assert result.prevalence.low < 0.15 < result.prevalence.high
+
+
+def test_a_single_zigzag_is_found_on_a_short_survey():
+    result, crowd = with_crowd(pf.simulate(**BASE | {"items": 5, "loading": 0.4}), [2, 3, 4, 5, 4, 3, 2, 1], 0.001)
+    assert result.persons["verdict"][crowd].tolist() == ["aberrant"]
+
+
+def test_straight_liners_at_the_popular_end_do_not_flatten_the_few_reversed_items():
+    simulated = pf.simulate(**BASE | {"shape": "ceiling", "reverse": 0})
+    turned = ["s1_02", "s1_05", "s2_03"]
+    simulated.answers[turned] = 6 - simulated.answers[turned]
+    simulated.answers.iloc[:200] = 5
+    scales = {
+        name: {"items": own.items, "reverse": [item for item in own.items if item in turned]}
+        for name, own in simulated.settings.scales.items()
+    }
+    result = pf.screen(pf.read(simulated.answers, {"scales": scales}))
+    assert result.items()["scale_1"].slopes["s1_02"] < -1
+    assert (result.persons["posterior"] > 0.5)[:200].all()
+    assert (result.persons["verdict"] == "aberrant")[200:].mean() < 0.01
+
+
+def test_guessers_on_a_test_are_aberrant():
+    rng = np.random.default_rng(0)
+    chances = expit(1.2 * (rng.normal(size=(1000, 1)) + rng.normal(1, 1.3, 60)))
+    chances[:100] = 0.25
+    scored = pd.DataFrame(rng.random(chances.shape) < chances).astype(int).add_prefix("t")
+    result = pf.screen(pf.read(scored, {"scales": {"test": {"items": list(scored), "options": 4}}}))
+    aberrant = result.persons["verdict"] == "aberrant"
+    assert aberrant[:100].mean() > 0.85
+    assert aberrant[100:].mean() < 0.005
+    assert result.prevalence.estimate == pytest.approx(0.1, abs=0.015)
 
 
 def test_an_honest_minority_stays_undecided_and_is_typical_when_calibrated_apart():
@@ -243,7 +289,7 @@ def test_a_large_survey_is_calibrated_on_a_part_and_judged_in_parts(staff, monke
     assert in_parts.whole.main.respondents.in_parts(lambda part: len(part.rows)) == [400] * 3
     pd.testing.assert_frame_equal(in_parts.persons, whole[0])
     pd.testing.assert_frame_equal(in_parts.indices.values, whole[1])
-    monkeypatch.setattr(survey_model, "ENOUGH_TO_CALIBRATE", 600)
+    monkeypatch.setattr(survey_estimation, "ENOUGH_TO_CALIBRATE", 600)
     on_half = pf.screen(staff.survey)
     assert not np.allclose(on_half.log_odds, staff.log_odds)
     assert ((on_half.log_odds > 0) == (staff.log_odds > 0)).mean() > 0.99
@@ -257,7 +303,7 @@ def test_a_card_shows_the_evidence_of_the_person_table(staff, model):
 
 
 def test_the_order_of_the_rows_leaves_no_trace_in_a_large_surveys_interval(monkeypatch):
-    monkeypatch.setattr(survey_model, "ENOUGH_TO_CALIBRATE", 1500)
+    monkeypatch.setattr(survey_estimation, "ENOUGH_TO_CALIBRATE", 1500)
     monkeypatch.setattr(prevalence, "MOST_PERSONS", 600)
     simulated = pf.simulate(3000, careless=0.1, seed=4)
     tables = simulated.table, simulated.table.sample(frac=1, random_state=1)

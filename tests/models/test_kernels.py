@@ -74,6 +74,17 @@ def test_the_careless_classes_match_an_urn():
     assert_allclose(CarelessClasses(sample).log_likelihood(parameters.composition)[sample.case_of], twin)
 
 
+def test_the_random_class_holds_the_zigzags():
+    rng, formats, parts = np.random.default_rng(0), np.repeat([4, 7], 9), consecutive([9, 9])
+    codes = np.array([[1, 2, 3, 2, 1, 0, 1, 2, 3, 2, 1, 0, 6, 5, 4, 3, 2, 1]] * 8, np.int8)
+    codes = np.where(rng.random(codes.shape) < 0.25, naive.random_codes(rng, 8, formats, 0.4), codes)
+    sample = sample_of([(codes[:, part], formats[part]) for part in parts])
+    ours = CarelessClasses(sample).log_likelihood(np.eye(1 + len(BLIND))[0])[sample.case_of]
+    for row, own in zip(codes, ours):
+        walking = np.prod([naive.zigzag(row[part], formats[part][0]) for part in parts]) * ((row >= 0).sum() >= 15)
+        assert own == pytest.approx(np.log(1 / formats[row >= 0].prod() + 0.001 * walking))
+
+
 def test_without_style_and_blind_classes_the_whole_survey_model_is_the_papers():
     rng = np.random.default_rng(3)
     sample = sample_of([(naive.random_codes(rng, 50, FORMATS), FORMATS)])

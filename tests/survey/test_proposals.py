@@ -362,6 +362,17 @@ def test_a_common_mark_among_codes_is_taken_for_no_answer_and_asked_about():
     assert "'x'" in reading.questions[0].text
 
 
+@pytest.mark.parametrize("code", [0, 6])
+def test_a_code_that_only_fills_whole_rows_marks_a_skipped_block(code):
+    table = block("q")
+    table.iloc[:40] = code
+    reading = reading_of(table)
+    assert (only(reading).categories, only(reading).missing) == ((1, 2, 3, 4, 5), (code,))
+    assert "40 rows" in reading.questions[0].text
+    table.iloc[:40] = 5
+    assert not reading_of(table).questions
+
+
 def test_rows_in_codes_and_rows_in_words_are_refused():
     with pytest.raises(pf.InputError, match="in codes in row 1, and in words in row 301"):
         pf.read(pd.concat([block("q", categories=3), worded("Never", "Sometimes", "Always")], ignore_index=True))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from personfit.analysis.survey_model import Respondents, SurveyModel
-from personfit.arrays import Bools, Codes, Floats, Ints
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.models import speed
 from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses, even_composition
@@ -22,6 +22,7 @@ ONE_DIRECTION = "no items clearly point opposite ways, so an honest opinion coul
 OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
 HEEDING = "many such people did heed the reversed items, so this may be an honest opinion"
 REASONS = np.array(["", OTHER_GROUP, ONE_DIRECTION, HEEDING], object)
+BEYOND_QUESTION = -10.0  # log odds so low that no gray zone reaches them
 
 
 class Findings(NamedTuple):
@@ -88,23 +89,37 @@ def _findings(model: SurveyModel, respondents: Respondents) -> Findings:
     style = np.full(len(sample), np.nan) if fitted.style is None else posterior.typical.style_posterior() @ -STYLES
 
     both = directions.sees_both_directions(fitted, answers)
-    ignoring = both * directions.chance_of_ignoring(fitted, answers, model.heeding)
     as_random = (careless.posterior(fitted.composition) @ AS_GOOD_AS_RANDOM)[sample.case_of]
-    by_answers = _log_odds_of_part(log_odds, np.maximum(ignoring, as_random))
-    by_times = np.where(times > 0, logit(fitted.prevalence) + times, -np.inf)
-    apart = model.other_profile is not None and other_group.follows(
-        model.other_profile, other_group.centred_answers(answers)
-    )
+    settled, reason = _settled(model, respondents, log_odds, times, both, as_random)
     return Findings(
         log_odds=log_odds,
-        settled_log_odds=np.where(apart, -np.inf, np.minimum(log_odds, np.maximum(by_answers, by_times))),
-        reason=REASONS[np.select([apart, ~both, ignoring < 1], [1, 2, 3])],
+        settled_log_odds=settled,
+        reason=reason,
         pattern=describe_patterns(answers),
         time_evidence=times,
         answer_log_likelihood=of_answers[sample.case_of],
         style=style[sample.case_of],
         sees_both_directions=both,
     )
+
+
+def _settled(
+    model: SurveyModel, respondents: Respondents, log_odds: Floats, times: Floats, both: Bools, as_random: Floats
+) -> tuple[Floats, np.ndarray]:
+    """The odds that honest answers cannot mimic: of ignoring reversed items, of random answers, or of the times."""
+    fitted, answers = model.parameters, respondents.answers
+    ignoring, in_question = both.astype(float), both & (log_odds > BEYOND_QUESTION)
+    ignoring[in_question] = directions.chance_of_ignoring(fitted, respondents.where(in_question).answers, model.heeding)
+    if fitted.guessing is not None:  # on a test alone, every careless class is guessing
+        has_ratings = np.hstack([codes != MISSING for codes, _ in answers]) @ (fitted.guessing == 0)
+        as_random = np.where(has_ratings, as_random, 1)
+    by_answers = _log_odds_of_part(log_odds, np.maximum(ignoring, as_random))
+    by_times = np.where(times > 0, logit(fitted.prevalence) + times, -np.inf)
+    apart = model.other_profile is not None and other_group.follows(
+        model.other_profile, other_group.centred_answers(answers)
+    )
+    settled = np.where(apart, -np.inf, np.minimum(log_odds, np.maximum(by_answers, by_times)))
+    return settled, REASONS[np.select([apart, ~both, ignoring < 1], [1, 2, 3])]
 
 
 def _log_odds_of_part(log_odds: Floats, part: Floats) -> Floats:

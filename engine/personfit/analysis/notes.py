@@ -133,10 +133,12 @@ def _calibration_notes(judged: Judgement) -> list[str]:
         for item, kept in model.preparation.left_out.items()
     ]
     if not judged.findings.sees_both_directions[answered].any() and model.parameters.guessing is None:
+        is_binary = model.parameters.items.n_categories.max() == 2
+        for_tests = " If these are right and wrong answers, state the test's `options`." if is_binary else ""
         notes.append(
             "No items clearly point opposite ways, so they cannot expose a straight line: whoever rates everything "
             "alike may be honest. Only answers spread evenly at random, or the times by themselves, can make a person "
-            "aberrant here. Reverse-worded items would settle the rest."
+            "aberrant here. Reverse-worded items would settle the rest." + for_tests
         )
     if model.other_profile is not None:
         notes.append(

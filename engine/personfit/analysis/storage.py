@@ -16,6 +16,7 @@ from personfit.models.careless import BLIND
 from personfit.models.estimation import Convergence
 from personfit.models.items import Items, are_ordered
 from personfit.models.parameters import Parameters
+from personfit.persons.directions import Heeding
 
 
 def plain_data(value: Any) -> Any:
@@ -99,7 +100,7 @@ def model_from(stored: dict[str, Any]) -> SurveyModel:
         float(prepared["usual_answered"]),
     )
     profile = None if profile is None else _numbers(profile, (len(parameters.items),), -2, 2)
-    heeding = float(_numbers(stored.get("heeding", 0), (), 0, 1))
+    heeding = Heeding(*_numbers(stored.get("heeding", Heeding()), (2,), 0, 1).tolist())
     return SurveyModel(preparation, parameters, convergence_from(stored["convergence"]), profile, heeding)
 
 

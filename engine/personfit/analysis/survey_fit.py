@@ -13,7 +13,8 @@ from personfit.analysis.fitted_model import Calibrated
 from personfit.analysis.judgement import Judgement
 from personfit.analysis.lapses import Lapses, find_lapses
 from personfit.analysis.notes import survey_notes
-from personfit.analysis.survey_model import Respondents, SurveyModel, calibrate
+from personfit.analysis.survey_estimation import calibrate
+from personfit.analysis.survey_model import Respondents, SurveyModel
 from personfit.arrays import Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.errors import InputError, listed

@@ -4,6 +4,7 @@ A content-blind person draws every answer, as given and never re-keyed, from a d
 over the categories. With a Dirichlet prior on that distribution only the counts of the categories matter.
 A *steady* person keeps one distribution throughout. A *shifting* one may change sides from scale to scale,
 as people do between grids, and as answers appear when a file has flipped some scales' codes.
+Beside them, the random class also holds the few who `zigzag`.
 """
 
 from collections import deque
@@ -15,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from personfit.arrays import Codes, Floats, Ints
+from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.caching import computed
+from personfit.models import zigzag
 from personfit.models.sample import Sample
 
 # Categories lie on [-1, 1]. The centres are symmetric because files code their answers in either
@@ -129,6 +131,7 @@ class CarelessClasses:
     def _sums(self, order: Iterable[int]) -> Iterator[tuple[Floats, Floats, Counts, Floats]]:
         n_cases = len(self.sample)
         random, scored, shifting = np.zeros(n_cases), np.zeros(n_cases), np.zeros((n_cases, len(SHIFTING)))
+        zigzagging, rated = np.zeros(n_cases), np.zeros(n_cases, int)
         counts: Counts = {}
         for s in order:
             scale, pattern_of, guessing = self.sample.scales[s], self.sample.pattern_of[s], self.guessing[s]
@@ -142,7 +145,10 @@ class CarelessClasses:
                 blind = blind_log_likelihoods(own, len(scale))
                 either_side = np.logaddexp(blind[:, SHIFTING], blind[:, MIRRORED[SHIFTING]]) - np.log(2)
                 shifting += either_side.take(pattern_of, axis=0)
-            yield random, scored, counts, shifting
+                if zigzag.is_possible(scale):
+                    zigzagging += zigzag.log_ratio_to_random(scale)[pattern_of]
+                    rated += (scale.codes != MISSING).sum(axis=1)[pattern_of]
+            yield random + zigzag.gain(zigzagging, rated), scored, counts, shifting
 
 
 def _by_class(random: Floats, scored: Floats, counts: Counts, shifting: Floats) -> ByClass:

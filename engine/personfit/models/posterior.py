@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from personfit.arrays import Codes, Floats, Ints
+from personfit.arrays import Floats, ScaleCodes
 from personfit.models import products, speed
 from personfit.models.careless import CarelessClasses
 from personfit.models.grid import Grid, grid_of, nodes_needed
@@ -64,7 +64,7 @@ def posterior_of(
     return Posterior(typical, if_typical, if_careless, probability, prevalence, float(total))
 
 
-def rescore(parameters: Parameters, scales: Sequence[tuple[Codes, Ints]]) -> Floats:
+def rescore(parameters: Parameters, scales: ScaleCodes) -> Floats:
     """For each row of answers: the log-likelihood if typical, and the log ratio of careless to typical."""
     sample = sample_of(scales)
     posterior = posterior_of(parameters, sample)

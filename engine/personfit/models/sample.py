@@ -1,11 +1,10 @@
 """Answers as the likelihood wants them: distinct cases with summed weights."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive, evenly
+from personfit.arrays import MISSING, Bools, Floats, Ints, ScaleCodes, consecutive, evenly
 from personfit.caching import computed
 from personfit.models.patterns import Patterns, collapse, distinct_rows
 
@@ -52,9 +51,7 @@ class Sample:
         return np.argsort(np.round(commonness, 8), kind="stable")
 
 
-def sample_of(
-    scales: Sequence[tuple[Codes, Ints]], weights: Floats | None = None, pace: Floats | None = None
-) -> Sample:
+def sample_of(scales: ScaleCodes, weights: Floats | None = None, pace: Floats | None = None) -> Sample:
     """From each scale's codes and category counts."""
     collapsed = [collapse(codes, n_categories) for codes, n_categories in scales]
     keys = np.array([pattern_of for _, pattern_of in collapsed])

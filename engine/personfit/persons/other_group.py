@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
+from personfit.arrays import MISSING, Bools, Floats, ScaleCodes
 
 FEWEST_IN_GROUP = 10
 VARIED = 0.6  # of the typical person's spread: anyone flatter cannot carry an item profile
 AS_STRONG_AS_TYPICAL, SHARED_PART = 0.85, 0.3
 
 
-def centred_answers(scales: list[tuple[Codes, Ints]]) -> Floats:
+def centred_answers(scales: ScaleCodes) -> Floats:
     """Answers on [0, 1], less the person's mean on that scale; 0 where missing."""
     blocks = []
     for codes, n_categories in scales:

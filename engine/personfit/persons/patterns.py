@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from personfit.arrays import Codes, Floats, Ints
+from personfit.arrays import Floats, Ints, ScaleCodes
 from personfit.models.careless import answer_counts
 from personfit.simulation import KINDS
 
@@ -21,7 +21,7 @@ class Habits(NamedTuple):
     lean: Floats  # their mean's distance from the middle, less chance, with the categories on [-1, 1]
 
 
-def habits_of(scales: list[tuple[Codes, Ints]]) -> Habits:
+def habits_of(scales: ScaleCodes) -> Habits:
     answered, repeats, pairs, spread, lean = np.zeros((5, len(scales[0][0])))
     for codes, n_categories in scales:
         for k, counts in answer_counts(codes, n_categories).items():
@@ -37,7 +37,7 @@ def habits_of(scales: list[tuple[Codes, Ints]]) -> Habits:
     return Habits(repeats / pairs, np.sqrt(spread / pairs), np.sqrt(lean / np.maximum(answered, 1)))
 
 
-def describe_patterns(scales: list[tuple[Codes, Ints]]) -> Ints:
+def describe_patterns(scales: ScaleCodes) -> Ints:
     """Positions in `KINDS`."""
     habits = habits_of(scales)
     rules = {

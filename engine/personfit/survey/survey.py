@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, consecutive, evenly
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, ScaleCodes, consecutive, evenly
 from personfit.caching import computed
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column
@@ -72,7 +72,7 @@ class Survey:
     def item_slices(self) -> list[slice]:
         return consecutive([len(scale.items) for scale in self.scales.values()])
 
-    def split(self, codes: Codes) -> list[tuple[Codes, Ints]]:
+    def split(self, codes: Codes) -> ScaleCodes:
         """Rows of codes for all items, scale by scale."""
         return [(codes[:, items], self.n_categories[items]) for items in self.item_slices]
 

@@ -10,6 +10,7 @@ from dataclasses import replace
 from personfit.survey.proposals.coding.block import Block, Step
 from personfit.survey.proposals.coding.no_answers import (
     ask_about_dont_know,
+    ask_about_skip_code,
     ask_about_strays,
     find_no_answers,
     find_worded_no_answers,
@@ -30,6 +31,7 @@ def settle(block: Block) -> tuple[ScaleSettings, list[Question]]:
             find_no_answers,
             ask_about_strays,
             find_categories,
+            ask_about_skip_code,
             check_order,
             ask_about_unseen_end,
             ask_about_dont_know,

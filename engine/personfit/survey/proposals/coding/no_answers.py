@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from personfit.errors import listed
-from personfit.survey.categories import WIDEST_GAP
+from personfit.survey.categories import BUSY_EDGE, WIDEST_GAP
 from personfit.survey.column import Answer, answer_of, plain
 from personfit.survey.proposals.answers import RARE_STRAYS, Answers, answers_in
 from personfit.survey.proposals.blocks import is_slider
@@ -14,6 +14,7 @@ from personfit.survey.proposals.questions import Option
 from personfit.survey.vocabulary import means_dont_know, means_no_answer, places_of
 
 POPULAR_DONT_KNOW, POPULAR_CODE = 0.1, 0.05
+FEWEST_SKIPPING = 5
 
 
 def find_worded_no_answers(block: Block) -> Step:
@@ -60,6 +61,22 @@ def _stray_words(answers: Answers) -> list[Answer]:
         return rare if places_of([answer for answer in answers.given if answer not in rare]) else []
     worded = [places[word] for word in answers.words]
     return [own for own in rare if len(worded) > 1 and not min(worded) <= places[own] <= max(worded)]
+
+
+def ask_about_skip_code(block: Block) -> Step:
+    """An end code that fills whole rows, and that nobody else gave, marks those who were not asked."""
+    order = block.scale.categories
+    if not (isinstance(order, tuple) and len(order) > 2 < len(block.columns) and block.answers.is_numeric):
+        return None
+    codes = block.codes(order)
+    for end, neighbour in ((0, 1), (len(order) - 1, len(order) - 2)):
+        code, times = order[end], (codes == end).sum(axis=1)
+        n_whole = np.count_nonzero(times == len(block.columns))
+        stands_alone = n_whole >= FEWEST_SKIPPING and np.count_nonzero(times) <= (1 + RARE_STRAYS) * n_whole
+        if stands_alone and block.answers.given[order[neighbour]] >= BUSY_EDGE and code not in block.columns[0].labels:
+            text = f"has {n_whole:,} rows with the code {code} throughout, and hardly anybody else gave it. What is it?"
+            return block.ask(text, [block.without(order, code), block.offered(order, "It is an answer")])
+    return None
 
 
 def ask_about_dont_know(block: Block) -> Step:

@@ -1,0 +1,97 @@
+"""Calibrating the whole-survey model on a survey's rows."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from personfit.analysis.survey_model import Preparation, Respondents, SurveyModel
+from personfit.arrays import Bools, Ints
+from personfit.models.careless import CarelessClasses
+from personfit.models.estimation import Convergence
+from personfit.models.parameters import Parameters
+from personfit.models.posterior import posterior_of
+from personfit.models.whole_survey import fit_whole_survey
+from personfit.persons import directions, mechanical, other_group
+from personfit.survey.structure import correlations, near_duplicates
+from personfit.survey.survey import Survey
+
+ENOUGH_TO_CALIBRATE = 100_000  # persons
+FEWEST_TIMED = 20
+FEWEST_BESIDE_CROWD = 30
+
+Fit = tuple[Parameters, Convergence]
+
+
+def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints) -> SurveyModel:
+    scales = survey.scales.values()
+    guessing = np.concatenate([np.zeros(len(s.items)) if s.guessing is None else s.guessing for s in scales])
+    answered = survey.answered[rows]
+    centres = _time_centres(survey, rows) if times else {}
+    preparation = Preparation(_repeated_items(survey, rows), centres, float(np.median(answered[answered > 0])))
+    respondents = Respondents(survey, rows[survey.counted[rows]], preparation).at_most(ENOUGH_TO_CALIBRATE)
+
+    def fit(own: Respondents) -> Fit:
+        return fit_whole_survey(own.sample, survey.usable_keys, guessing if guessing.any() else None, starts, seed)
+
+    fitted, convergence = fit(respondents)
+    flagged, answers = _flagged(fitted, respondents), respondents.answers
+    suspects = mechanical.suspects_among(answers, survey.usable_keys, survey.order)
+    if refit := _without_crowd(fit, respondents, flagged, suspects):
+        fitted, convergence = refit
+        flagged = _flagged(fitted, respondents)
+    profile = other_group.other_profile(other_group.centred_answers(answers), flagged & ~suspects.patterned, ~flagged)
+    heeding = directions.heeding_among(fitted, respondents.where(flagged).answers)
+    return SurveyModel(preparation, fitted, convergence, profile, heeding)
+
+
+def _without_crowd(
+    fit: Callable[[Respondents], Fit], respondents: Respondents, flagged: Bools, suspects: mechanical.Suspects
+) -> Fit | None:
+    """The fit without mechanical answers, if a crowd of them passes for typical only while taking part in it."""
+    suspect = suspects.patterned | suspects.straight
+    if not mechanical.is_a_crowd(suspect & ~flagged) or np.count_nonzero(~suspect) < FEWEST_BESIDE_CROWD:
+        return None
+
+    def fit_without(careless: Bools) -> Fit:
+        fitted, convergence = fit(respondents.where(~careless))
+        share = np.average(careless, weights=respondents.weights)
+        return _joined_by(fitted, respondents.where(careless), float(share)), convergence
+
+    trial = fit_without(suspect)
+    exposed = suspect & _flagged(trial[0], respondents)
+    exposed &= suspects.patterned | directions.sees_both_directions(trial[0], respondents.answers)
+    if not mechanical.is_a_crowd(exposed & ~flagged):
+        return None
+    return fit_without(exposed) if mechanical.is_a_crowd(suspect & ~exposed) else trial
+
+
+def _joined_by(fitted: Parameters, careless: Respondents, share: float) -> Parameters:
+    """With the classes' shares as they are once these people count as careless."""
+    assert fitted.composition is not None
+    sample, others = careless.sample, (1 - share) * fitted.prevalence
+    kinds = np.average(CarelessClasses(sample, fitted.guessing).posterior(fitted.composition), 0, sample.weights)
+    composition = (others * fitted.composition + share * kinds) / (others + share)
+    return replace(fitted, prevalence=others + share, composition=composition)
+
+
+def _flagged(fitted: Parameters, respondents: Respondents) -> Bools:
+    parts = respondents.in_parts(lambda part: posterior_of(fitted, part.sample).log_odds[part.sample.case_of])
+    return np.concatenate(parts) > 0
+
+
+def _repeated_items(survey: Survey, rows: Ints) -> dict[str, str]:
+    """Of two near-duplicates one is left out. Together they would capture the trait, and misfit the honest."""
+    repeats = {}
+    for scale in survey.scales.values():
+        for pair in near_duplicates(correlations(scale.codes[rows])):
+            kept, dropped = sorted(scale.items[item] for item in pair)
+            repeats[dropped] = kept
+    return repeats
+
+
+def _time_centres(survey: Survey, rows: Ints) -> dict[str, float]:
+    logs = np.log(survey.seconds.iloc[rows][survey.answered[rows] > 0])
+    return {
+        name: float(own.median()) for name, own in logs.items() if own.count() >= FEWEST_TIMED and own.nunique() > 1
+    }
