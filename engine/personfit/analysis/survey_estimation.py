@@ -1,6 +1,5 @@
 """Calibrating the whole-survey model on a survey's rows."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from personfit.models.careless import CarelessClasses
 from personfit.models.estimation import Convergence
 from personfit.models.parameters import Parameters
 from personfit.models.posterior import posterior_of
-from personfit.models.whole_survey import fit_whole_survey
+from personfit.models.whole_survey import fit_whole_survey, roughly_refitted
 from personfit.persons import directions, mechanical, other_group
 from personfit.survey.structure import correlations, near_duplicates
 from personfit.survey.survey import Survey
@@ -19,8 +18,6 @@ from personfit.survey.survey import Survey
 ENOUGH_TO_CALIBRATE = 100_000  # persons
 FEWEST_TIMED = 20
 FEWEST_BESIDE_CROWD = 30
-
-Fit = tuple[Parameters, Convergence]
 
 
 def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints) -> SurveyModel:
@@ -31,45 +28,39 @@ def calibrate(survey: Survey, times: bool, starts: int, seed: int, rows: Ints) -
     preparation = Preparation(_repeated_items(survey, rows), centres, float(np.median(answered[answered > 0])))
     respondents = Respondents(survey, rows[survey.counted[rows]], preparation).at_most(ENOUGH_TO_CALIBRATE)
 
-    def fit(own: Respondents) -> Fit:
+    def fit(own: Respondents) -> tuple[Parameters, Convergence]:
         return fit_whole_survey(own.sample, survey.usable_keys, guessing if guessing.any() else None, starts, seed)
 
     fitted, convergence = fit(respondents)
     flagged, answers = _flagged(fitted, respondents), respondents.answers
     suspects = mechanical.suspects_among(answers, survey.usable_keys, survey.order)
-    if refit := _without_crowd(fit, respondents, flagged, suspects):
-        fitted, convergence = refit
+    if (crowd := _hidden_crowd(fitted, respondents, flagged, suspects)) is not None:
+        fitted, convergence = fit(respondents.where(~crowd))
+        fitted = _joined_by(fitted, respondents, crowd)
         flagged = _flagged(fitted, respondents)
     profile = other_group.other_profile(other_group.centred_answers(answers), flagged & ~suspects.patterned, ~flagged)
     heeding = directions.heeding_among(fitted, respondents.where(flagged).answers)
     return SurveyModel(preparation, fitted, convergence, profile, heeding)
 
 
-def _without_crowd(
-    fit: Callable[[Respondents], Fit], respondents: Respondents, flagged: Bools, suspects: mechanical.Suspects
-) -> Fit | None:
-    """The fit without mechanical answers, if a crowd of them passes for typical only while taking part in it."""
+def _hidden_crowd(
+    fitted: Parameters, respondents: Respondents, flagged: Bools, suspects: mechanical.Suspects
+) -> Bools | None:
+    """Those with mechanical answers, if a crowd of them passes for typical only while taking part in the fit."""
     suspect = suspects.patterned | suspects.straight
     if not mechanical.is_a_crowd(suspect & ~flagged) or np.count_nonzero(~suspect) < FEWEST_BESIDE_CROWD:
         return None
-
-    def fit_without(careless: Bools) -> Fit:
-        fitted, convergence = fit(respondents.where(~careless))
-        share = np.average(careless, weights=respondents.weights)
-        return _joined_by(fitted, respondents.where(careless), float(share)), convergence
-
-    trial = fit_without(suspect)
-    exposed = suspect & _flagged(trial[0], respondents)
-    exposed &= suspects.patterned | directions.sees_both_directions(trial[0], respondents.answers)
-    if not mechanical.is_a_crowd(exposed & ~flagged):
-        return None
-    return fit_without(exposed) if mechanical.is_a_crowd(suspect & ~exposed) else trial
+    without = roughly_refitted(fitted, respondents.where(~suspect).sample, respondents.survey.usable_keys)
+    exposed = suspect & _flagged(_joined_by(without, respondents, suspect), respondents)
+    exposed &= suspects.patterned | directions.sees_both_directions(without, respondents.answers)
+    return exposed if mechanical.is_a_crowd(exposed & ~flagged) else None
 
 
-def _joined_by(fitted: Parameters, careless: Respondents, share: float) -> Parameters:
-    """With the classes' shares as they are once these people count as careless."""
+def _joined_by(fitted: Parameters, respondents: Respondents, careless: Bools) -> Parameters:
+    """With the classes' shares as they are once these people, who had no part in the fit, count as careless."""
     assert fitted.composition is not None
-    sample, others = careless.sample, (1 - share) * fitted.prevalence
+    sample, share = respondents.where(careless).sample, float(np.average(careless, weights=respondents.weights))
+    others = (1 - share) * fitted.prevalence
     kinds = np.average(CarelessClasses(sample, fitted.guessing).posterior(fitted.composition), 0, sample.weights)
     composition = (others * fitted.composition + share * kinds) / (others + share)
     return replace(fitted, prevalence=others + share, composition=composition)

@@ -18,7 +18,7 @@ from personfit.progress import tracked
 
 PSEUDO_COUNT = 0.1
 TYPICAL_PERSONS = 10.0
-TOLERANCE, PILOT_TOLERANCE = 1e-4, 1e-3
+TOLERANCE, PILOT_TOLERANCE, ROUGH_TOLERANCE = 1e-4, 1e-3, 0.1
 PILOT = 1000  # starts are compared on so many persons, and only the best goes on to a larger sample
 PILOT_ITEMS = 60
 Keys = Sequence[Bools | None]
@@ -57,6 +57,11 @@ def fit_whole_survey(
     # At exactly 0 nobody in a later sample could be flagged, whatever they answered.
     fitted = replace(best.parameters, prevalence=max(best.parameters.prevalence, 0.1 / sample.size))
     return _oriented(fitted, sample, keys), replace(convergence, converged=best.converged)
+
+
+def roughly_refitted(fitted: Parameters, sample: Sample, keys: Keys) -> Parameters:
+    """From a fit to nearly the same people."""
+    return climb(_reopened(fitted), pilot_of(sample), prior_for(sample, keys), tolerance=ROUGH_TOLERANCE).parameters
 
 
 def _reopened(fitted: Parameters) -> Parameters:
