@@ -11,6 +11,7 @@ from personfit.analysis import indices, prevalence, survey_estimation, survey_mo
 from personfit.analysis.person import Person
 from personfit.analysis.power import survey_power
 from personfit.analysis.verdicts import GrayZone
+from personfit.persons.directions import heeding_among
 from personfit.persons.patterns import describe_patterns
 from personfit.review.findings import power_sentence, prevalence_sentence
 from personfit.review.impact import WEIGHTED, Impact
@@ -80,6 +81,16 @@ def test_the_careless_are_not_taken_to_heed_reversed_items(kind):
     assert (result.persons["verdict"] == "aberrant")[truth["careless"]].mean() > 0.95
 
 
+def test_a_few_who_heed_do_not_vouch_for_a_crowd_in_the_middle():
+    simulated = pf.simulate(**BASE | {"careless": {"midpoint": 0.5}, "difficulty_sd": 1.0})
+    result, truth = pf.screen(simulated.survey), simulated.truth
+    heeders = np.tile(np.where(result.keys, 1, 3), (10, 1))
+    heeders[:, np.flatnonzero(~result.keys)[::3]] = 4
+    flagged = np.vstack([result.survey.codes[truth["careless"]], heeders]).astype(np.int8)
+    heeding = heeding_among(result.whole.main.model.parameters, result.survey.split(flagged))
+    assert heeding.central < 0.05 < 0.5 < heeding.varied
+
+
 def test_mirrored_codes_and_shuffled_rows_give_the_same_posteriors():
     simulated = pf.simulate(**BASE | {"n": 400, "careless": {"random": 0.05, "one-sided": 0.05}, "missing": 0.05})
     mirrored = replace(simulated, answers=(6 - simulated.answers).iloc[::-1].reset_index(drop=True))
@@ -135,6 +146,20 @@ def test_a_crowd_with_one_pattern_is_neither_typical_nor_another_group(cycle):
     result, crowd = with_crowd(pf.simulate(**BASE), cycle)
     assert (result.persons["verdict"] == "aberrant").tolist() == crowd.tolist()
     assert result.prevalence.low < 0.15 < result.prevalence.high
+
+
+@pytest.mark.parametrize("repeated", [3, 120])
+def test_honest_rows_that_were_appended_again_stay_typical(repeated):
+    simulated = pf.simulate(**BASE | {"n": 160, "loading": 0.5})
+    table = pd.concat([simulated.table, *[simulated.table[:repeated]] * 5], ignore_index=True)
+    assert (pf.screen(pf.read(table, simulated.settings)).persons["verdict"] == "typical").mean() > 0.97
+
+
+def test_unequal_weights_can_leave_a_group_too_small():
+    simulated = pf.simulate(**BASE | {"n": 200})
+    table = simulated.table.assign(site=np.repeat(["a", "b"], [40, 160]), w=np.repeat([10, 1], [4, 196]))
+    with pytest.raises(pf.InputError, match="in 'a', allowing for unequal weights"):
+        pf.screen(pf.read(table, replace(simulated.settings, group="site", weight="w")), by_group=True)
 
 
 def test_a_single_zigzag_is_found_on_a_short_survey():

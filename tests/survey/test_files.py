@@ -54,6 +54,7 @@ TEXT_VARIANTS = {
     ),
     "a summary row": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8"),
     "two summary rows": lines(HEADER, *ROWS, "Mean,3.1,2.9,3.0,3.2,2.8", "Std Dev,1.1,1.2,1.1,1.3,1.2"),
+    "a row of SDs": lines(HEADER, *ROWS, "SD,1.1,1.2,1.1,1.3,1.2"),
     "a summary row without a name": lines(HEADER, *ROWS, ",3.1,2.9,3.3,3.2,2.8"),
     "titles of two cells": lines("Survey:,Staff", "Date:,1 March", HEADER, *ROWS),
     "a padded title of three": lines("Staff survey,Wave 2,March,,,", ",,,,,", HEADER, *ROWS),
@@ -251,3 +252,7 @@ def test_input_past_a_limit_is_refused(read, monkeypatch, limit, value, words):
     monkeypatch.setattr(limits, limit, value)
     with pytest.raises(pf.InputError, match=words):
         read(CSV)
+
+
+def test_somebodys_initials_mark_no_summary(read):
+    assert read(lines(HEADER, *ROWS, "SD,3,2,4,3,3")).ids[-1] == "SD"

@@ -371,6 +371,35 @@ def test_a_code_that_only_fills_whole_rows_marks_a_skipped_block(code):
     assert "40 rows" in reading.questions[0].text
     table.iloc[:40] = 5
     assert not reading_of(table).questions
+    table.iloc[40:] = table.iloc[40:].clip(upper=4)
+    assert only(reading_of(table)).categories == (1, 2, 3, 4, 5)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        (0, 1, 2, 3, "4 or more"),
+        (1, 2, "Neutral", 4, 5),
+        (1, 1.5, 2, 2.5, 3, 3.5, 4),
+        ("Never", "Less than 30 minutes a day", "30-60 minutes a day", "1-2 hours a day", "More than 2 hours a day"),
+    ],
+    ids=str,
+)
+def test_unusual_answer_sets_are_kept_whole_and_in_order(answers):
+    assert only(reading_of(worded(*answers).astype(object))).categories == answers
+
+
+def test_a_rare_top_code_is_no_stray_where_the_middle_has_words():
+    table = worded("1 Not at all", 2, "3 Somewhat", 4).astype(object)
+    table.iloc[0, :3] = 5
+    assert pf.read(table).n_categories.tolist() == [5] * 6
+
+
+def test_a_few_half_points_are_asked_about():
+    table = block("q").astype(float)
+    table.iloc[:8] = np.repeat([1.5, 2.5, 3.5, 4.5], 2)[:, None]
+    reading = reading_of(table)
+    assert (items_of(reading), reading.questions[0].blocking) == ([list(table)], True)
 
 
 def test_rows_in_codes_and_rows_in_words_are_refused():

@@ -21,7 +21,6 @@ from personfit.persons.patterns import describe_patterns
 ONE_DIRECTION = "no items clearly point opposite ways, so an honest opinion could look much the same"
 OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
 HEEDING = "many such people did heed the reversed items, so this may be an honest opinion"
-REASONS = np.array(["", OTHER_GROUP, ONE_DIRECTION, HEEDING], object)
 BEYOND_QUESTION = -10.0  # log odds so low that no gray zone reaches them
 
 
@@ -119,7 +118,9 @@ def _settled(
         model.other_profile, other_group.centred_answers(answers)
     )
     settled = np.where(apart, -np.inf, np.minimum(log_odds, np.maximum(by_answers, by_times)))
-    return settled, REASONS[np.select([apart, ~both, ignoring < 1], [1, 2, 3])]
+    reason = np.full(len(settled), "", object)
+    reason[ignoring < 1], reason[~both], reason[apart] = HEEDING, ONE_DIRECTION, OTHER_GROUP  # the last one stands
+    return settled, reason
 
 
 def _log_odds_of_part(log_odds: Floats, part: Floats) -> Floats:

@@ -100,7 +100,7 @@ def model_from(stored: dict[str, Any]) -> SurveyModel:
         float(prepared["usual_answered"]),
     )
     profile = None if profile is None else _numbers(profile, (len(parameters.items),), -2, 2)
-    heeding = Heeding(*_numbers(stored.get("heeding", Heeding()), (2,), 0, 1).tolist())
+    heeding = Heeding(*_numbers(stored.get("heeding", Heeding()), (len(Heeding()),), 0, 1).tolist())
     return SurveyModel(preparation, parameters, convergence_from(stored["convergence"]), profile, heeding)
 
 

@@ -47,13 +47,13 @@ def _hidden_crowd(
     fitted: Parameters, respondents: Respondents, flagged: Bools, suspects: mechanical.Suspects
 ) -> Bools | None:
     """Those with mechanical answers, if a crowd of them passes for typical only while taking part in the fit."""
-    suspect = suspects.patterned | suspects.straight
-    if not mechanical.is_a_crowd(suspect & ~flagged) or np.count_nonzero(~suspect) < FEWEST_BESIDE_CROWD:
+    tried = suspects.patterned | suspects.straight
+    if not mechanical.is_a_crowd(tried & ~flagged) or np.count_nonzero(~tried) < FEWEST_BESIDE_CROWD:
         return None
-    without = roughly_refitted(fitted, respondents.where(~suspect).sample, respondents.survey.usable_keys)
-    exposed = suspect & _flagged(_joined_by(without, respondents, suspect), respondents)
-    exposed &= suspects.patterned | directions.sees_both_directions(without, respondents.answers)
-    return exposed if mechanical.is_a_crowd(exposed & ~flagged) else None
+    of_the_rest = roughly_refitted(fitted, respondents.where(~tried).sample, respondents.survey.usable_keys)
+    could_be_shown = suspects.patterned | directions.sees_both_directions(of_the_rest, respondents.answers)
+    crowd = tried & could_be_shown & _flagged(_joined_by(of_the_rest, respondents, tried), respondents)
+    return crowd if mechanical.is_a_crowd(crowd & ~flagged) else None
 
 
 def _joined_by(fitted: Parameters, respondents: Respondents, careless: Bools) -> Parameters:

@@ -166,11 +166,13 @@ def _large_groups(survey: Survey) -> list[str]:
     if survey.groups is None:
         raise InputError("To calibrate groups separately, name the `group` column in the settings.")
     answered = survey.answered > 0
-    sizes = pd.Series(survey.counted[answered]).groupby(survey.groups[answered]).sum()
+    weights = pd.Series(np.ones(len(survey)) if survey.weights is None else survey.weights)[answered]
+    sizes = weights.groupby(survey.groups[answered]).agg(lambda own: own.sum() ** 2 / (own @ own or 1))  # Kish's
     small = sizes.index[sizes < FEWEST_IN_GROUP]
     if len(small):
+        weighted = "" if survey.weights is None else ", allowing for unequal weights"
         raise InputError(
-            f"Fewer than {FEWEST_IN_GROUP} people answered in {listed(small)}, too few to calibrate apart. "
+            f"Fewer than {FEWEST_IN_GROUP} people answered in {listed(small)}{weighted}, too few to calibrate apart. "
             "Merge small groups, or calibrate everyone together."
         )
     return list(sizes.index)

@@ -13,7 +13,7 @@ from personfit.arrays import MISSING, Bools, Floats, ScaleCodes, consecutive, tu
 from personfit.models.careless import CarelessClasses
 from personfit.models.parameters import Parameters
 from personfit.models.sample import sample_of
-from personfit.persons.patterns import OFF_CENTRE, SAME_ANSWER, Habits, habits_of
+from personfit.persons.patterns import OFF_CENTRE, SAME_ANSWER, habits_of
 
 CLEAR_LOADING = 0.35
 CLEAR_GENERAL_LOADING = 0.5
@@ -21,10 +21,11 @@ IMAGINED_IGNORERS = 2
 
 
 class Heeding(NamedTuple):
-    """The share of the flagged who turn round on the reversed items, and so have read them."""
+    """The share of the flagged who turn round on the reversed items, and so have read them; by their other answers."""
 
-    straight: float = 0.0  # of those who otherwise give one answer
+    straight: float = 0.0
     varied: float = 0.0
+    central: float = 0.0
 
 
 def sees_both_directions(fitted: Parameters, answers: ScaleCodes) -> Bools:
@@ -46,13 +47,15 @@ def turned_round(answers: ScaleCodes, reverse: list[Bools]) -> ScaleCodes:
 
 
 def heeding_among(fitted: Parameters, flagged: ScaleCodes) -> Heeding:
-    """Those who keep to the middle answer alike either way, and say nothing about it."""
+    """Those in the middle answer alike either way, so at most as many of them are taken to heed as of the others."""
     reverse = _reversed_items(fitted, flagged)
     if not (np.concatenate(reverse).any() and len(flagged[0][0])):
         return Heeding()
-    evidence, habits = _heeding_evidence(fitted, flagged, reverse), _habits_elsewhere(flagged, reverse)
-    leans, is_straight = habits.lean > OFF_CENTRE, habits.repeating >= SAME_ANSWER
-    return Heeding(_mixing_share(evidence[leans & is_straight]), _mixing_share(evidence[leans & ~is_straight]))
+    evidence = _heeding_evidence(fitted, flagged, reverse)
+    is_straight, is_varied, is_central = _kinds(flagged, reverse)
+    straight, varied = _mixing_share(evidence[is_straight]), _mixing_share(evidence[is_varied])
+    n_heeding = straight * is_straight.sum() + varied * is_varied.sum()
+    return Heeding(straight, varied, min(varied, float(n_heeding / max(is_central.sum(), 1))))
 
 
 def chance_of_ignoring(fitted: Parameters, answers: ScaleCodes, heeding: Heeding) -> Floats | float:
@@ -60,7 +63,7 @@ def chance_of_ignoring(fitted: Parameters, answers: ScaleCodes, heeding: Heeding
     if not (any(heeding) and len(answers[0][0])):
         return 1.0
     reverse = _reversed_items(fitted, answers)
-    share = np.where(_habits_elsewhere(answers, reverse).repeating >= SAME_ANSWER, heeding.straight, heeding.varied)
+    share = np.select(_kinds(answers, reverse), list(heeding))
     return expit(-logit(share) - _heeding_evidence(fitted, answers, reverse))
 
 
@@ -75,9 +78,11 @@ def _mixing_share(evidence: Floats) -> float:
     return float(best.x) if best.fun < 0 else 0.0
 
 
-def _habits_elsewhere(answers: ScaleCodes, reverse: list[Bools]) -> Habits:
-    """On the items that are not reversed, so that sorting people by them prejudges nothing."""
-    return habits_of([(np.where(own, MISSING, codes), k) for (codes, k), own in zip(answers, reverse)])
+def _kinds(answers: ScaleCodes, reverse: list[Bools]) -> list[Bools]:
+    """As in `Heeding`. The reversed items are left out, so that the sorting prejudges nothing."""
+    habits = habits_of([(np.where(own, MISSING, codes), k) for (codes, k), own in zip(answers, reverse)])
+    leans, repeats = habits.lean > OFF_CENTRE, habits.repeating >= SAME_ANSWER
+    return [leans & repeats, leans & ~repeats, ~leans]
 
 
 def _heeding_evidence(fitted: Parameters, answers: ScaleCodes, reverse: list[Bools]) -> Floats:

@@ -13,6 +13,7 @@ from personfit.persons.patterns import SAME_ANSWER, habits_of
 FEWEST_ANSWERS = 20  # fewer may repeat by chance
 LONGEST_PERIOD = 20  # a zigzag over 11 categories
 REGULAR = 0.7  # Cohen's kappa between the answers and those one period earlier
+FEWEST_COPIES = 5
 FEWEST_IN_CROWD, SHARE_IN_CROWD = 3, 0.005
 
 
@@ -32,16 +33,16 @@ def suspects_among(answers: ScaleCodes, keys: Sequence[Bools | None], order: Int
 
 
 def is_a_crowd(who: Bools) -> bool:
-    return int(who.sum()) >= _crowd(len(who))
-
-
-def _crowd(n_persons: int) -> float:
-    return max(FEWEST_IN_CROWD, SHARE_IN_CROWD * n_persons)
+    return int(who.sum()) >= max(FEWEST_IN_CROWD, SHARE_IN_CROWD * len(who))
 
 
 def _is_copied(codes: Codes) -> Bools:
-    record = distinct_rows(codes.T)[1]
-    return (np.bincount(record)[record] >= _crowd(len(codes))) & ((codes != MISSING).sum(axis=1) >= FEWEST_ANSWERS)
+    """Far more often than the usual record, since files get appended twice. The original is no copy."""
+    originals, record = distinct_rows(codes.T)
+    counts = np.bincount(record)
+    is_copy = counts[record] >= max(FEWEST_COPIES * np.median(counts), SHARE_IN_CROWD * len(codes))
+    is_copy[originals] = False
+    return is_copy & ((codes != MISSING).sum(axis=1) >= FEWEST_ANSWERS)
 
 
 def _is_periodic(codes: Codes) -> Bools:

@@ -6,6 +6,11 @@ from statistics import mean
 PERIODS = {"hour": 8760, "day": 365, "dai": 365, "week": 52, "fortnight": 26, "month": 12, "year": 1}
 COUNTS = {"once": 1, "one": 1, "twice": 2, "two": 2, "couple": 2.5, "three": 3, "few": 3, "several": 4, "many": 6}
 QUALIFIERS = {"less than": 0.5, "less often than": 0.5, "almost": 0.8, "nearly": 0.8, "more than": 2}
+KNOWN_WORDS = {
+    *COUNTS,
+    *" ".join(QUALIFIERS).split(),
+    *["a", "of", "or", "to", "about", "around", "at", "least", "time", "times", "day", "days"],
+}
 UNCOUNTED = {
     r"never|not at all|(i )?(don't|do not) use( it)?( at all)?": 0.0,
     r"less (often|frequently)|rarely|(almost|hardly) n?ever": 0.01,
@@ -25,6 +30,8 @@ def times_a_year(label: str) -> float | None:
     if not found:
         return None
     before, between = found[1], found[2] or ""
+    if not KNOWN_WORDS.issuperset(re.findall("[a-z]+", f"{before} {between}")):
+        return None  # "30 minutes a day" is no frequency
     factor = next((factor for words, factor in QUALIFIERS.items() if words in before), 1)
     return factor * _count(before) / _count(between) * PERIODS[found[3] or found[4]]
 

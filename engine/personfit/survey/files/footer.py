@@ -8,9 +8,10 @@ import pandas as pd
 from personfit.survey.files.cells import HEAD, answers_in, filled, has_text, is_closed
 
 LABEL = (
-    r"((grand )?totals?|sum|mean|average|median|sd|std\.? ?dev\w*|standard deviation|minimum|maximum|count|n|"
+    r"((grand )?totals?|sum|mean|average|median|std\.? ?dev\w*|standard deviation|minimum|maximum|count|"
     r"gesamt|summe|mittelwert|totaal|gemiddelde|moyenne|promedio|média)[:.]?|```|-{3,}|={3,}"
 )
+SHORT_LABEL = r"(sd|n)[:.]?"  # or somebody's initials
 
 
 def without_footer(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -42,7 +43,7 @@ def _is_summary(row: pd.Series, above: pd.DataFrame) -> bool:
         could_be_an_answer = is_closed(firsts) and has_text(firsts)
         return not could_be_an_answer
     could_be_an_id = label and (has_text(firsts) or not has_text(label))
-    if could_be_an_id:
+    if could_be_an_id and not re.fullmatch(SHORT_LABEL, str(label[0]), re.I):
         return False
     columns = [(answers_in(row.iloc[[at]]), answers_in(above.iloc[:, at])) for at in range(1, min(len(row), HEAD))]
     novel = [own[0] not in others for own, others in columns if own and is_closed(others)]

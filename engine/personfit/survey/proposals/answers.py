@@ -43,7 +43,8 @@ class Answers:
         if not self.is_numeric:
             remarks: list[Answer] = [word for word in self.words if len(word) > LONGEST_ANSWER]
             return remarks if self.are_few(remarks) else []
-        return [*self.words, *(self.fractions if self.are_few(self.fractions) else ())]
+        between = [number for number in self.numbers if number % 1]
+        return [*self.words, *next(own for own in (between, self.fractions, []) if self.are_few(own))]
 
     def without(self, answers: Collection[Answer]) -> "Answers":
         return Answers(self.given - Counter({answer: self.given[answer] for answer in answers}), self.absent)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import median
 
 import numpy as np
 
@@ -211,11 +212,12 @@ def _without_odd_ones(run: list[Candidate]) -> list[Candidate]:
     usual, count = Counter(None if own.wordings else own.width for own in run).most_common(1)[0]
     if usual is None or count < 0.8 * len(run):
         return run
+    n_codes = max(usual + 1, median(len(own.answers.numbers) for own in run))
 
     def is_odd(answers: Answers) -> bool:
         is_binary = len(answers.given) == 2 < usual and min(answers.given.values()) > BUSY_EDGE
         is_binary &= set(answers.given) <= YES_OR_NO
-        return is_binary or len(answers.numbers) > usual + 2
+        return is_binary or len(answers.numbers) > n_codes + 1
 
     return [candidate for candidate in run if not is_odd(candidate.answers)]
 

@@ -15,6 +15,7 @@ from personfit.survey.vocabulary import means_dont_know, means_no_answer, places
 
 POPULAR_DONT_KNOW, POPULAR_CODE = 0.1, 0.05
 FEWEST_SKIPPING = 5
+CUSTOMARY_ENDS = {1, 3, 4, 5, 7, 10}
 
 
 def find_worded_no_answers(block: Block) -> Step:
@@ -59,14 +60,16 @@ def _stray_words(answers: Answers) -> list[Answer]:
     rare = [answer for answer in answers.given if answers.are_few([answer], RARE_STRAYS / 4)]
     if not (places := places_of(list(answers.given))):
         return rare if places_of([answer for answer in answers.given if answer not in rare]) else []
-    worded = [places[word] for word in answers.words]
-    return [own for own in rare if len(worded) > 1 and not min(worded) <= places[own] <= max(worded)]
+    usual = sorted((own for own in places if own not in rare or isinstance(own, str)), key=places.__getitem__)
+    if not (isinstance(usual[0], str) and isinstance(usual[-1], str)):
+        return []
+    return [own for own in rare if not places[usual[0]] <= places[own] <= places[usual[-1]]]
 
 
 def ask_about_skip_code(block: Block) -> Step:
     """An end code that fills whole rows, and that nobody else gave, marks those who were not asked."""
     order = block.scale.categories
-    if not (isinstance(order, tuple) and len(order) > 2 < len(block.columns) and block.answers.is_numeric):
+    if not (isinstance(order, tuple) and min(len(order), len(block.columns)) > 2 and block.answers.is_numeric):
         return None
     codes = block.codes(order)
     for end, neighbour in ((0, 1), (len(order) - 1, len(order) - 2)):
@@ -75,7 +78,8 @@ def ask_about_skip_code(block: Block) -> Step:
         stands_alone = n_whole >= FEWEST_SKIPPING and np.count_nonzero(times) <= (1 + RARE_STRAYS) * n_whole
         if stands_alone and block.answers.given[order[neighbour]] >= BUSY_EDGE and code not in block.columns[0].labels:
             text = f"has {n_whole:,} rows with the code {code} throughout, and hardly anybody else gave it. What is it?"
-            return block.ask(text, [block.without(order, code), block.offered(order, "It is an answer")])
+            options = [block.without(order, code), block.offered(order, "It is an answer")]
+            return block.ask(text, options[::-1] if code in CUSTOMARY_ENDS else options)
     return None
 
 

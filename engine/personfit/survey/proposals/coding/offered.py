@@ -1,6 +1,7 @@
 """Which answers were offered."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 
 from personfit.errors import InputError, listed
 from personfit.survey.categories import inferred_categories
@@ -13,6 +14,7 @@ from personfit.survey.settings import shared_or_by_item
 from personfit.survey.vocabulary import means_no_answer, opposite_end, places_of, rising
 
 SLIDER_BINS = (5, 7, 10)
+MARK = r"[^\d+]{1,2}"  # as "x" in a blank box
 
 
 def find_categories(block: Block) -> Step:
@@ -42,7 +44,7 @@ def _refuse_two_codings(block: Block) -> None:
     numbers, words = block.answers.numbers, block.answers.words
     codes = block.codes((*numbers, *words))
     has_numbers, has_words = ((codes >= 0) & (codes < len(numbers))).any(axis=1), (codes >= len(numbers)).any(axis=1)
-    if len(numbers) > 1 < len(words) and not (has_numbers & has_words).any():
+    if min(len(numbers), len(words)) > 1 and not (has_numbers & has_words).any():
         raise InputError(
             f"'{block.name}' is answered in codes in row {has_numbers.argmax() + 1}, and in words in row "
             f"{has_words.argmax() + 1}. Export all rows in the same way."
@@ -50,17 +52,23 @@ def _refuse_two_codings(block: Block) -> None:
 
 
 def _order_by_the_answers(block: Block) -> Step:
-    words = tuple(sorted(block.answers.given, key=str))
-    order = rising(Standing(block.codes(words), words, in_order=False).order)
-    options = [block.offered(order), block.offered(order[::-1])]
+    given = tuple(sorted(block.answers.given, key=str))
+    order = rising(Standing(block.codes(given), given, in_order=False).order)
+    as_answered, dropping = [block.offered(order), block.offered(order[::-1])], list(_options_without_a_word(block))
+    if len(block.answers.words) != 1:
+        text = "has answers in words whose order is not known, so it was read from how people answered. Is it right?"
+        return block.ask(text, as_answered + dropping)
+    (word,) = block.answers.words
+    options = dropping + as_answered if re.fullmatch(MARK, word) else as_answered + dropping
+    return block.ask(f"has '{word}' among its codes. Where does it belong?", options)
+
+
+def _options_without_a_word(block: Block) -> Iterator[Option]:
+    """For each word without which the order is known."""
     for word in block.answers.words:
-        if len(words) > 3 and (places := places_of([other for other in words if other != word])):
-            no_answer = block.without(tuple(sorted(places, key=places.__getitem__)), word)
-            options.insert(0 if block.answers.words == [word] else len(options), no_answer)
-    text = "has answers in words whose order is not known, so it was read from how people answered. Is it right?"
-    if len(block.answers.words) == 1:
-        text = f"has '{block.answers.words[0]}' among its codes. Where does it belong?"
-    return block.ask(text, options)
+        rest = [other for other in block.answers.given if other != word]
+        if len(rest) > 2 and (places := places_of(rest)):
+            yield block.without(tuple(sorted(places, key=places.__getitem__)), word)
 
 
 def ask_about_unseen_end(block: Block) -> Step:
