@@ -165,6 +165,7 @@ def test_unequal_weights_can_leave_a_group_too_small():
 def test_a_single_zigzag_is_found_on_a_short_survey():
     result, crowd = with_crowd(pf.simulate(**BASE | {"items": 5, "loading": 0.4}), [2, 3, 4, 5, 4, 3, 2, 1], 0.001)
     assert result.persons["verdict"][crowd].tolist() == ["aberrant"]
+    assert "zigzag" in Person(result, 0).reason(result.zone)
 
 
 def test_straight_liners_at_the_popular_end_do_not_flatten_the_few_reversed_items():
@@ -191,6 +192,7 @@ def test_guessers_on_a_test_are_aberrant():
     aberrant = result.persons["verdict"] == "aberrant"
     assert aberrant[:100].mean() > 0.85
     assert aberrant[100:].mean() < 0.005
+    assert set(result.persons["pattern"][aberrant]) == {"random"}
     assert result.prevalence.estimate == pytest.approx(0.1, abs=0.015)
 
 

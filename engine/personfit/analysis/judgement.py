@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from personfit.analysis.survey_model import Respondents, SurveyModel
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, ScaleCodes
 from personfit.caching import computed
 from personfit.models import speed
 from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses, even_composition
@@ -17,6 +17,7 @@ from personfit.models.posterior import grids_for, posterior_of, rescore
 from personfit.models.typical import STYLES, TypicalClass
 from personfit.persons import directions, other_group
 from personfit.persons.patterns import describe_patterns
+from personfit.simulation import KINDS
 
 ONE_DIRECTION = "no items clearly point opposite ways, so an honest opinion could look much the same"
 OTHER_GROUP = "the answers share an item profile with other flagged people, who may be a different group"
@@ -88,18 +89,25 @@ def _findings(model: SurveyModel, respondents: Respondents) -> Findings:
     style = np.full(len(sample), np.nan) if fitted.style is None else posterior.typical.style_posterior() @ -STYLES
 
     both = directions.sees_both_directions(fitted, answers)
-    as_random = (careless.posterior(fitted.composition) @ AS_GOOD_AS_RANDOM)[sample.case_of]
+    # On a test, right and wrong are no places on the screen, so every careless class is guessing.
+    ratings = answers if fitted.guessing is None else _without_tests(answers, fitted.guessing, sample.item_slices)
+    has_ratings = np.any([(codes != MISSING).any(axis=1) for codes, _ in ratings], axis=0)
+    as_random = np.where(has_ratings, (careless.posterior(fitted.composition) @ AS_GOOD_AS_RANDOM)[sample.case_of], 1)
     settled, reason = _settled(model, respondents, log_odds, times, both, as_random)
     return Findings(
         log_odds=log_odds,
         settled_log_odds=settled,
         reason=reason,
-        pattern=describe_patterns(answers),
+        pattern=np.where(has_ratings, describe_patterns(ratings), KINDS.index("random")),
         time_evidence=times,
         answer_log_likelihood=of_answers[sample.case_of],
         style=style[sample.case_of],
         sees_both_directions=both,
     )
+
+
+def _without_tests(answers: ScaleCodes, guessing: Floats, item_slices: list[slice]) -> ScaleCodes:
+    return [(np.where(guessing[items] > 0, MISSING, codes), k) for (codes, k), items in zip(answers, item_slices)]
 
 
 def _settled(
@@ -109,9 +117,6 @@ def _settled(
     fitted, answers = model.parameters, respondents.answers
     ignoring, in_question = both.astype(float), both & (log_odds > BEYOND_QUESTION)
     ignoring[in_question] = directions.chance_of_ignoring(fitted, respondents.where(in_question).answers, model.heeding)
-    if fitted.guessing is not None:  # on a test alone, every careless class is guessing
-        has_ratings = np.hstack([codes != MISSING for codes, _ in answers]) @ (fitted.guessing == 0)
-        as_random = np.where(has_ratings, as_random, 1)
     by_answers = _log_odds_of_part(log_odds, np.maximum(ignoring, as_random))
     by_times = np.where(times > 0, logit(fitted.prevalence) + times, -np.inf)
     apart = model.other_profile is not None and other_group.follows(

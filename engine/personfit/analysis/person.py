@@ -10,6 +10,7 @@ from personfit.analysis.screen import Screening
 from personfit.analysis.verdicts import GrayZone
 from personfit.arrays import MISSING, Codes, Floats
 from personfit.caching import computed
+from personfit.models import zigzag
 from personfit.wording import probability
 
 CAUTION = (
@@ -23,6 +24,8 @@ LOOKS_LIKE = {
     "one-sided": "The answers lean to one side, whatever the question asks",
 }
 BETWEEN_THE_ENDS = "Nearly every answer is at one end or the other, with little relation to the questions"
+ZIGZAG = "The answers zigzag a step at a time, whatever the question asks"
+NEARLY_ALL = 0.85
 MOST_HINGES = 5
 MOST_VARIANT_CELLS = 2_000_000
 
@@ -135,10 +138,7 @@ class Person:
         if own["verdict"] == "typical":
             return "The answers hang together as most people's do: similar questions get similar answers."
         is_fast = self.evidence.get("(response times)", 0) > 1
-        looks = (
-            BETWEEN_THE_ENDS if own["pattern"] == "random" and self._keeps_to_the_ends else LOOKS_LIKE[own["pattern"]]
-        )
-        first = f"{looks}{', and they came unusually fast' if is_fast else ''}."
+        first = f"{self._looks(own['pattern'])}{', and they came unusually fast' if is_fast else ''}."
         if own["reason"]:
             return f"{first} The verdict stays undecided because {own['reason']}."
         if own["verdict"] == "undecided":
@@ -154,12 +154,15 @@ class Person:
             f"scales, most of all on '{by_scale.idxmax()}'."
         )
 
-    @property
-    def _keeps_to_the_ends(self) -> bool:
-        n_categories = self.result.survey.n_categories
-        rated = (self.codes != MISSING) & (n_categories > 3)
-        at_an_end = (self.codes == 0) | (self.codes == n_categories - 1)
-        return bool(rated.any() and at_an_end[rated].mean() > 0.85)
+    def _looks(self, pattern: str) -> str:
+        survey = self.result.survey
+        rated = survey.order[((self.codes != MISSING) & (survey.n_categories > 3))[survey.order]]
+        codes, last = self.codes[rated], survey.n_categories[rated] - 1
+        if pattern == "random" and len(codes) and np.mean((codes == 0) | (codes == last)) > NEARLY_ALL:
+            return BETWEEN_THE_ENDS
+        steps = np.abs(np.diff(codes))
+        walks = len(codes) >= zigzag.FEWEST_ANSWERS and np.mean((steps == 1) | (steps == last[1:])) > NEARLY_ALL
+        return ZIGZAG if walks else LOOKS_LIKE[pattern]
 
     def _with_changes(self, items: np.ndarray, codes: np.ndarray) -> Floats:
         """The scores of copies of the answers, each with one item changed."""

@@ -45,15 +45,15 @@ def histogram(
     top: float | None = None,
     **layout: object,
 ) -> go.Figure:
-    """Stacked counts. Values beyond the edges fall in the end bars."""
+    """Stacked counts, the last group lowest, where a cut bar still shows it. The end bars hold all beyond them."""
     centres = (edges[1:] + edges[:-1]) / 2
     counts = {
         name: np.histogram(np.clip(values[~np.isnan(values)], centres[0], centres[-1]), edges)[0]
         for name, values in groups.items()
     }
     traces = [
-        bars(name, centres, own, look(name, at), width=np.diff(edges) * 0.92, hovertemplate="%{y:,}")
-        for at, (name, own) in enumerate(counts.items())
+        bars(name, centres, own, look(name, at), width=np.diff(edges) * 0.92, hovertemplate="%{y:,}", legendrank=at)
+        for at, (name, own) in reversed(list(enumerate(counts.items())))
     ]
     totals = np.sum(list(counts.values()), axis=0)
     # The end bars can dwarf the rest, so they may run off the top, with their counts written on them.
@@ -62,7 +62,7 @@ def histogram(
         {
             "x": centres[at],
             "y": top,
-            "text": f"▲ {totals[at]:,}",
+            "text": _count_of({name: own[at] for name, own in counts.items() if own[at]}),
             "showarrow": False,
             "yanchor": "top",
             "xanchor": side,
@@ -81,6 +81,10 @@ def histogram(
         showlegend=True,
         **layout,
     )
+
+
+def _count_of(parts: Mapping[str, int]) -> str:
+    return "▲ " + ", ".join(f"{n:,} {name}" if len(parts) > 1 else f"{n:,}" for name, n in parts.items())
 
 
 def posteriors(
