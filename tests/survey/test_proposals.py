@@ -402,6 +402,13 @@ def test_a_few_half_points_are_asked_about():
     assert (items_of(reading), reading.questions[0].blocking) == ([list(table)], True)
 
 
+@pytest.mark.parametrize("cells", [[f"remark {n}" for n in range(N)], range(N)], ids=["text", "ids"])
+def test_an_open_column_named_as_an_item_is_refused(cells):
+    table = block("q").assign(other=cells)
+    with pytest.raises(pf.InputError, match="'other' has 300 different answers"):
+        pf.read(table, {"scales": {"s": {"items": list(table)}}})
+
+
 def test_rows_in_codes_and_rows_in_words_are_refused():
     with pytest.raises(pf.InputError, match="in codes in row 1, and in words in row 301"):
         pf.read(pd.concat([block("q", categories=3), worded("Never", "Sometimes", "Always")], ignore_index=True))

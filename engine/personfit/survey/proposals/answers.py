@@ -107,7 +107,7 @@ def _missing_codes(codes: list[float]) -> list[float]:
         and not (-2 in inner and inner[-1] < 4)
     ):
         inner = [c for c in inner if c > 0]
-    return [code for code in codes if code not in inner]
+    return sorted(set(codes) - set(inner))
 
 
 def _merged(given: Counter[Answer]) -> Counter[Answer]:

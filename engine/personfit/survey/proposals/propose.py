@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from personfit.arrays import Bools, evenly
+from personfit.arrays import MOST_CATEGORIES, Bools, evenly
 from personfit.errors import InputError, listed
 from personfit.survey.proposals import roles
 from personfit.survey.proposals.answers import answers_in
@@ -99,6 +99,13 @@ def recoding_questions(survey: Survey) -> Iterator[Question]:
 def _settle_stated(table: Table, name: str, stated: Settings) -> tuple[ScaleSettings, list[Question]]:
     scale = stated.scales[name]
     columns = [table.column(item, f"an item of scale '{name}'") for item in scale.items if item not in stated.checks]
+    for column in () if scale.key else columns:
+        beyond_a_slider = sum(isinstance(answer, str) or not 0 <= answer <= 100 for answer in column.counts)
+        if beyond_a_slider > MOST_CATEGORIES:
+            raise InputError(
+                f"Column '{column.name}' has {len(column.counts):,} different answers, so it is no rating. "
+                f"Take it out of scale '{name}'."
+            )
     return settle(Block(name, columns, scale, stated.missing)) if len(columns) > 1 else (scale, [])
 
 
