@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import logit
 
 from personfit.analysis.survey_model import Respondents, SurveyModel
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, ScaleCodes
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, without_items
 from personfit.caching import computed
 from personfit.models import speed
 from personfit.models.careless import AS_GOOD_AS_RANDOM, CarelessClasses, even_composition
@@ -90,7 +90,9 @@ def _findings(model: SurveyModel, respondents: Respondents) -> Findings:
 
     both = directions.sees_both_directions(fitted, answers)
     # On a test, right and wrong are no places on the screen, so every careless class is guessing.
-    ratings = answers if fitted.guessing is None else _without_tests(answers, fitted.guessing, sample.item_slices)
+    ratings = answers
+    if fitted.guessing is not None:
+        ratings = without_items(answers, [fitted.guessing[items] > 0 for items in sample.item_slices])
     has_ratings = np.any([(codes != MISSING).any(axis=1) for codes, _ in ratings], axis=0)
     as_random = np.where(has_ratings, (careless.posterior(fitted.composition) @ AS_GOOD_AS_RANDOM)[sample.case_of], 1)
     settled, reason = _settled(model, respondents, log_odds, times, both, as_random)
@@ -104,10 +106,6 @@ def _findings(model: SurveyModel, respondents: Respondents) -> Findings:
         style=style[sample.case_of],
         sees_both_directions=both,
     )
-
-
-def _without_tests(answers: ScaleCodes, guessing: Floats, item_slices: list[slice]) -> ScaleCodes:
-    return [(np.where(guessing[items] > 0, MISSING, codes), k) for (codes, k), items in zip(answers, item_slices)]
 
 
 def _settled(

@@ -18,6 +18,7 @@ from personfit.analysis.survey_model import Respondents, SurveyModel
 from personfit.arrays import Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.errors import InputError, listed
+from personfit.models.sample import kish_effect
 from personfit.simulation import KINDS, draw_whole_survey
 from personfit.survey.survey import Survey
 from personfit.workers import run_all
@@ -167,7 +168,9 @@ def _large_groups(survey: Survey) -> list[str]:
         raise InputError("To calibrate groups separately, name the `group` column in the settings.")
     answered = survey.answered > 0
     weights = pd.Series(np.ones(len(survey)) if survey.weights is None else survey.weights)[answered]
-    sizes = weights.groupby(survey.groups[answered]).agg(lambda own: own.sum() ** 2 / (own @ own or 1))  # Kish's
+    sizes = weights.groupby(survey.groups[answered]).agg(
+        lambda own: own.sum() / kish_effect(own.to_numpy()) if own.any() else 0.0
+    )
     small = sizes.index[sizes < FEWEST_IN_GROUP]
     if len(small):
         weighted = "" if survey.weights is None else ", allowing for unequal weights"

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import expit, logit
 
-from personfit.arrays import MISSING, Bools, Floats, ScaleCodes, consecutive, turned
+from personfit.arrays import MISSING, Bools, Floats, ScaleCodes, consecutive, turned, without_items
 from personfit.models.careless import CarelessClasses
 from personfit.models.parameters import Parameters
 from personfit.models.sample import sample_of
@@ -80,7 +80,7 @@ def _mixing_share(evidence: Floats) -> float:
 
 def _kinds(answers: ScaleCodes, reverse: list[Bools]) -> list[Bools]:
     """As in `Heeding`. The reversed items are left out, so that the sorting prejudges nothing."""
-    habits = habits_of([(np.where(own, MISSING, codes), k) for (codes, k), own in zip(answers, reverse)])
+    habits = habits_of(without_items(answers, reverse))
     leans, repeats = habits.lean > OFF_CENTRE, habits.repeating >= SAME_ANSWER
     return [leans & repeats, leans & ~repeats, ~leans]
 

@@ -65,6 +65,12 @@ def places_of(labels: Collection[Answer]) -> dict[Answer, float] | None:
     return dict(zip(labels, places)) if places and len(set(places)) == len(places) else None
 
 
+def order_of(labels: Collection[Answer]) -> tuple[Answer, ...]:
+    """From low to high; empty if the words do not settle it."""
+    places = places_of(labels) or {}
+    return tuple(sorted(places, key=places.__getitem__))
+
+
 def rising(order: tuple[Answer, ...]) -> tuple[Answer, ...]:
     """The order or its reverse, whichever puts such words as are known, like "never", at their own end."""
     values = _lists()["words"] | {word: value for word, value in _lists()["modifiers"].items() if value < 0}

@@ -10,7 +10,7 @@ from personfit.survey.vocabulary import means_no_answer
 HEAD = 120  # rows that a layout is judged from
 
 
-def answers_in(cells: Iterable[object]) -> list[Answer]:
+def answers_among(cells: Iterable[object]) -> list[Answer]:
     answers = (answer_of(cell) for cell in cells if not pd.isna(cell))
     return [answer for answer in answers if answer != "" and not means_no_answer(answer)]
 

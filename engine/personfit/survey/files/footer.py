@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from personfit.survey.files.cells import HEAD, answers_in, filled, has_text, is_closed
+from personfit.survey.files.cells import HEAD, answers_among, filled, has_text, is_closed
 
 LABEL = (
     r"((grand )?totals?|sum|mean|average|median|std\.? ?dev\w*|standard deviation|minimum|maximum|count|"
@@ -38,13 +38,15 @@ def _without_padding(body: pd.DataFrame) -> pd.DataFrame:
 
 def _is_summary(row: pd.Series, above: pd.DataFrame) -> bool:
     """A word such as "Mean" where the others have ids, or no id and numbers that are nobody's answers."""
-    label, firsts = answers_in(row.iloc[:1]), answers_in(above.iloc[:, 0])
+    label, firsts = answers_among(row.iloc[:1]), answers_among(above.iloc[:, 0])
     if label and re.fullmatch(LABEL, str(label[0]), re.I):
         could_be_an_answer = is_closed(firsts) and has_text(firsts)
         return not could_be_an_answer
     could_be_an_id = label and (has_text(firsts) or not has_text(label))
     if could_be_an_id and not re.fullmatch(SHORT_LABEL, str(label[0]), re.I):
         return False
-    columns = [(answers_in(row.iloc[[at]]), answers_in(above.iloc[:, at])) for at in range(1, min(len(row), HEAD))]
+    columns = [
+        (answers_among(row.iloc[[at]]), answers_among(above.iloc[:, at])) for at in range(1, min(len(row), HEAD))
+    ]
     novel = [own[0] not in others for own, others in columns if own and is_closed(others)]
     return sum(novel) > max(2, 0.8 * len(novel))

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from personfit.survey.column import Answer, answer_of
-from personfit.survey.files.cells import answers_in, filled, has_text, is_closed
+from personfit.survey.files.cells import answers_among, filled, has_text, is_closed
 from personfit.survey.files.footer import without_footer
 from personfit.survey.table import Table, table_of
 from personfit.survey.vocabulary import means_no_answer
@@ -44,7 +44,7 @@ def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
         titles += 1
     rows = rows[titles:]
     if header_rows is None:
-        if rows and len(set(rows[0])) == width and has_text(answers_in(rows[0])):
+        if rows and len(set(rows[0])) == width and has_text(answers_among(rows[0])):
             rows = [rows[0], *takewhile(lambda row: row != rows[0], rows[1:])]  # up to where the header recurs
         header_rows = 0 if not rows or _is_data(rows[0], rows[1:]) else 1
         while 0 < header_rows < min(3, len(rows)) and _is_further_header(rows[header_rows], rows[header_rows + 1 :]):
@@ -73,7 +73,7 @@ def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
 
 def _repeats_of(header: Sequence[Row], body: pd.DataFrame) -> list[int]:
     """The whole header, where files were pasted end to end. One of numbers could be somebody's answers."""
-    starts = np.arange(len(body) - len(header) + 1 if header and has_text(answers_in(header[0])) else 0)
+    starts = np.arange(len(body) - len(header) + 1 if header and has_text(answers_among(header[0])) else 0)
     for down, row in enumerate(header):
         for at, cell in enumerate(row):
             if cell and len(starts):
@@ -100,8 +100,8 @@ def _is_text(cell: str) -> bool:
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """A first row of answers looks like the rest: no name heads a column, and its cells recur."""
-    answers = answers_in(row)
-    pairs = zip(map(answer_of, row), map(answers_in, zip(*below)))
+    answers = answers_among(row)
+    pairs = zip(map(answer_of, row), map(answers_among, zip(*below)))
     columns = [(cell, others) for cell, others in pairs if cell in answers and others]
     if any(starmap(_is_name, columns)):
         return False
@@ -142,7 +142,7 @@ def _holds_units(row: Row, below: Sequence[Row]) -> bool:
     """As "(s)", or "-" for none. Without ids, a row of dashes alone may be somebody who answered nothing."""
     cells = [cell.strip() for cell in row if cell.strip()]
     units = [cell for cell in cells if not re.fullmatch(DASHES, cell)]
-    has_ids = len(set(answers_in(other[0] for other in below))) == len(below) > FEWEST_IDS
+    has_ids = len(set(answers_among(other[0] for other in below))) == len(below) > FEWEST_IDS
     return bool(units or (cells and has_ids)) and all(re.fullmatch(r"[(\[].*[)\]]", unit) for unit in units)
 
 

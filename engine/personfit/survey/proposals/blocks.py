@@ -88,15 +88,19 @@ def families_left(table: Table, used: Collection[str]) -> list[str]:
         if (own := answers_in([column])).is_numeric and not is_timer(column)
         if len(own.given) > MOST_ANSWERS or own.fractions
     )
-    return [stem for stem, count in stems.items() if count >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)]
+    return _telling(stems)
 
 
 def namesakes_left(table: Table, items: Collection[str], taken: Collection[str]) -> list[str]:
     """Columns that are numbered like the items, but were passed over."""
-    stems = Counter(stem_of(table.columns[item]) for item in items)
-    telling = {stem for stem, size in stems.items() if size >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)}
+    telling = set(_telling(Counter(stem_of(table.columns[item]) for item in items)))
     others = (column for name, column in table.columns.items() if name not in items and name not in taken)
     return [own.name for own in others if stem_of(own) in telling and own.has_answers and not is_timer(own)]
+
+
+def _telling(sizes: Counter[str]) -> list[str]:
+    """The stems that enough columns share, and that say more than "Q" does."""
+    return [stem for stem, size in sizes.items() if size >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)]
 
 
 def _candidates(columns: list[Column], missing: Collection[Answer]) -> list[Candidate | None]:
@@ -118,9 +122,7 @@ def _runs(line: list[Candidate | None]) -> Iterator[tuple[str, list[Candidate]]]
     common = {stem for stem, size in sizes.items() if size >= FEWEST_ITEMS}
     # A1..A5, C1..C5 are scales; Q1..Q90, with one letter for everything, are not.
     letters = {stem for stem in common if len(stem) == 1}
-    telling = {stem for stem in common if not re.fullmatch(GENERIC, stem, re.I)} | (
-        letters if len(letters) > 1 else set()
-    )
+    telling = set(_telling(sizes)) | (letters if len(letters) > 1 else set())
     for stem in telling:
         for run in _by_format([own for own in line if own and own.stem == stem], one_stem=True):
             yield stem, run

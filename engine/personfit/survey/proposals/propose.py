@@ -21,7 +21,7 @@ from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import correlations, factor_loadings, trait_clusters
 from personfit.survey.survey import Survey, read_scale
 from personfit.survey.table import Table
-from personfit.survey.vocabulary import is_blank, places_of
+from personfit.survey.vocabulary import is_blank, order_of
 
 JUDGED_ROWS = 10_000
 
@@ -114,8 +114,8 @@ def _scales(
 ) -> tuple[dict[str, ScaleSettings], list[Question], list[str]]:
     """With notes on what was passed over, and on what was read as no answer."""
     blocks = blocks_of(table, taken, settings.missing)
-    wordings = [places_of(own.words) for own in map(answers_in, blocks.values()) if not own.is_numeric]
-    siblings = [tuple(sorted(places, key=places.__getitem__)) for places in wordings if places]
+    orders = [order_of(own.words) for own in map(answers_in, blocks.values()) if not own.is_numeric]
+    siblings = [order for order in orders if order]
     scales, questions, notes = {}, [], []
     for name, columns in blocks.items():
         block = Block(name, columns, ScaleSettings(tuple(c.name for c in columns)), settings.missing, siblings)

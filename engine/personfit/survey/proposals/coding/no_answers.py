@@ -11,7 +11,7 @@ from personfit.survey.proposals.answers import RARE_STRAYS, Answers, answers_in
 from personfit.survey.proposals.blocks import is_slider
 from personfit.survey.proposals.coding.block import Block, Step
 from personfit.survey.proposals.questions import Option
-from personfit.survey.vocabulary import means_dont_know, means_no_answer, places_of
+from personfit.survey.vocabulary import means_dont_know, means_no_answer, order_of, places_of
 
 POPULAR_DONT_KNOW, POPULAR_CODE = 0.1, 0.05
 FEWEST_SKIPPING = 5
@@ -58,12 +58,13 @@ def _stray_codes(answers: Answers) -> list[Answer]:
 def _stray_words(answers: Answers) -> list[Answer]:
     """Rare ones that spoil the order, and rare codes beyond both worded ends."""
     rare = [answer for answer in answers.given if answers.are_few([answer], RARE_STRAYS / 4)]
-    if not (places := places_of(list(answers.given))):
-        return rare if places_of([answer for answer in answers.given if answer not in rare]) else []
-    usual = sorted((own for own in places if own not in rare or isinstance(own, str)), key=places.__getitem__)
+    if not (order := order_of(list(answers.given))):
+        return rare if order_of([answer for answer in answers.given if answer not in rare]) else []
+    usual = [own for own in order if own not in rare or isinstance(own, str)]
     if not (isinstance(usual[0], str) and isinstance(usual[-1], str)):
         return []
-    return [own for own in rare if not places[usual[0]] <= places[own] <= places[usual[-1]]]
+    between_the_ends = order[order.index(usual[0]) : order.index(usual[-1]) + 1]
+    return [own for own in rare if own not in between_the_ends]
 
 
 def ask_about_skip_code(block: Block) -> Step:

@@ -11,7 +11,7 @@ from personfit.survey.proposals.coding.block import Block, Order, Step
 from personfit.survey.proposals.ordering import Standing
 from personfit.survey.proposals.questions import Option
 from personfit.survey.settings import shared_or_by_item
-from personfit.survey.vocabulary import means_no_answer, opposite_end, places_of, rising
+from personfit.survey.vocabulary import means_no_answer, opposite_end, order_of, rising
 
 SLIDER_BINS = (5, 7, 10)
 MARK = r"[^\d+]{1,2}"  # as "x" in a blank box
@@ -33,8 +33,8 @@ def find_categories(block: Block) -> Step:
         if len(widest) > 2 and widest[-2] not in given and set(widest) >= set(given):
             return {"categories": widest}
         return {"categories": shared_or_by_item({column.name: own for column, own in zip(block.columns, offered)})}
-    if places := places_of(list(given)):
-        return {"categories": tuple(sorted(places, key=places.__getitem__))}
+    if order := order_of(list(given)):
+        return {"categories": order}
     _refuse_two_codings(block)
     return _order_by_the_answers(block) if len(given) > 2 else {"categories": rising(tuple(sorted(given, key=str)))}
 
@@ -42,9 +42,11 @@ def find_categories(block: Block) -> Step:
 def _refuse_two_codings(block: Block) -> None:
     """Some rows in words and the others in codes, as when two exports are joined."""
     numbers, words = block.answers.numbers, block.answers.words
+    if min(len(numbers), len(words)) < 2:
+        return
     codes = block.codes((*numbers, *words))
     has_numbers, has_words = ((codes >= 0) & (codes < len(numbers))).any(axis=1), (codes >= len(numbers)).any(axis=1)
-    if min(len(numbers), len(words)) > 1 and not (has_numbers & has_words).any():
+    if not (has_numbers & has_words).any():
         raise InputError(
             f"'{block.name}' is answered in codes in row {has_numbers.argmax() + 1}, and in words in row "
             f"{has_words.argmax() + 1}. Export all rows in the same way."
@@ -67,8 +69,8 @@ def _options_without_a_word(block: Block) -> Iterator[Option]:
     """For each word without which the order is known."""
     for word in block.answers.words:
         rest = [other for other in block.answers.given if other != word]
-        if len(rest) > 2 and (places := places_of(rest)):
-            yield block.without(tuple(sorted(places, key=places.__getitem__)), word)
+        if len(rest) > 2 and (order := order_of(rest)):
+            yield block.without(order, word)
 
 
 def ask_about_unseen_end(block: Block) -> Step:
