@@ -12,8 +12,8 @@ from playwright.sync_api import expect
 import personfit as pf
 from features import PATIENCE, Server, Visitor, chromium, memory_of
 from personfit.dashboard.memory import DELAY
-from personfit.review.findings import headline
-from personfit.review.outcome import Outcome
+from personfit.reporting.sentences import headline
+from personfit.results.outcome import Outcome
 
 BROWSERS, ROUNDS = 20, 2
 

@@ -14,14 +14,15 @@ import numpy as np
 import pandas as pd
 
 import personfit as pf
-from personfit.analysis import comparison, landscape, pairs, power
-from personfit.analysis.person import Person
-from personfit.analysis.warm_up import warm_up
-from personfit.report.render import render_report
-from personfit.review import exports
-from personfit.review.impact import Impact
-from personfit.review.outcome import Outcome
-from personfit.review.project import Choices, Project, open_project
+from personfit import exports
+from personfit.diagnostics import comparison, landscape, pairs
+from personfit.reporting.render import render_report
+from personfit.results.impact import Impact
+from personfit.results.outcome import Outcome
+from personfit.screening import power
+from personfit.screening.person import Person
+from personfit.screening.warm_up import warm_up
+from personfit.storage.project import Choices, Project, open_project
 from timing import HERE, personfit, process, seconds
 
 sys.path.append(str(HERE.parent / "tests"))
@@ -167,7 +168,7 @@ def main(sizes, library):
         return
     columns = {}
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        cold = process(sys.executable, "-m", "personfit.analysis.warm_up", NUMBA_CACHE_DIR=folder)[0]
+        cold = process(sys.executable, "-m", "personfit.screening.warm_up", NUMBA_CACHE_DIR=folder)[0]
         print(f"First compilation {cold:.1f} s; personfit --help {seconds(lambda: personfit('--help')[0])[1]:.2f} s")
         for size in sizes or SIZES:
             (n, scales, items), path = SIZES[size], Path(folder, "survey.csv")

@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit, logit
 
 import personfit as pf
-from personfit.analysis.accuracy import matthews, roc
+from personfit.screening.accuracy import matthews, roc
 
 CUTOFFS = [0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999]
 METHODS = {"classic battery": None, "paper, any scale": "paper", "whole survey": "survey", "with times": "survey"}
@@ -81,7 +81,7 @@ def main(folder, write):
         rates = {"survey": error_rates(pooled, "with times"), "paper": error_rates(pooled, "paper, any scale")}
         share = round(pooled["careless"].mean(), 3)
         content = json.dumps({"surveys": len(surveys), "careless": share, "cutoffs": CUTOFFS, **rates})
-        files("personfit.analysis").joinpath("measured.json").write_text(content + "\n")
+        files("personfit.screening").joinpath("measured.json").write_text(content + "\n")
 
 
 if __name__ == "__main__":

@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 import personfit as pf
-from personfit.models.grid import grid_of
-from personfit.models.items import Items
-from personfit.models.parameters import Parameters
-from personfit.models.posterior import posterior_of
+from personfit.model.grid import grid_of
+from personfit.model.items import Items
+from personfit.model.parameters import Parameters
+from personfit.model.posterior import posterior_of
 from timing import HERE, in_turns, process, seconds
 
 SIZES = [(1000, 8), (4000, 8), (20_000, 20), (100_000, 40), (600_000, 8)]

@@ -9,7 +9,7 @@ from scipy.special import logit
 
 import personfit as pf
 import scenarios
-from personfit.analysis.accuracy import matthews
+from personfit.screening.accuracy import matthews
 
 pd.set_option("display.width", 160, "display.max_columns", 20)
 

@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from personfit.analysis import accuracy
-from personfit.analysis.indices import INDICES
-from personfit.analysis.screen import MODEL_NAMES
-from personfit.analysis.verdicts import ABERRANT
 from personfit.charts import indices as charts
 from personfit.dashboard import card, tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome
-from personfit.review.findings import overlap_sentence
+from personfit.diagnostics.indices import INDICES
+from personfit.reporting.sentences import overlap_sentence
+from personfit.screening import accuracy
+from personfit.screening.screen import MODEL_NAMES
+from personfit.verdict.verdicts import ABERRANT
 
 workspace = begin("Classical indices")
 outcome = current_outcome(workspace)

@@ -8,7 +8,7 @@ from personfit.dashboard.ahead import prepare_pages
 from personfit.dashboard.navigation import page
 from personfit.dashboard.session import begin
 from personfit.dashboard.text import md
-from personfit.review.findings import reading_sentence
+from personfit.reporting.sentences import reading_sentence
 
 workspace = begin("Data")
 data = workspace.data

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from personfit.analysis.screen import MODEL_NAMES
-from personfit.analysis.verdicts import VERDICTS
 from personfit.charts import persons
 from personfit.dashboard import opening, overviews, reviewing, widgets, zone
 from personfit.dashboard.session import begin, current_outcome, need_survey
 from personfit.dashboard.text import md
-from personfit.review import findings
+from personfit.reporting import sentences
+from personfit.screening.screen import MODEL_NAMES
+from personfit.verdict.verdicts import VERDICTS
 
 VIEWS = {
     "People": reviewing.people,
@@ -34,7 +34,7 @@ result = outcome.result
 with toolbar:
     reviewing.undo_button(workspace, data, outcome)
 with top:
-    widgets.finding(findings.headline(outcome), MODEL_NAMES[result.model])
+    widgets.finding(sentences.headline(outcome), MODEL_NAMES[result.model])
     opening.offer_kept_decisions(workspace, data)
     for warning in () if result.is_own_fit else result.notes:
         st.warning(md(warning))
@@ -48,7 +48,7 @@ if view == "People":
     with numbers:
         widgets.metrics({verdict.capitalize(): f"{outcome.counts[verdict]:,}" for verdict in VERDICTS[:3]})
         zone.zone_presets(workspace)
-        st.caption(" ".join(findings.error_sentences(outcome)))
+        st.caption(" ".join(sentences.error_sentences(outcome)))
 VIEWS[view](workspace, data, outcome)
 
 widgets.notes(result.notes if result.is_own_fit else ())

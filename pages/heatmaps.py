@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from personfit.analysis import pairs
 from personfit.charts import grids
 from personfit.dashboard import tasks, widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.session import begin, compute, need_survey, scale_fits
+from personfit.diagnostics import pairs
 
 workspace = begin("Heatmaps")
 data, fits = need_survey(workspace)[0], scale_fits(workspace)

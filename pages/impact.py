@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from personfit.analysis.screen import MODEL_NAMES
 from personfit.charts import grids, models
 from personfit.charts import impact as charts
 from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome
-from personfit.review import fairness
-from personfit.review.impact import EVERYONE, TREATMENTS, Comparison
+from personfit.results import fairness
+from personfit.results.impact import EVERYONE, TREATMENTS, Comparison
+from personfit.screening.screen import MODEL_NAMES
 
 workspace = begin("Impact")
 outcome = current_outcome(workspace)

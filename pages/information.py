@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from personfit.analysis import comparison
 from personfit.charts import grids
 from personfit.charts.models import curves
 from personfit.dashboard import widgets
 from personfit.dashboard.session import begin, scale_fits
+from personfit.diagnostics import comparison
 
 workspace = begin("Information")
 fits = scale_fits(workspace)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from personfit.analysis.screen import MODEL_NAMES
 from personfit.dashboard import lab, widgets
 from personfit.dashboard.navigation import page
 from personfit.dashboard.session import begin, compute
+from personfit.screening.screen import MODEL_NAMES
 from personfit.study.lab import LESSONS, Experiment
 
 workspace = begin("Lab")

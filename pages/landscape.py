@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from personfit.analysis import landscape
 from personfit.charts import models
 from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import begin, compute, scale_fits
-from personfit.review import findings
+from personfit.diagnostics import landscape
+from personfit.reporting import sentences
 
 workspace = begin("Landscape")
 fits = scale_fits(workspace)
@@ -20,7 +20,7 @@ name = fit.scale.name
 
 if view == "Replicates":
     bootstrap = compute(workspace, *tasks.replicates(fit, replications))
-    sentence = findings.bootstrap_sentence(bootstrap)
+    sentence = sentences.bootstrap_sentence(bootstrap)
     left, right = st.columns(2)
     with left:
         widgets.chart(models.landscape(bootstrap), "Both models' log-likelihoods in replicates")
@@ -33,11 +33,11 @@ if view == "Replicates":
     )
 elif view == "Profile":
     curve = compute(workspace, "Profiling the likelihood", lambda: landscape.profile_curve(fit), name)
-    sentence = findings.profile_sentence(fit)
+    sentence = sentences.profile_sentence(fit)
     widgets.chart(models.profile(curve, fit), "Profile log-likelihood of prevalence")
 else:
     surface = compute(workspace, "Mapping the likelihood", lambda: landscape.surface(fit), name)
-    sentence = findings.slope_sentence(fit)
+    sentence = sentences.slope_sentence(fit)
     widgets.chart(models.surface(surface, fit), "Log-likelihood over prevalence and slope")
     st.caption("Darker is a better fit. The GRM is held to the left edge, where prevalence is zero.")
 with top:

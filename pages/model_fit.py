@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from personfit.analysis import comparison
-from personfit.analysis.power import scale_power
 from personfit.charts import models
 from personfit.dashboard import tasks, widgets
 from personfit.dashboard.session import begin, choice, compute, scale_fits
-from personfit.review.findings import WHY_PREVALENCES_DIFFER, ratio_sentence
+from personfit.diagnostics import comparison
+from personfit.reporting.sentences import WHY_PREVALENCES_DIFFER, ratio_sentence
+from personfit.screening.power import scale_power
 from personfit.wording import percent
 
 workspace = begin("Model fit")

@@ -5,7 +5,7 @@ import streamlit as st
 from personfit.charts import grids, indices, persons
 from personfit.dashboard import card, tasks, widgets
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
-from personfit.review.findings import bell_sentence
+from personfit.reporting.sentences import bell_sentence
 
 workspace = begin("Person reliability")
 data, survey = need_survey(workspace)

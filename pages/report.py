@@ -5,17 +5,17 @@ from pathlib import Path
 import numpy as np
 import streamlit as st
 
-from personfit.analysis.calibration import calibration_of
-from personfit.analysis.person import CAUTION
-from personfit.analysis.screen import MODEL_NAMES
+from personfit import exports
 from personfit.dashboard import tasks, widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 from personfit.dashboard.text import md
-from personfit.report.render import render_report
-from personfit.review import exports
-from personfit.review.decisions import REMOVE
-from personfit.review.project import SUFFIX, Project
+from personfit.reporting.render import render_report
+from personfit.results.decisions import REMOVE
+from personfit.screening.calibration import calibration_of
+from personfit.screening.person import CAUTION
+from personfit.screening.screen import MODEL_NAMES
+from personfit.storage.project import SUFFIX, Project
 
 FORMATS = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "parquet": "Parquet"}
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import personfit as pf
-from personfit.models.items import Items
+from personfit.model.items import Items
 
 FOLDER = Path(__file__).parent / "reference"
 GRM_CASES = ["modal", "skewed", "clean", "mixed", "weighted"]

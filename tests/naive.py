@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import expit, logit, logsumexp
 from scipy.stats import norm
 
-from personfit.models.careless import DICTIONARY, SHIFTING, dirichlets
-from personfit.models.items import Items
+from personfit.model.careless import DICTIONARY, SHIFTING, dirichlets
+from personfit.model.items import Items
 
 THETA = np.linspace(-9, 9, 1801)
 WEIGHTS = norm.pdf(THETA) / norm.pdf(THETA).sum()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from personfit.analysis.indices import INDICES
+from personfit.diagnostics.indices import INDICES
 from personfit.survey.settings import parse_settings
 
 ROOT = Path(__file__).parents[1]

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import personfit as pf
-from personfit.analysis.person import Person
-from personfit.report.render import render_report
-from personfit.review.findings import headline
-from personfit.review.outcome import Outcome
-from personfit.review.summary import summary
+from personfit.reporting.render import render_report
+from personfit.reporting.sentences import headline
+from personfit.reporting.summary import summary
+from personfit.results.outcome import Outcome
+from personfit.screening.person import Person
 from personfit.survey.files.formats import load_table
 from personfit.survey.reader import interpret
 from personfit.survey.settings import Settings

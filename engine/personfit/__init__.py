@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from personfit.analysis.calibration import Calibration, calibration_of, score
-    from personfit.analysis.fit import fit
-    from personfit.analysis.screen import screen
-    from personfit.analysis.sequential import monitor
+    from personfit.diagnostics.fit import fit
     from personfit.errors import InputError
+    from personfit.screening.calibration import Calibration, calibration_of, score
+    from personfit.screening.screen import screen
+    from personfit.screening.sequential import monitor
     from personfit.simulation import simulate
     from personfit.survey.reader import read
     from personfit.workers import cluster
@@ -29,14 +29,14 @@ __all__ = [
 # Loaded on first use, so that `personfit --help` does not wait for numba and pandas.
 _HOMES = {
     "InputError": "errors",
-    "Calibration": "analysis.calibration",
-    "calibration_of": "analysis.calibration",
+    "Calibration": "screening.calibration",
+    "calibration_of": "screening.calibration",
     "cluster": "workers",
-    "monitor": "analysis.sequential",
-    "score": "analysis.calibration",
-    "fit": "analysis.fit",
+    "monitor": "screening.sequential",
+    "score": "screening.calibration",
+    "fit": "diagnostics.fit",
     "read": "survey.reader",
-    "screen": "analysis.screen",
+    "screen": "screening.screen",
     "simulate": "simulation",
 }
 

@@ -13,9 +13,9 @@ from scipy.special import logit
 
 from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.errors import InputError, did_you_mean, listed
-from personfit.models.items import LOGISTIC_VARIANCE, Items, slope_of_loading
-from personfit.models.parameters import Parameters
-from personfit.models.typical import STYLES, style_weights
+from personfit.model.items import LOGISTIC_VARIANCE, Items, slope_of_loading
+from personfit.model.parameters import Parameters
+from personfit.model.typical import STYLES, style_weights
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.survey import Survey, survey_of
 from personfit.survey.table import table_of

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import Literal, TypeVar
 
 from personfit.errors import InputError
-from personfit.models.runtime import in_waves
+from personfit.numerics.runtime import in_waves
 from personfit.progress import tracked
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 import personfit as pf
 from driver import PAGES, Server, Visitor
-from personfit.analysis.verdicts import VERDICTS
+from personfit.verdict.verdicts import VERDICTS
 
 
 def counts(visitor):

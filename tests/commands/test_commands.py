@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import personfit as pf
-from personfit.analysis.indices import INDICES
+from personfit.diagnostics.indices import INDICES
 
 
 @pytest.fixture

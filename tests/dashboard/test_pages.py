@@ -16,10 +16,10 @@ from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
 from personfit.errors import InputError
 from personfit.progress import Cancelled, checkpoint
-from personfit.review.decisions import REMOVE, Log
-from personfit.review.journal import Journal
-from personfit.review.outcome import Outcome
-from personfit.review.project import Choices, Project
+from personfit.results.decisions import REMOVE, Log
+from personfit.results.outcome import Outcome
+from personfit.storage.journal import Journal
+from personfit.storage.project import Choices, Project
 from personfit.survey.reader import stated_settings
 
 

@@ -12,14 +12,14 @@ from numpy.testing import assert_allclose
 
 import personfit as pf
 from cases import fitted
-from personfit.analysis import landscape
-from personfit.analysis.accuracy import adjusted_rand, matthews, roc
-from personfit.analysis.verdicts import GrayZone
 from personfit.charts import study as charts
+from personfit.diagnostics import landscape
+from personfit.screening.accuracy import adjusted_rand, matthews, roc
 from personfit.study import planning, results
 from personfit.study.design import Design
 from personfit.study.lab import LESSONS, Experiment, Setting, student_experiment, student_posterior
 from personfit.study.runner import in_order, remaining_batches
+from personfit.verdict.verdicts import GrayZone
 
 SMALL = Design(prevalence=(0.0, 0.2), n=(1000,), loading=(0.7,))
 

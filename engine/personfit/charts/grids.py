@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from personfit.analysis.comparison import THETA
-from personfit.analysis.fitted_model import Calibrated
 from personfit.arrays import Floats
 from personfit.charts.theme import (
     DIVERGING,
@@ -23,6 +21,8 @@ from personfit.charts.theme import (
     safe,
     shared_labels,
 )
+from personfit.diagnostics.comparison import THETA
+from personfit.diagnostics.fitted_model import Calibrated
 from personfit.survey.scale import Scale
 
 MOST_PANELS = 48

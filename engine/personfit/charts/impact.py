@@ -18,7 +18,7 @@ from personfit.charts.theme import (
     rows_high,
     rule,
 )
-from personfit.review.impact import TREATMENTS
+from personfit.results.impact import TREATMENTS
 
 
 def shifts(table: pd.DataFrame) -> go.Figure:

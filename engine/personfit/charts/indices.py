@@ -6,9 +6,6 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import expit
 
-from personfit.analysis.indices import INDICES
-from personfit.analysis.reliability import PersonReliability
-from personfit.analysis.verdicts import VERDICTS
 from personfit.arrays import Floats, Ints, evenly
 from personfit.charts.persons import by_verdict, histogram
 from personfit.charts.theme import (
@@ -25,7 +22,10 @@ from personfit.charts.theme import (
     rule,
     safe,
 )
-from personfit.persons.response_curves import D
+from personfit.diagnostics.indices import INDICES
+from personfit.diagnostics.reliability import PersonReliability
+from personfit.diagnostics.response_curves import D
+from personfit.verdict.verdicts import VERDICTS
 
 MOST_PER_VERDICT = 1200
 MOST_ROC_POINTS = 200

@@ -7,9 +7,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from personfit.analysis.fit import ScaleFit
-from personfit.analysis.fitted_model import Calibrated, FittedModel
-from personfit.analysis.landscape import Bootstrap
 from personfit.charts.theme import (
     GRAY,
     LOOKS,
@@ -25,6 +22,9 @@ from personfit.charts.theme import (
     rule,
     safe,
 )
+from personfit.diagnostics.fit import ScaleFit
+from personfit.diagnostics.fitted_model import Calibrated, FittedModel
+from personfit.diagnostics.landscape import Bootstrap
 
 MOST_ITEMS = 60
 SIMULATED_FROM = {"GRM": "From the GRM", "Mixture": "From the mixture"}

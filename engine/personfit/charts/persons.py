@@ -8,10 +8,6 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import expit, logit
 
-from personfit.analysis.lapses import Lapses
-from personfit.analysis.person import Person
-from personfit.analysis.sequential import WaldBounds
-from personfit.analysis.verdicts import VERDICTS, GrayZone
 from personfit.arrays import MISSING, Floats, Ints, consecutive, evenly
 from personfit.charts.theme import (
     GRAY,
@@ -30,6 +26,10 @@ from personfit.charts.theme import (
     safe,
     shared_labels,
 )
+from personfit.screening.person import Person
+from personfit.screening.sequential import WaldBounds
+from personfit.verdict.lapses import Lapses
+from personfit.verdict.verdicts import VERDICTS, GrayZone
 
 LETTERS_ACROSS = 135
 BELOW = {"orientation": "h", "x": 0, "y": -0.3, "yanchor": "top"}

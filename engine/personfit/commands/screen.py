@@ -7,18 +7,18 @@ from typing import Any
 
 import click
 
-from personfit.analysis import landscape
-from personfit.analysis.calibration import calibration_of, score
-from personfit.analysis.screen import Model, Screening, screen
-from personfit.analysis.verdicts import GrayZone
+from personfit.diagnostics import landscape
 from personfit.errors import InputError, listed
-from personfit.report.render import render_report
-from personfit.review.exports import FORMATS, Sheet, annotated, cleaned, to_csv
-from personfit.review.findings import headline, prevalence_sentence
-from personfit.review.outcome import Outcome
-from personfit.review.summary import summary
+from personfit.exports import FORMATS, Sheet, annotated, cleaned, to_csv
+from personfit.reporting.render import render_report
+from personfit.reporting.sentences import headline, prevalence_sentence
+from personfit.reporting.summary import summary
+from personfit.results.outcome import Outcome
 from personfit.saving import write_together
+from personfit.screening.calibration import calibration_of, score
+from personfit.screening.screen import Model, Screening, screen
 from personfit.survey.reader import reading_of
+from personfit.verdict.verdicts import GrayZone
 from personfit.workers import cluster
 
 

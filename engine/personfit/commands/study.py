@@ -9,9 +9,9 @@ import click
 import pandas as pd
 from tqdm import tqdm
 
-from personfit.analysis.storage import damaged
 from personfit.errors import InputError
 from personfit.saving import write_together
+from personfit.screening.storage import damaged
 from personfit.study import results
 from personfit.study.design import Design
 from personfit.study.runner import Row, in_order, remaining_batches

@@ -10,7 +10,7 @@ from personfit.dashboard.jobs import Jobs
 from personfit.dashboard.tasks import first_views
 from personfit.dashboard.workspace import Workspace
 from personfit.progress import checkpoint
-from personfit.review.outcome import Outcome
+from personfit.results.outcome import Outcome
 
 PAUSE = 0.6  # seconds for a page to run and the browser to draw it
 

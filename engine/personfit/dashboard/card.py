@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from personfit.analysis.person import CAUTION, Person
-from personfit.analysis.sequential import WaldBounds
 from personfit.charts import indices, persons
 from personfit.dashboard import tasks, widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.session import compute, need_survey, scale_fits
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
-from personfit.review.decisions import BLANK, KEEP, REMOVE
-from personfit.review.outcome import Outcome
+from personfit.results.decisions import BLANK, KEEP, REMOVE
+from personfit.results.outcome import Outcome
+from personfit.screening.person import CAUTION, Person
+from personfit.screening.sequential import WaldBounds
 from personfit.wording import counted, probability
 
 BADGES = {"typical": "green", "undecided": "gray", "aberrant": "orange", "not assessed": "gray"}

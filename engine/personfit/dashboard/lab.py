@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from personfit.analysis.pairs import pair_counts
-from personfit.analysis.verdicts import DEFAULT_ZONE
 from personfit.charts import grids, indices, models, persons
 from personfit.dashboard import widgets
 from personfit.dashboard.session import compute
 from personfit.dashboard.workspace import Workspace
 from personfit.dashboard.zone import MODELS, slider
+from personfit.diagnostics.pairs import pair_counts
 from personfit.simulation import KINDS, SHAPES
 from personfit.study.lab import (
     LESSONS,
@@ -24,6 +23,7 @@ from personfit.study.lab import (
     student_experiment,
     student_posterior,
 )
+from personfit.verdict.verdicts import DEFAULT_ZONE
 from personfit.wording import probability
 
 FREE = "Free experiment"

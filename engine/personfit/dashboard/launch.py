@@ -68,8 +68,8 @@ def compile_in_background() -> None:
     """In a process of its own, since compiling holds the interpreter's lock and would stall the pages."""
 
     def compile_then_load() -> None:
-        subprocess.run([sys.executable, "-P", "-m", "personfit.analysis.warm_up"], capture_output=True, check=False)
-        from personfit.analysis.warm_up import warm_up
+        subprocess.run([sys.executable, "-P", "-m", "personfit.screening.warm_up"], capture_output=True, check=False)
+        from personfit.screening.warm_up import warm_up
 
         warm_up()
 

@@ -6,11 +6,11 @@ from functools import partial
 
 import streamlit as st
 
-from personfit.analysis.calibration import Calibration
 from personfit.dashboard import widgets
 from personfit.dashboard.samples import offer_samples
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Data, Workspace
+from personfit.screening.calibration import Calibration
 from personfit.survey.codebook import with_codebook
 from personfit.survey.settings import parse_settings, settings_of
 from personfit.wording import counted

@@ -2,22 +2,22 @@
 
 import streamlit as st
 
-from personfit.analysis.power import survey_power
-from personfit.analysis.prevalence import Prevalence
 from personfit.charts import models, persons
 from personfit.dashboard import widgets
 from personfit.dashboard.session import compute
 from personfit.dashboard.workspace import Data, Workspace
-from personfit.review import findings
-from personfit.review.outcome import Outcome
+from personfit.reporting import sentences
+from personfit.results.outcome import Outcome
+from personfit.screening.power import survey_power
+from personfit.verdict.prevalence import Prevalence
 
 
 def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
-    widgets.finding(findings.prevalence_sentence(result))
+    widgets.finding(sentences.prevalence_sentence(result))
     if result.model == "survey" and result.is_own_fit:
-        paper = compute(workspace, "Fitting the paper's model", lambda: findings.paper_sentence(result))
-        st.text(f"{paper} {findings.WHY_PREVALENCES_DIFFER}")
+        paper = compute(workspace, "Fitting the paper's model", lambda: sentences.paper_sentence(result))
+        st.text(f"{paper} {sentences.WHY_PREVALENCES_DIFFER}")
     if result.prevalence_by_group is not None and not workspace.presenting:
         widgets.chart(
             models.prevalences(result.prevalence_by_group, "estimate", "Prevalence, with 95% interval"),
@@ -32,7 +32,7 @@ def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     if agreement is None:
         st.write("No attention checks are declared. Name any on the Data page, under Other columns.")
         return
-    widgets.finding(findings.checks_sentence(agreement))
+    widgets.finding(sentences.checks_sentence(agreement))
     st.caption("The model never sees the checks, so they are an independent test of it.")
     widgets.table(agreement, "Verdicts against attention checks", width="content")
 
@@ -73,7 +73,7 @@ def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         return
     judged = result.whole.main
     rates = compute(workspace, "Simulating respondents", lambda: survey_power(judged))
-    widgets.finding(findings.power_sentence(judged, rates))
+    widgets.finding(sentences.power_sentence(judged, rates))
     widgets.table(
         rates.rename(columns=lambda name: name.replace("_", " ")),
         "Hit rates and false alarms by pattern",

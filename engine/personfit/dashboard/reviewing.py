@@ -3,14 +3,14 @@
 import numpy as np
 import streamlit as st
 
-from personfit.analysis.verdicts import VERDICTS
 from personfit.dashboard import widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.card import decide, open_card, person_card
 from personfit.dashboard.workspace import Data, Workspace
-from personfit.review.decisions import Entry
-from personfit.review.listing import ORDERS, listed_rows, queue_of
-from personfit.review.outcome import Outcome
+from personfit.results.decisions import Entry
+from personfit.results.listing import ORDERS, listed_rows, queue_of
+from personfit.results.outcome import Outcome
+from personfit.verdict.verdicts import VERDICTS
 from personfit.wording import counted
 
 MOST_SHOWN = 300

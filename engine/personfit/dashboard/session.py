@@ -10,8 +10,6 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from personfit.analysis.fit import ScaleFit
-from personfit.analysis.screen import Screening
 from personfit.dashboard import tasks
 from personfit.dashboard.ahead import prepare_pages
 from personfit.dashboard.jobs import Job
@@ -22,9 +20,11 @@ from personfit.dashboard.samples import offer_samples
 from personfit.dashboard.text import md
 from personfit.dashboard.widgets import bound
 from personfit.dashboard.workspace import Data, Workspace
+from personfit.diagnostics.fit import ScaleFit
 from personfit.progress import Cancelled
-from personfit.review.journal import Journal, default_path
-from personfit.review.outcome import Outcome
+from personfit.results.outcome import Outcome
+from personfit.screening.screen import Screening
+from personfit.storage.journal import Journal, default_path
 from personfit.survey.reader import file_bytes, stated_settings
 from personfit.survey.survey import Survey
 

@@ -9,7 +9,7 @@ import streamlit as st
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.session import scale_fits, wait_for
 from personfit.dashboard.workspace import MOST_STUDIES, Workspace
-from personfit.models.items import Items
+from personfit.model.items import Items
 from personfit.simulation import SHAPES, design_items
 from personfit.study.design import Design
 from personfit.study.runner import in_order, remaining_batches

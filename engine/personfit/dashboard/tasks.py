@@ -5,17 +5,17 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import pandas as pd
 
-from personfit.analysis import comparison, landscape, pairs
-from personfit.analysis.fit import ScaleFit
-from personfit.analysis.indices import ClassicalIndices
-from personfit.analysis.reliability import PersonReliability
-from personfit.analysis.scale_fits import ScaleFits
 from personfit.dashboard.launch import LAUNCH
-from personfit.review import fairness
-from personfit.review.findings import scale_sentence
-from personfit.review.impact import Impact
-from personfit.review.outcome import Outcome
-from personfit.review.write_up import methods_paragraph
+from personfit.diagnostics import comparison, landscape, pairs
+from personfit.diagnostics.fit import ScaleFit
+from personfit.diagnostics.indices import ClassicalIndices
+from personfit.diagnostics.reliability import PersonReliability
+from personfit.reporting.sentences import scale_sentence
+from personfit.reporting.write_up import methods_paragraph
+from personfit.results import fairness
+from personfit.results.impact import Impact
+from personfit.results.outcome import Outcome
+from personfit.screening.scale_fits import ScaleFits
 from personfit.workers import cluster
 
 T = TypeVar("T")

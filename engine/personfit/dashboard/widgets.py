@@ -8,11 +8,11 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from personfit.analysis.screen import MODEL_NAMES
 from personfit.charts.theme import PLOTLY_CONFIG, data_of
 from personfit.dashboard.text import md
 from personfit.errors import InputError
-from personfit.review.exports import Sheet, to_csv
+from personfit.exports import Sheet, to_csv
+from personfit.screening.screen import MODEL_NAMES
 
 T = TypeVar("T")
 MOST_UNSCROLLED = 25  # rows of a table

@@ -8,18 +8,17 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
-from personfit.analysis.calibration import Calibration, survey_for
-from personfit.analysis.scale_fits import ScaleFits
-from personfit.analysis.screen import Screening
-from personfit.analysis.verdicts import GrayZone
 from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.memory import give_back_soon
 from personfit.errors import InputError
 from personfit.progress import taking
-from personfit.review.decisions import Log
-from personfit.review.journal import Journal, KeptReview, latest_of
-from personfit.review.project import SUFFIX, Choices, open_project
+from personfit.results.decisions import Log
+from personfit.screening.calibration import Calibration, survey_for
+from personfit.screening.scale_fits import ScaleFits
+from personfit.screening.screen import Screening
+from personfit.storage.journal import Journal, KeptReview, latest_of
+from personfit.storage.project import SUFFIX, Choices, open_project
 from personfit.survey.editing import with_scale
 from personfit.survey.files.formats import load_table
 from personfit.survey.proposals.propose import reversed_items
@@ -28,6 +27,7 @@ from personfit.survey.reader import Reading, interpret
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.survey import Survey
 from personfit.survey.table import Table
+from personfit.verdict.verdicts import GrayZone
 from personfit.workers import cluster
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from typing import Any
 import streamlit as st
 from scipy.special import expit
 
-from personfit.analysis.verdicts import PRESETS, GrayZone
 from personfit.charts.theme import LOG_ODDS_STEPS
 from personfit.dashboard.session import choice
 from personfit.dashboard.widgets import bound
 from personfit.dashboard.workspace import Workspace
 from personfit.survey.survey import Survey
+from personfit.verdict.verdicts import PRESETS, GrayZone
 
 STOPS = [round(float(p), 2 if 0.02 < p < 0.98 else 4) for p in expit(LOG_ODDS_STEPS)]
 MODELS = {"survey": "Whole survey", "paper": "Paper's model"}

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from personfit.analysis.accuracy import adjusted_rand, confusion
 from personfit.arrays import Codes
+from personfit.diagnostics.likelihood_ratio import QUANTILE, log_ratios
+from personfit.diagnostics.robustness import nearest_other
 from personfit.errors import InputError
-from personfit.models.items import LOGISTIC_VARIANCE, Items
-from personfit.models.mixture import fit_pair
-from personfit.models.parameters import Parameters
-from personfit.models.patterns import collapse
-from personfit.persons.likelihood_ratio import QUANTILE, log_ratios
-from personfit.persons.robustness import nearest_other
+from personfit.model.items import LOGISTIC_VARIANCE, Items
+from personfit.model.mixture import fit_pair
+from personfit.model.parameters import Parameters
+from personfit.numerics.patterns import collapse
+from personfit.screening.accuracy import adjusted_rand, confusion
 from personfit.simulation import SHAPES, design_items, draw_careless, draw_typical
 
 FACTORS = ("prevalence", "n", "loading", "shape")

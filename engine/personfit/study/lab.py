@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from personfit.analysis.comparison import information_table, models_of
-from personfit.analysis.fit import ScaleFit
-from personfit.analysis.fitted_model import Calibrated
-from personfit.analysis.pairs import observed_pair
-from personfit.analysis.screen import Model, Screening, screen
-from personfit.analysis.verdicts import VERDICTS, GrayZone
 from personfit.arrays import MISSING
 from personfit.caching import computed
+from personfit.diagnostics.comparison import information_table, models_of
+from personfit.diagnostics.fit import ScaleFit
+from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.pairs import observed_pair
+from personfit.screening.screen import Model, Screening, screen
 from personfit.simulation import Simulated, simulate
+from personfit.verdict.verdicts import VERDICTS, GrayZone
 from personfit.wording import percent
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from personfit.analysis.power import pattern_power
-from personfit.models.items import Items
-from personfit.models.parameters import Parameters
+from personfit.model.items import Items
+from personfit.model.parameters import Parameters
 from personfit.progress import tracked
+from personfit.screening.power import pattern_power
 from personfit.simulation import mirrored, spread_out
 
 LENGTHS = (4, 6, 8, 12, 16, 24, 32, 48)

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from personfit.analysis.pairs import ExpectedPairs
 from personfit.arrays import Floats
-from personfit.models.items import Items
-from personfit.models.parameters import Parameters
+from personfit.diagnostics.pairs import ExpectedPairs
+from personfit.model.items import Items
+from personfit.model.parameters import Parameters
 from personfit.simulation import design_items
 from personfit.study.design import FACTORS, Design
 

@@ -1,0 +1,1 @@
+"""The paper's fit of one scale, the classical indices and Bell's analysis."""

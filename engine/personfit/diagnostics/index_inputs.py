@@ -1,0 +1,164 @@
+"""Answers in the forms that the classical indices need, and the sample's norms that they are judged by."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from personfit.arrays import MISSING, Codes, Floats, turned
+from personfit.caching import computed
+from personfit.diagnostics import model_free
+from personfit.diagnostics.guttman import guttman_sums, step_popularity
+from personfit.diagnostics.model_indices import FitSums, fit_at_own_trait, ratio
+from personfit.model.items import Items
+from personfit.model.sample import Sample, sample_of
+from personfit.survey.structure import correlations
+from personfit.survey.survey import Survey
+
+if TYPE_CHECKING:
+    from personfit.screening.screen import Screening
+
+PAIR_CORRELATION = 0.6
+MODELS = ("grm", "mixture")
+
+
+@dataclass(frozen=True)
+class Norms:
+    """Of all the respondents. Items are in the scales' order unless `given`, which is the questionnaire's."""
+
+    result: "Screening"
+
+    @property
+    def survey(self) -> Survey:
+        return self.result.survey
+
+    @computed
+    def stretch(self) -> Floats:
+        """Brings every format to the commonest one's range."""
+        n_categories = self.survey.n_categories
+        return (np.bincount(n_categories).argmax() - 1) / (n_categories - 1)
+
+    @computed
+    def given_moments(self) -> Floats:
+        """The items' means and SDs."""
+        counts = [own for scale in self.survey.scales.values() for own in scale.counts]
+        n, total, squares = np.array([np.vander(np.arange(len(own)), 3, True).T @ own for own in counts], float).T
+        means = ratio(total, n)
+        spreads = np.sqrt(ratio(np.maximum(squares - total * means, 0), n - 1))
+        return (np.array([means, spreads]) * self.stretch)[:, self.survey.order]
+
+    @computed
+    def keyed_means(self) -> Floats:
+        means = self.given_moments[0, np.argsort(self.survey.order)]
+        return np.where(self.result.keys, (self.survey.n_categories - 1) * self.stretch - means, means)
+
+    @computed
+    def given_correlations(self) -> Floats:
+        return correlations(self.survey.codes)[np.ix_(self.survey.order, self.survey.order)]
+
+    @computed
+    def popularity(self) -> Floats:
+        return step_popularity(self.keyed(self.survey.codes), self.survey.n_categories)
+
+    @computed
+    def pool(self) -> model_free.Pool:
+        return model_free.pool_of(self.keyed(self.survey.codes))
+
+    @computed
+    def fit_sums(self) -> dict[str, Floats]:
+        """For everybody at once, so that each distinct pattern is worked out once."""
+        fits = self.result.scales.values()
+        return {
+            model: np.asarray(sum(_fit_sums(getattr(f, model).items, f.data.sample) for f in fits)) for model in MODELS
+        }
+
+    @computed
+    def seconds(self) -> Floats:
+        seconds, medians = self.survey.seconds, self.survey.median_seconds
+        if len(medians) > 2 and medians.max() >= medians.sum() / 2:
+            seconds = seconds.drop(columns=medians.idxmax())  # a total beside the pages
+        return seconds.sum(axis=1, min_count=1).to_numpy(float)
+
+    def keyed(self, codes: Codes) -> Codes:
+        return turned(codes, self.survey.n_categories, self.result.keys)
+
+
+@dataclass(frozen=True)
+class IndexInputs:
+    """Of some rows of the survey or, without `rows`, of simulated persons."""
+
+    norms: Norms
+    codes: Codes
+    rows: slice | None = None
+
+    @property
+    def survey(self) -> Survey:
+        return self.norms.survey
+
+    @computed
+    def answered(self) -> Floats:
+        return (self.codes != MISSING).sum(axis=1)
+
+    @computed
+    def keyed_codes(self) -> Codes:
+        return self.norms.keyed(self.codes)
+
+    @computed
+    def given(self) -> Floats:
+        """As answered, in questionnaire order."""
+        return self._on_common_range(self.codes)[:, self.survey.order]
+
+    @computed
+    def keyed(self) -> Floats:
+        return self._on_common_range(self.keyed_codes)
+
+    @computed
+    def runs(self) -> tuple[Floats, Floats]:
+        return model_free.runs(self.codes[:, self.survey.order], self.survey.n_categories[self.survey.order])
+
+    @computed
+    def guttman(self) -> Floats:
+        sums = sum(
+            guttman_sums(self.keyed_codes[:, items], self.survey.n_categories[items], self.norms.popularity[items])
+            for items in self.survey.item_slices
+        )
+        return np.where(self.answered > 1, sums, np.nan)
+
+    @computed
+    def under_grm(self) -> FitSums:
+        return self._under("grm")
+
+    @computed
+    def under_mixture(self) -> FitSums:
+        return self._under("mixture")
+
+    def mahalanobis(self) -> Floats:
+        """Prorated to all items, so that one cut-off serves people who skipped some."""
+        means, spreads = self.norms.given_moments
+        varied = spreads > 0
+        if np.count_nonzero(self.survey.answered) <= varied.sum() + 1:
+            return np.full(len(self.codes), np.nan)
+        covariance = (self.norms.given_correlations * np.outer(spreads, spreads))[np.ix_(varied, varied)]
+        answers = self.given[:, varied]
+        distances = model_free.mahalanobis(answers, means[varied], covariance)
+        return ratio(distances * varied.sum(), np.isfinite(answers).sum(axis=1))
+
+    def pair_correlation(self, sign: int) -> Floats:
+        pairs = np.tril(sign * self.norms.given_correlations > PAIR_CORRELATION, -1)
+        return model_free.pair_correlation(self.given, pairs)
+
+    def seconds_per_item(self) -> Floats:
+        return ratio(self.norms.seconds[self.rows], self.answered) if self.rows else np.full(len(self.codes), np.nan)
+
+    def _on_common_range(self, codes: Codes) -> Floats:
+        return np.where(codes == MISSING, np.nan, codes * self.norms.stretch)
+
+    def _under(self, model: str) -> FitSums:
+        if self.rows:
+            return FitSums(*self.norms.fit_sums[model][:, self.rows])
+        scales = zip(self.norms.result.scales.values(), self.survey.split(self.codes))
+        return FitSums(*np.sum([_fit_sums(getattr(fit, model).items, sample_of([own])) for fit, own in scales], axis=0))
+
+
+def _fit_sums(items: Items, sample: Sample) -> Floats:
+    return np.array(fit_at_own_trait(items, sample.scales[0].codes)[1]).take(sample.case_of, axis=1)

@@ -1,0 +1,113 @@
+"""Person response curves and Bell's (1982) measures of person reliability."""
+
+import numpy as np
+from scipy.optimize import isotonic_regression
+from scipy.special import expit, logit
+
+from personfit.arrays import MISSING, Codes, Floats, Ints
+from personfit.diagnostics.model_free import row_correlations
+from personfit.diagnostics.model_indices import ratio
+from personfit.numerics.runtime import slices
+
+D = 1.702  # brings the logistic close to the normal ogive
+PERSONS_AT_A_TIME = 2000
+MISFIT = 2.0
+FAR = 1.0  # logits between a person and an item that make it easy or hard for them
+SYNDROMES = {
+    "": "The misses and passes fall about where they should.",
+    "sleeping or fumbling": "Easy items are missed, which Bell calls sleeping or fumbling.",
+    "guessing": "Hard items are passed, which suggests guessing.",
+    "fumbling and guessing": "Easy items are missed and hard ones passed, which suggests fumbling and guessing.",
+    "plodding": "The answers are more regular than chance allows, which Bell calls plodding.",
+}
+
+
+def isotonic_curves(codes: Codes, difficulty: Floats) -> Floats:
+    """The falling curve nearest to each person's answers. Items of one difficulty share a value."""
+    levels, level_of = np.unique(np.nan_to_num(difficulty).round(9), return_inverse=True)
+    members = np.eye(len(levels))[level_of]
+    counts, right = (codes != MISSING) @ members, (codes == 1) @ members
+    # One regression serves everybody if each person's answers lie wholly below those of the one before.
+    curves, seen = np.full(counts.shape, np.nan), counts > 0
+    drop = 2 * seen.nonzero()[0]
+    if seen.any():
+        fitted = isotonic_regression(right[seen] / counts[seen] - drop, weights=counts[seen], increasing=False).x
+        curves[seen] = (fitted + drop).round(9)
+    return np.where(codes == MISSING, np.nan, curves[:, level_of])
+
+
+def curve_parameters(biserial: Floats, proportion: Floats) -> tuple[Floats, Floats]:
+    """Location and slope. The slope is blank where the biserial reaches 1."""
+    location = logit(proportion) / (D * np.where(np.abs(biserial) > 1e-9, biserial, np.nan))
+    return location, ratio(biserial, np.sqrt(np.maximum(1 - biserial**2, 0)))
+
+
+def biserial_of(point_biserial: Floats, proportion: Floats) -> Floats:
+    return point_biserial / (D * np.sqrt(proportion * (1 - proportion)))
+
+
+def curve_measures(codes: Codes, counts: Ints, difficulty: Floats) -> dict[str, Floats]:
+    """Each row stands for `counts` persons. Blank for perfect and zero scores, which have no curve."""
+    answers = np.where(codes == MISSING, np.nan, codes)
+    proportion = ratio((codes == 1).sum(axis=1), (codes != MISSING).sum(axis=1))
+    proportion[(proportion == 0) | (proportion == 1)] = np.nan
+    easiness = ratio(*(np.einsum("p,pi->i", counts, cells) for cells in (codes == 1, codes != MISSING)))
+    point_biserial = row_correlations(answers, easiness)
+    biserial = biserial_of(point_biserial, proportion)
+    parts = (isotonic_curves(codes[part], difficulty) for part in slices(len(codes), PERSONS_AT_A_TIME))
+    isotonic_r = np.concatenate([row_correlations(curves, -difficulty) for curves in parts])
+    return {
+        "point_biserial": point_biserial,
+        "biserial": biserial,
+        **dict(zip(("location", "slope"), curve_parameters(biserial, proportion))),
+        "isotonic_r": isotonic_r,
+        **dict(zip(("isotonic_location", "isotonic_slope"), curve_parameters(isotonic_r, proportion))),
+        "logit_ability": logit(proportion),
+    }
+
+
+def squared_residuals(codes: Codes, ability: Floats, difficulty: Floats) -> Floats:
+    """Standardised; 0 where the item was omitted."""
+    return np.nan_to_num(np.exp((2 * codes - 1) * (difficulty - ability[:, None]))) * (codes != MISSING)
+
+
+def rasch_fit(codes: Codes, counts: Ints, ability: Floats, difficulty: Floats) -> dict[str, Floats]:
+    """Andrich and Sheridan's t, and the mean squares in their Wilson-Hilferty and trimmed forms."""
+    answered = codes != MISSING
+    n, squares = answered.sum(axis=1), squared_residuals(codes, ability, difficulty)
+    chance = np.nan_to_num(expit(ability[:, None] - difficulty), nan=0.5)
+    variance = chance * (1 - chance)
+    information = (variance * answered).sum(axis=1)
+    outfit, infit = ratio(squares.sum(axis=1), n), ratio((squares * variance).sum(axis=1), information)
+    outfit_sd = ratio(np.sqrt(((1 / variance - 4) * answered).sum(axis=1)), n)
+    infit_sd = ratio(np.sqrt(np.abs((variance * (1 - 4 * variance) * answered).sum(axis=1))), information)
+    cap = 10 * np.sqrt(np.cov(squares[answered], fweights=np.repeat(counts, n)))
+    return {
+        "rasch_fit": ratio(np.log(np.maximum(outfit, 1e-300)), outfit_sd),
+        "infit": infit,
+        "infit_t": ratio(3 * (np.cbrt(infit) - 1), infit_sd) + infit_sd / 3,
+        "outfit": outfit,
+        "outfit_t": ratio(3 * (np.cbrt(outfit) - 1), outfit_sd) + outfit_sd / 3,
+        "outfit_trimmed": ratio(np.minimum(squares, cap).sum(axis=1), n),
+    }
+
+
+def syndromes(codes: Codes, ability: Floats, difficulty: Floats, fit: Floats, infit_t: Floats) -> Ints:
+    """Positions in `SYNDROMES`, from where a misfitting person's residuals fall.
+
+    t cannot fall far below 0 on a wide test, so plodding is judged by the infit too.
+    """
+    squares, gap = squared_residuals(codes, ability, difficulty), ability[:, None] - difficulty
+    slips, luck = (
+        (squares * (gap > FAR) * (codes == 0)).sum(axis=1),
+        (squares * (gap < -FAR) * (codes == 1)).sum(axis=1),
+    )
+    named = (slips > luck / 2) + 2 * (luck > slips / 2)
+    return np.select([fit > MISFIT, np.fmin(fit, infit_t) < -MISFIT], [named, list(SYNDROMES).index("plodding")], 0)
+
+
+def item_steps(codes: Codes, n_categories: Ints) -> Codes:
+    """A rating scale as a right/wrong test: a column for "at least k" of each item."""
+    item = np.repeat(np.arange(codes.shape[1]), n_categories - 1)
+    step = np.concatenate([np.arange(1, k) for k in n_categories])
+    return np.where(codes[:, item] == MISSING, MISSING, codes[:, item] >= step).astype(np.int8)

@@ -1,0 +1,1 @@
+"""The likelihood, its parts, and how it is fitted."""

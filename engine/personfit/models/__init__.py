@@ -1,1 +1,0 @@
-"""The likelihood, its optimiser, and the models that they fit."""

@@ -1,0 +1,1 @@
+"""Kernels, threads and the optimiser."""

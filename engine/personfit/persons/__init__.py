@@ -1,1 +1,0 @@
-"""What fitted parameters say about each person."""

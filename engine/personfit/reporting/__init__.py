@@ -1,0 +1,1 @@
+"""The results as sentences, as plain data and as one HTML file."""

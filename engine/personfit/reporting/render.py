@@ -1,0 +1,156 @@
+"""The report: one HTML file that opens offline and prints well."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.io import templates
+from plotly.offline import get_plotlyjs
+
+from personfit.charts import impact as impact_charts
+from personfit.charts import models, persons
+from personfit.charts.theme import PLOTLY_CONFIG, data_of
+from personfit.diagnostics.comparison import slope_bias
+from personfit.diagnostics.indices import INDICES
+from personfit.exports import Sheet, to_csv
+from personfit.reporting import sentences
+from personfit.reporting.summary import versions
+from personfit.reporting.write_up import REFERENCES, methods_paragraph
+from personfit.results import fairness
+from personfit.results.impact import EVERYONE, REMOVED, Impact
+from personfit.results.outcome import Outcome
+from personfit.screening.person import CAUTION
+from personfit.screening.screen import MODEL_NAMES
+from personfit.verdict.verdicts import ABERRANT, TYPICAL
+from personfit.wording import percent
+
+MOST_LISTED = 5000
+
+
+def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence[str] = ()) -> str:
+    """Ids and reviewers' notes appear only with `respondents`. `guesses` are those made in reading the file."""
+    result, impact = outcome.result, Impact(outcome)
+    survey, is_own_fit = result.survey, result.is_own_fit
+    groups = fairness.by_named_group(impact)
+    by_group, by_levels = result.prevalence_by_group, fairness.by_levels(impact)
+    page = _environment().get_template("report.html")
+    return page.render(
+        name=survey.table.name,
+        today=date.today().isoformat(),
+        model=MODEL_NAMES[result.model],
+        headline=sentences.headline(outcome),
+        findings=[
+            sentences.prevalence_sentence(result),
+            impact.headline(),
+            fairness.headline(fairness.uneven(groups, by_levels), bool(groups)),
+            *sentences.error_sentences(outcome),
+        ],
+        caution=CAUTION,
+        notes=[*(survey.notes if respondents else survey.public_notes), *guesses, *result.notes],
+        histogram=persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 300),
+        flow=outcome.flow().rename_axis("step").to_frame(),
+        patterns=outcome.patterns(),
+        checks=result.check_agreement(outcome.zone),
+        by_group=None
+        if by_group is None
+        else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
+        attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.settled_log_odds),
+        turned=impact.turned_sentence(),
+        shifts=impact_charts.shifts(impact.scales),
+        results=impact.scales.set_index("scale"),
+        correlations=_correlation_changes(impact),
+        removal_rates=_removal_rates(by_levels),
+        scales=_scale_table(outcome) if is_own_fit else None,
+        why=sentences.WHY_PREVALENCES_DIFFER,
+        indices=_index_table(outcome) if is_own_fit else None,
+        log=_log_table(outcome, respondents),
+        listed=_listed(outcome) if respondents else None,
+        methods=methods_paragraph(outcome),
+        references=REFERENCES,
+        settings=(survey.settings if respondents else survey.settings.without_ids()).to_toml(),
+        versions=versions(),
+        plotly=get_plotlyjs(),
+        config={**PLOTLY_CONFIG, "responsive": True},
+    )
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("personfit.reporting", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters |= {
+        "cell": _cell,
+        "spec": _spec,
+        "csv": lambda chart: b64encode(to_csv(Sheet(data_of(chart)))).decode(),
+    }
+    return environment
+
+
+def _spec(chart: go.Figure) -> str:
+    return chart.update_layout(template={"layout": templates["plotly_white"].layout}).to_json()
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    return "–" if pd.isna(value) else f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+
+
+def _scale_table(outcome: Outcome) -> pd.DataFrame:
+    rows = {
+        name: {
+            "items": len(fit.scale.items),
+            "prevalence": percent(fit.mixture.prevalence, 1),
+            "flagged": int((fit.log_odds > 0).sum()),
+            "GRM's slope bias": f"{slope_bias(fit):+.0%}",
+            "log-likelihood, GRM": fit.grm.log_likelihood,
+            "log-likelihood, mixture": fit.mixture.log_likelihood,
+        }
+        for name, fit in outcome.result.scales.items()
+    }
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("scale")
+
+
+def _index_table(outcome: Outcome) -> pd.DataFrame:
+    indices = outcome.result.indices
+    overlap = indices.overlap(outcome.verdicts == ABERRANT)
+    table = indices.table.loc[overlap.index, ["catches", "suspicious", "cutoff"]].join(
+        overlap.drop(columns="agreement")
+    )
+    return table.rename(lambda key: INDICES[key].label).rename_axis("index")
+
+
+def _correlation_changes(impact: Impact) -> pd.DataFrame:
+    """The ten that removal moves most."""
+    table = pd.DataFrame({treatment: impact.correlations[treatment].stack() for treatment in (EVERYONE, REMOVED)})
+    table = table[[first < second for first, second in table.index]].assign(change=lambda t: t[REMOVED] - t[EVERYONE])
+    table = table.sort_values("change", key=abs, ascending=False).head(10)
+    return table.set_axis(pd.Index([f"{first} and {second}" for first, second in table.index], name="scales"))
+
+
+def _removal_rates(by_levels: fairness.Rates) -> pd.DataFrame:
+    rates = {name: table.set_index("level")["rate"] for name, table in by_levels.items()}
+    return pd.DataFrame(rates, fairness.LEVELS, dtype=float).T.map(percent).rename_axis("scale")
+
+
+def _log_table(outcome: Outcome, respondents: bool) -> pd.DataFrame:
+    table = outcome.log.table()
+    if respondents:
+        return table.set_index("time")
+    return (
+        table.groupby(["time", "decision", "scales", "verdict then"], sort=False)
+        .size()
+        .rename("respondents")
+        .reset_index()
+        .set_index("time")
+    )
+
+
+def _listed(outcome: Outcome) -> pd.DataFrame:
+    table = outcome.result.verdict_table(outcome.zone).assign(decision=outcome.log.column(len(outcome.verdicts)))
+    table = table[(outcome.verdicts != TYPICAL) & outcome.result.assessed].nlargest(MOST_LISTED, "log_odds")
+    return table.drop(columns="log_odds").set_index("id")

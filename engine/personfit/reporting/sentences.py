@@ -1,0 +1,182 @@
+"""The results in sentences, worded once for the pages, the report and the command line."""
+
+import numpy as np
+import pandas as pd
+
+from personfit.diagnostics.comparison import mean_slopes, slope_bias
+from personfit.diagnostics.fit import ScaleFit
+from personfit.diagnostics.indices import INDICES
+from personfit.diagnostics.landscape import Bootstrap
+from personfit.results.outcome import Outcome
+from personfit.screening.accuracy import measured, measured_errors
+from personfit.screening.screen import Screening
+from personfit.survey.survey import Survey
+from personfit.verdict.judgement import Judgement
+from personfit.verdict.verdicts import expected_errors
+from personfit.wording import counted, p_value, percent
+
+WORTH_A_MENTION = 0.005
+WHY_PREVALENCES_DIFFER = (
+    "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
+    "of the end categories included, while the whole-survey model counts people who "
+    "are careless throughout, in any pattern."
+)
+
+
+def reading_sentence(survey: Survey) -> str:
+    missing = 1 - survey.answered.sum() / survey.codes.size
+    extras = {
+        "weights": survey.weights is not None,
+        "response times": survey.settings.times,
+        "attention checks": survey.settings.checks,
+    }
+    found = " and ".join(name for name, present in extras.items() if present)
+    return (
+        f"{counted(len(survey), 'respondent')} and {counted(len(survey.items), 'item')} "
+        f"in {counted(len(survey.scales), 'scale')}"
+        f"{f', with {found}' if found else ''}; {percent(missing, 1)} of the answers are missing."
+    )
+
+
+def scale_sentence(fit: ScaleFit) -> str:
+    share, (low, high) = fit.mixture.prevalence, (percent(end, 1) for end in fit.mixture.prevalence_interval)
+    if not fit.identified:
+        return fit.notes[0]
+    if share == 0:
+        return (
+            f"This scale shows no sign of random answering (95% interval up to {high}), so the mixture equals the GRM."
+        )
+    bias = slope_bias(fit)
+    return (
+        f"{percent(share, 1)} answered this scale at random (95% interval {low} to {high}), and ignoring them makes "
+        f"the slopes {percent(abs(bias))} too {'low' if bias < 0 else 'high'}."
+    )
+
+
+def ratio_sentence(fit: ScaleFit) -> str:
+    (statistic, p), effect = fit.ratio_test, fit.mixture.design_effect
+    scaled = "" if effect == 1 else f", or {statistic:,.1f} after allowing for weights and clusters"
+    return f"Test of no random responders: likelihood ratio {statistic * effect:,.1f}{scaled}; {p_value(p)}."
+
+
+def bootstrap_sentence(bootstrap: Bootstrap) -> str:
+    than = (
+        "more than data without random responders would"
+        if bootstrap.p_value < 0.05
+        else "as data without random responders may"
+    )
+    return (
+        f"These data gain {bootstrap.gain:,.1f} in log-likelihood from the mixture, {than} "
+        f"(bootstrap {p_value(bootstrap.p_value)})."
+    )
+
+
+def profile_sentence(fit: ScaleFit) -> str:
+    peak, low, high = (percent(share, 1) for share in (fit.mixture.prevalence, *fit.mixture.prevalence_interval))
+    return f"The likelihood peaks at a prevalence of {peak}, and supports {low} to {high}."
+
+
+def slope_sentence(fit: ScaleFit) -> str:
+    before, after = mean_slopes(fit)
+    return f"Allowing for random responders moves the mean slope from {before:.2f} to {after:.2f}."
+
+
+def checks_sentence(agreement: pd.DataFrame) -> str:
+    failed = (agreement["failed any"] / agreement[["failed any", "passed all"]].sum(axis=1)).map(percent)
+    return (
+        f"{failed['aberrant']} of the aberrant failed an attention check, against {failed['typical']} of the typical."
+    )
+
+
+def overlap_sentence(overlap: pd.DataFrame) -> str:
+    best = overlap["agreement"].fillna(0).idxmax()
+    both, others, missed = overlap.loc[best, ["both", "index only", "verdict only"]].astype(int)
+    if not both + missed:
+        return "Nobody is aberrant, yet each index flags some."
+    return (
+        f"{INDICES[best].label} agrees best with the verdict: it flags {both:,} of the {both + missed:,} aberrant, "
+        f"and {others:,} others."
+    )
+
+
+def bell_sentence(correlations: pd.DataFrame) -> str:
+    ours, ranked, bells = correlations.loc["Curve slope"]
+    if np.isnan(ours):
+        return "Rasch misfit cannot be set against the slopes of the response curves in these data."
+    found = f"{ours:.2f}" if abs(ours - ranked) < 0.1 else f"{ranked:.2f} by ranks"
+    raw = "" if abs(ours - ranked) < 0.1 else f" A few extreme slopes bring the plain correlation to {ours:.2f}."
+    return (
+        f"Rasch misfit correlates {found} with the slope of a person's response curve; Bell (1982) found "
+        f"{bells:.2f} on a school test.{raw}"
+    )
+
+
+def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
+    hits = rates["hit_rate"]
+    if not judged.findings.sees_both_directions.any() or hits["straight line"] < 0.5:
+        return (
+            "These items cannot expose a straight line: rating them all alike may be honest. They would catch "
+            f"{percent(hits['random'])} of random responders."
+        )
+    return (
+        f"These items should catch {percent(hits.min())} of the hardest pattern, {hits.idxmin()}, and wrongly flag "
+        f"{percent(rates['false_alarms'].sum(), 1)} of attentive people."
+    )
+
+
+def headline(outcome: Outcome) -> str:
+    counts, assessed = outcome.counts, int(outcome.result.assessed.sum())
+    aberrant, undecided, everybody = counts["aberrant"], counts["undecided"], counted(assessed, "respondent")
+    who = f"{aberrant:,} of {everybody} ({percent(aberrant / assessed, 1)})" if aberrant else f"None of {everybody}"
+    found = f"{who} answered in a way that {'looks' if aberrant else 'is clearly'} careless"
+    if undecided:
+        more = f"and {undecided:,} more" if aberrant else f"but {undecided:,}"
+        found += f", {more} {'is' if undecided == 1 else 'are'} undecided"
+    held_back = [f"For {n:,} the probability is high, but {reason}." for reason, n in outcome.held_back.items()]
+    return " ".join(filter(None, [f"{found}.", *held_back, outcome.result.doubt]))
+
+
+def prevalence_sentence(result: Screening) -> str:
+    if result.doubt:
+        return "The prevalence of careless answering cannot be estimated from these data."
+    if result.prevalence:
+        estimate, low, high, unsettled = (percent(share, 1) for share in result.prevalence)
+        found = f"The whole-survey model puts the prevalence of careless answering at {estimate}"
+        if result.prevalence.unsettled < WORTH_A_MENTION:
+            return f"{found} (95% interval {low} to {high})."
+        return (
+            f"{found}. Another {unsettled} answered in a way that may be careless or honest, which these items "
+            f"cannot tell apart, so the 95% interval runs from {low} to {high}."
+        )
+    return paper_sentence(result) if result.model == "paper" else "Nobody gave enough answers to be assessed."
+
+
+def paper_sentence(result: Screening) -> str:
+    shares = [fit.mixture.prevalence for fit in result.scales.values()]
+    flagged = percent(
+        float((result.fits.log_odds_by_scale > 0).any(axis=1).sum() / max(np.count_nonzero(result.survey.answered), 1)),
+        1,
+    )
+    if len(shares) == 1:
+        return (
+            "The paper's model puts the prevalence of random answering at "
+            f"{percent(shares[0], 1)}, and flags {flagged} at posterior 0.5."
+        )
+    span = f"{percent(min(shares), 1)} to {percent(max(shares), 1)}"
+    return (
+        f"The paper's model puts the prevalence of random answering at {span} by scale, and flags "
+        f"{flagged} on at least one at posterior 0.5."
+    )
+
+
+def error_sentences(outcome: Outcome) -> tuple[str, str]:
+    """If the model holds, and as measured."""
+    wrong, missed = expected_errors(outcome.result.log_odds, outcome.verdicts)
+    wrong_share, missed_share = measured_errors(outcome.result.model, outcome.zone)
+    return (
+        f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and "
+        f"{counted(round(missed), 'careless respondent')} among the typical.",
+        f"Real errors are higher. In {measured()['surveys']} surveys where {percent(measured()['careless'])} were "
+        f"labelled careless, {percent(wrong_share)} of those flagged at these cut-offs were labelled attentive, and "
+        f"{percent(missed_share)} of those passed careless.",
+    )

@@ -1,0 +1,43 @@
+"""The results as plain data."""
+
+from importlib.metadata import version
+from typing import Any
+
+from personfit.results.outcome import Outcome
+from personfit.screening.screen import MODEL_NAMES
+
+
+def versions() -> dict[str, str]:
+    return {package: version(package) for package in ("personfit", "numpy", "scipy", "pandas", "numba")}
+
+
+def summary(outcome: Outcome) -> dict[str, Any]:
+    """The contents of `summary.json`."""
+    result = outcome.result
+    by_group, agreement = result.prevalence_by_group, result.check_agreement(outcome.zone)
+    scales: dict[str, dict[str, Any]] = {
+        name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()
+    }
+    for name, fit in (result.scales if result.is_own_fit else {}).items():
+        scales[name] |= {
+            "prevalence": fit.mixture.prevalence,
+            "loglik_grm": fit.grm.log_likelihood,
+            "loglik_mixture": fit.mixture.log_likelihood,
+            "convergence": str(fit.convergence),
+            "notes": fit.notes,
+        }
+    return {
+        "file": result.survey.table.name,
+        "model": MODEL_NAMES[result.model],
+        "respondents": len(result.survey),
+        "gray_zone": [outcome.zone.low, outcome.zone.high],
+        "verdicts": outcome.counts,
+        "removed": int(outcome.removed.sum()),
+        "prevalence": result.prevalence and result.prevalence._asdict(),
+        "prevalence_by_group": None if by_group is None else by_group.to_dict("index"),
+        "attention_checks": None if agreement is None else agreement.to_dict("index"),
+        "convergence": [str(model.convergence) for model in result.whole.models.values()] if result.whole else [],
+        "scales": scales,
+        "notes": [*filter(None, [result.doubt]), *result.survey.notes, *result.notes],
+        "versions": versions(),
+    }

@@ -1,0 +1,1 @@
+"""A survey and its model together: what `screen`, `score` and `monitor` return."""

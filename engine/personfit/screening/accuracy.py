@@ -1,0 +1,79 @@
+"""Agreement with known labels."""
+
+import json
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from personfit.arrays import Bools, Floats
+from personfit.errors import InputError
+from personfit.survey.column import Answer, Column
+from personfit.survey.survey import Survey
+from personfit.verdict.verdicts import GrayZone
+
+
+def confusion(flagged: Bools, careless: Bools) -> tuple[int, int, int, int]:
+    """Caught, wrongly flagged, missed, rightly passed."""
+    passed, missed, wrong, caught = np.bincount(2 * np.asarray(flagged) + np.asarray(careless), minlength=4).tolist()
+    return caught, wrong, missed, passed
+
+
+def matthews(flagged: Bools, careless: Bools) -> float:
+    caught, wrong, missed, passed = confusion(flagged, careless)
+    scale = float((caught + wrong) * (caught + missed)) * (passed + wrong) * (passed + missed)
+    return (caught * passed - wrong * missed) / scale**0.5 if scale else 0.0
+
+
+def adjusted_rand(flagged: Bools, careless: Bools) -> float:
+    cells = np.array(confusion(flagged, careless), float).reshape(2, 2)
+    together, rows, columns, total = ((n * (n - 1) / 2).sum() for n in (cells, cells.sum(1), cells.sum(0), cells.sum()))
+    chance = rows * columns / total
+    return float((together - chance) / ((rows + columns) / 2 - chance)) if rows + columns > 2 * chance else 1.0
+
+
+def roc(suspicion: Floats, careless: Bools) -> tuple[Floats, Floats, float]:
+    """False alarms and hit rates at every cut-off, and the area under them. A blank is least suspicious."""
+    levels = np.unique(np.nan_to_num(np.asarray(suspicion, float), nan=-np.inf, neginf=-1e300), return_inverse=True)[1]
+    hits, alarms = (np.r_[0, np.bincount(levels, rows)[::-1].cumsum()] / rows.sum() for rows in (careless, ~careless))
+    return alarms, hits, float(np.trapezoid(hits, alarms))
+
+
+def label_columns(survey: Survey) -> dict[str, Column]:
+    """Those that could say who is careless, the likeliest first."""
+    columns = [
+        c
+        for name, c in survey.table.columns.items()
+        if name not in survey.items and len(c.cells) < 9 and len(c.counts) == 2
+    ]
+    return {c.name: c for c in sorted(columns, key=lambda c: not re.search("careless|label|truth|bot", c.name, re.I))}
+
+
+def roc_curves(suspicion: pd.DataFrame, labels: Column, careless: Answer) -> dict[str, tuple[Floats, Floats, float]]:
+    """Best first, for the rows of `suspicion` that have a label."""
+    truth = labels.spread([np.nan if a == "" else a == careless for a in labels.answers], np.nan, float)[
+        suspicion.index
+    ]
+    known = np.isfinite(truth)
+    if len(set(truth[known])) < 2:
+        raise InputError(f"Among the assessed, '{labels.name}' has only one value. ROC curves need both.")
+    curves = {str(name): roc(values.to_numpy()[known], truth[known] == 1) for name, values in suspicion.items()}
+    return dict(sorted(curves.items(), key=lambda named: -named[1][2]))
+
+
+@cache
+def measured() -> dict[str, Any]:
+    """Error rates on labelled surveys, as `benchmarks/labelled.py` writes them."""
+    return json.loads(files(__package__).joinpath("measured.json").read_text())
+
+
+def measured_errors(model: str, zone: GrayZone) -> tuple[float, float]:
+    """On labelled surveys: the share of the flagged labelled attentive, and of the passed labelled careless."""
+    rates, cutoffs = measured()[model], logit(measured()["cutoffs"])
+    return float(np.interp(logit(zone.high), cutoffs, rates["wrong_flags"])), float(
+        np.interp(logit(zone.low), cutoffs, rates["misses"])
+    )

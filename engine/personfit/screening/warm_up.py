@@ -1,0 +1,14 @@
+"""Runs every kernel once, so that it is compiled and cached on disk before anybody waits for it."""
+
+from personfit.screening.screen import screen
+from personfit.simulation import simulate
+
+
+def warm_up() -> None:
+    result = screen(simulate(60, scales=2, items=4, careless=0.2).survey, starts=1)
+    result.indices.values  # noqa: B018
+    result.scales["scale_1"].robustness([0])
+
+
+if __name__ == "__main__":
+    warm_up()

@@ -1,0 +1,1 @@
+"""Projects and crash copies, with their schemas and migrations."""

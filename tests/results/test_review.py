@@ -1,0 +1,191 @@
+import io
+import re
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+from numpy.testing import assert_allclose
+
+import personfit as pf
+from personfit import exports
+from personfit.results import fairness
+from personfit.results.decisions import Log
+from personfit.results.impact import EVERYONE, REMOVED, WEIGHTED, Comparison, Impact
+from personfit.results.outcome import Outcome
+from personfit.storage.journal import Journal
+from personfit.verdict.verdicts import GrayZone
+
+ZONE = GrayZone()
+
+
+@pytest.fixture(scope="module")
+def rows(staff):
+    """The surest aberrant and the surest typical."""
+    order = np.argsort(staff.log_odds)
+    return {"kept": int(order[-1]), "removed": int(order[0]), "blanked": int(order[1])}
+
+
+@pytest.fixture(scope="module")
+def outcome(staff, rows):
+    log = (
+        Log()
+        .decide(staff, ZONE, [rows["kept"]], "keep", note="knows them")
+        .decide(staff, ZONE, [rows["removed"]], "remove")
+    )
+    return Outcome(staff, ZONE, log.decide(staff, ZONE, [rows["blanked"]], "blank", ["team"]))
+
+
+def test_decisions_override_the_model_under_any_zone(outcome, rows):
+    for zone in (ZONE, GrayZone(0.01, 0.02), GrayZone(0.9, 0.999)):
+        assert replace(outcome, zone=zone).removed[list(rows.values())].tolist() == [False, True, False]
+    assert outcome.log.table()[["decision", "verdict then"]].to_numpy().tolist() == [
+        ["keep", "aberrant"],
+        ["remove", "typical"],
+        ["blank", "typical"],
+    ]
+    flow = outcome.flow()
+    assert flow.iloc[:4].sum() == flow["Rows in the cleaned data"] == len(exports.cleaned(outcome).frame)
+
+
+def test_undo_takes_back_one_act_at_a_time_and_is_logged(staff):
+    log = Log().decide(staff, ZONE, [1, 2], "remove").decide(staff, ZONE, [2, 3], "keep").undo(staff, ZONE)
+    assert {row: entry.action for row, entry in log.by_row.items()} == {1: "remove", 2: "remove"}
+    assert not log.undo(staff, ZONE).by_row
+    assert len(log.entries) == 3
+
+
+def test_blanking_outlives_a_scales_name(outcome, rows):
+    survey = outcome.result.survey
+    renamed = replace(survey.settings, scales={name.upper(): scale for name, scale in survey.settings.scales.items()})
+    after = replace(outcome, result=pf.screen(pf.read(survey.table.frame, renamed), "paper"))
+    assert exports.cleaned(after).frame.loc[rows["blanked"]].isna().loc[lambda blank: blank].index.tolist() == list(
+        survey.scales["team"].items
+    )
+
+
+def test_impact_matches_pandas_on_the_cleaned_file(outcome):
+    impact, survey = Impact(outcome), outcome.result.survey
+    cleaned = pd.read_csv(io.BytesIO(exports.to_csv(exports.cleaned(outcome))))
+    keyed = {
+        name: cleaned[list(s.items)].apply(lambda c, s=s: 6 - c if c.name in s.reverse else c)
+        for name, s in survey.settings.scales.items()
+    }
+    scores = pd.DataFrame({name: own.mean(axis=1) for name, own in keyed.items()})
+    ours = impact.scales.query("treatment == @REMOVED")
+    assert_allclose(ours[["mean", "SD"]], scores.agg(["mean", "std"]).T)
+    assert_allclose(
+        ours["alpha"], [8 / 7 * (1 - own.var().sum() / own.cov().sum(axis=None)) for own in keyed.values()], atol=1e-3
+    )
+    assert_allclose(impact.correlations[REMOVED], scores.corr(), atol=1e-9)
+    groups = scores["growth"].groupby(cleaned["device"])
+    difference = Comparison("growth", groups=(survey.groups, "computer", "phone"))
+    assert impact.value(difference, REMOVED) == pytest.approx(
+        -groups.mean().diff().iloc[1] / np.sqrt(groups.var().mean())
+    )
+    assert impact.across_cutoffs(difference)[0.8] == impact.value(difference, REMOVED)
+    weights = 1 - outcome.result.persons["posterior"]
+    assert impact.value(Comparison("team"), WEIGHTED) == pytest.approx(
+        np.average(impact.scores["team"], weights=weights)
+    )
+    assert f"{impact.value(Comparison('team'), EVERYONE):.2f}" in impact.sentence(Comparison("team"))
+
+
+def test_fairness_names_the_group_that_bears_the_removals(outcome):
+    assert "'device' is 'phone'" in fairness.headline(
+        fairness.uneven({"device": fairness.by_group(Impact(outcome), "device")}, {})
+    )
+    wilson = fairness.rates(np.zeros(50, int), ["a"], np.arange(50) < 10)
+    assert_allclose(wilson[["low", "high"]], [[0.1124, 0.3304]], atol=1e-4)
+
+
+ODD = {
+    "id": ["=1+1", "007", "+31 6", "{=A1}", "@x", "é", str(2**60 + 1), "-5"],
+    "=note": ["1,500", "12e3", "1,3", "", "<r>a & b</r>", "3", "4", "5"],
+}
+
+
+@pytest.fixture(scope="module")
+def odd(tmp_path_factory):
+    path = tmp_path_factory.mktemp("odd") / "odd.csv"
+    pf.simulate(80).answers.astype(int).assign(**{name: cells * 10 for name, cells in ODD.items()}).to_csv(
+        path, index=False
+    )
+    return exports.annotated(Outcome(pf.screen(pf.read(path, {"id": "id"}), "paper"), ZONE))
+
+
+def test_excel_and_parquet_keep_every_cell_and_hold_no_formula(odd):
+    workbook = exports.FORMATS["xlsx"](odd)
+    assert not re.search(b"<f[ >]", zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
+    for table in (
+        pd.read_excel(io.BytesIO(workbook), engine="calamine", dtype=object),
+        pd.read_parquet(io.BytesIO(exports.FORMATS["parquet"](odd))),
+    ):
+        assert table[list(ODD)].head(8).fillna("").to_dict("list") == ODD
+        assert table["i01"].tolist() == odd.frame["i01"].astype(int).tolist()
+
+
+def test_csv_disarms_formulas_and_nothing_else(odd):
+    table = pd.read_csv(io.BytesIO(exports.to_csv(odd)), dtype=str, keep_default_na=False)
+    assert table["id"].head(8).tolist() == ["'=1+1", "007", "'+31 6", "{=A1}", "'@x", "é", str(2**60 + 1), "-5"]
+    assert table["'=note"].head(8).tolist() == ODD["=note"]
+
+
+@pytest.mark.parametrize("suffix", ["sav", "dta"])
+def test_spss_keeps_labels_and_missing_values(tmp_path, suffix):
+    answers, path = pf.simulate(80, missing=0.1).answers, tmp_path / f"in.{suffix}"
+    labels = {
+        "variable_value_labels": {item: {1: "never", 5: "always"} for item in answers},
+        "column_labels": {"i01": "I read"},
+    }
+    if suffix == "sav":
+        pyreadstat.write_sav(answers.fillna(9), path, missing_ranges={item: [9] for item in answers}, **labels)
+    else:
+        pyreadstat.write_dta(
+            answers.astype(object).fillna("a"), path, missing_user_values={item: ["a"] for item in answers}, **labels
+        )
+    outcome = Outcome(pf.screen(pf.read(path), "paper"), ZONE)
+    table, meta = pyreadstat.read_sav(io.BytesIO(exports.FORMATS["sav"](exports.annotated(outcome))))
+    pd.testing.assert_frame_equal(table[answers.columns], answers, check_column_type=False)
+    assert (meta.column_names_to_labels["i01"], meta.variable_value_labels["i01"][5]) == ("I read", "always")
+    assert table["personfit_verdict"].tolist() == outcome.persons()["verdict"].tolist()
+
+
+def test_numbers_stay_numbers_however_the_file_wrote_them(tmp_path):
+    answers, weights = pf.simulate(80, missing=0.1).answers, np.linspace(0.5, 1.5, 80).round(2)
+    table = answers.assign(i02=answers["i02"].fillna(-99), weight=weights, version=["1.1", "1.10"] * 40)
+    table.to_csv(tmp_path / "in.csv", sep=";", decimal=",", na_rep="NA", index=False)
+    sheet = exports.annotated(Outcome(pf.screen(pf.read(tmp_path / "in.csv", {"weight": "weight"}), "paper"), ZONE))
+    saved = pyreadstat.read_sav(io.BytesIO(exports.FORMATS["sav"](sheet)))[0]
+    assert_allclose(saved[[*answers, "weight"]], answers.assign(weight=weights))
+    assert saved["version"].tolist() == table["version"].tolist()
+
+
+def test_the_journal_gives_back_each_line_of_work_and_can_be_erased(outcome, tmp_path):
+    journal, settings, (first, second, third) = (
+        Journal(tmp_path / "kept.sqlite"),
+        outcome.result.survey.settings,
+        outcome.log.entries,
+    )
+    for review, entries in [
+        ("before", (first,)),
+        ("one tab", (first,)),
+        ("one tab", (first, second)),
+        ("another", (first, third)),
+    ]:
+        journal.record(review, "digest", "staff.csv", settings, entries)
+    kept = journal.recall("digest", 1200)
+    assert {own.log.entries for own in kept} == {(first, second), (first, third)}
+    assert kept[0].settings == settings
+    assert not journal.recall("another file", 1200)
+    journal.erase()
+    assert journal.contents().empty
+    assert not journal.path.exists()
+
+
+def test_uneven_removals_stand_out_when_many_are_removed():
+    removed = np.r_[np.arange(1000) < 550, np.arange(100) < 95]
+    rates = fairness.rates(np.repeat([0, 1], [1000, 100]), ["desk", "phone"], removed)
+    assert fairness.uneven({"device": rates}, {})["level"].tolist() == ["phone"]

@@ -1,0 +1,139 @@
+"""`stored/` holds an example of every version of every stored format. They must keep opening."""
+
+import io
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+import personfit as pf
+from personfit.model import estimation
+from personfit.results.outcome import Outcome
+from personfit.storage.journal import Journal
+from personfit.storage.project import Choices, Project, open_project
+from personfit.verdict.verdicts import GrayZone
+
+STORED = Path(__file__).parent / "stored"
+EXPECTED = pd.read_csv(STORED / "expected.csv")
+DECISIONS = {0: "remove", 1: "remove", 5: "blank"}
+
+
+def decisions_in(log):
+    return {row: entry.action for row, entry in log.by_row.items()}
+
+
+def test_a_version_1_project_opens_whole_without_a_refit(monkeypatch):
+    monkeypatch.setattr(estimation, "maximise", None)
+    outcome = open_project((STORED / "project_v1.personfit").read_bytes(), "project").outcome
+    assert_allclose(outcome.result.log_odds, EXPECTED["log_odds"], atol=1e-6)
+    assert_allclose(outcome.result.paper_posteriors["scale_1"], EXPECTED["paper"], atol=1e-6)
+    assert (outcome.zone, decisions_in(outcome.log), outcome.log.by_row[0].note) == (
+        GrayZone(0.3, 0.9),
+        DECISIONS,
+        "twins",
+    )
+
+
+def test_version_1_settings_and_calibration_judge_as_they_did():
+    assert_allclose(
+        pf.score(STORED / "data.csv", STORED / "calibration_v1.json").log_odds, EXPECTED["log_odds"], atol=1e-6
+    )
+    assert_allclose(
+        pf.screen(pf.read(STORED / "data.csv", STORED / "settings_v1.toml")).log_odds, EXPECTED["log_odds"], atol=0.2
+    )
+
+
+def test_a_version_1_journal_is_offered_for_the_same_file(tmp_path):
+    journal = Journal(Path(shutil.copy(STORED / "decisions_v1.sqlite", tmp_path)))
+    (kept,) = journal.recall(pf.read(STORED / "data.csv").table.digest, len(EXPECTED))
+    assert decisions_in(kept.log) == DECISIONS
+
+
+@pytest.mark.parametrize("choices", [Choices(), Choices("paper"), Choices(times=False, by_group=True)])
+def test_a_project_reopens_identically(samples, choices):
+    data = samples / "staff_survey/data.csv"
+    outcome = Outcome(choices.screen(pf.read(data, samples / "staff_survey/settings.toml")), GrayZone())
+    again = open_project(Project(data.read_bytes(), choices, outcome).to_bytes(), "project")
+    pd.testing.assert_frame_equal(again.outcome.result.persons, outcome.result.persons, rtol=1e-10)
+    assert (again.choices, again.content) == (choices, data.read_bytes())
+
+
+def test_a_newer_version_asks_for_an_upgrade():
+    stored = json.loads((STORED / "calibration_v1.json").read_text()) | {"version": 99}
+    with pytest.raises(pf.InputError, match="newer personfit"):
+        pf.Calibration.from_json(json.dumps(stored).encode(), "calibration")
+
+
+def spoiled(document, rng):
+    """A copy with one value, anywhere in it, dropped or replaced."""
+    document = place = json.loads(json.dumps(document))
+    while True:
+        key = list(place)[rng.integers(len(place))] if isinstance(place, dict) else int(rng.integers(len(place)))
+        if not (isinstance(place[key], dict | list) and place[key] and rng.random() < 0.8):
+            break
+        place = place[key]
+    if rng.random() < 0.2:
+        del place[key]
+    else:
+        place[key] = [None, "x", -1, 0, 1e308, 10**30, [], {}, [[1]], True, float("nan")][rng.integers(11)]
+    return document
+
+
+def zipped(document):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("project.json", json.dumps(document))
+        archive.write(STORED / "data.csv", "data")
+    return file.getvalue()
+
+
+def sometimes_refused(use, attempts):
+    """Each attempt gives finite results or a plain message; anything else is raised."""
+    refused = 0
+    for seed in range(attempts):
+        try:
+            assert np.isfinite(use(np.random.default_rng(seed))).all()
+        except pf.InputError:
+            refused += 1
+    assert 0 < refused < attempts
+
+
+def test_spoiled_calibrations():
+    document, table = json.loads((STORED / "calibration_v1.json").read_text()), pd.read_csv(STORED / "data.csv")
+
+    def use(rng):
+        result = pf.score(table, pf.Calibration.from_json(json.dumps(spoiled(document, rng)).encode(), "calibration"))
+        return [*result.log_odds, len(result.notes)]
+
+    sometimes_refused(use, 200)
+
+
+def test_spoiled_projects():
+    document = json.loads(zipfile.ZipFile(STORED / "project_v1.personfit").read("project.json"))
+
+    def use(rng):
+        outcome = open_project(zipped(spoiled(document, rng)), "project").outcome
+        return [*outcome.result.log_odds, *outcome.flow(), *outcome.result.paper_posteriors.mean()]
+
+    sometimes_refused(use, 200)
+
+
+def test_spoiled_settings():
+    table, settings = (
+        pd.read_csv(STORED / "data.csv"),
+        pf.read(STORED / "data.csv", STORED / "settings_v1.toml").settings,
+    )
+    sometimes_refused(lambda rng: pf.read(table, spoiled(settings.to_dict(), rng)).codes, 300)
+
+
+def test_a_cut_or_scrambled_project_gets_a_sentence():
+    content, rng = (STORED / "project_v1.personfit").read_bytes(), np.random.default_rng(0)
+    for at in rng.integers(60, len(content) - 300, 40):
+        for damaged in (content[:at], content[:at] + rng.bytes(20) + content[at + 20 :]):
+            with pytest.raises(pf.InputError, match="damaged"):
+                open_project(damaged, "project")
