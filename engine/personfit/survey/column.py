@@ -20,6 +20,16 @@ HUNDREDS = re.compile(r"(?!999)[1-9]\d\d([.,]\d\d?)?")
 
 
 @dataclass(frozen=True)
+class Declaration:
+    """What a statistics package says of a variable besides its labels, kept for the exports."""
+
+    spss_format: str = ""  # as "F1.0" or "DATE11"
+    measure: str = ""  # "nominal", "ordinal" or "scale"
+    display_width: int = 0
+    missing_ranges: tuple[tuple[Answer, Answer], ...] = ()  # the lowest and the highest of each
+
+
+@dataclass(frozen=True)
 class Column:
     name: str
     cells: np.ndarray  # the distinct cells, as the file has them
@@ -28,6 +38,7 @@ class Column:
     labels: Mapping[Answer, str] = field(default_factory=dict)
     missing: frozenset[Answer] = frozenset()  # declared by the file
     levels: tuple[Answer, ...] = ()  # the file's own order of the answers
+    declaration: Declaration = Declaration()
 
     @classmethod
     def of(cls, name: object, values: pd.Series | np.ndarray, **details: Any) -> "Column":
