@@ -114,7 +114,7 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
     roles = {role: own for role in ROLES if (own := getattr(stated, role)) is not None}
     settings = replace(settings.laid_out_as(stated), checks={**settings.checks, **stated.checks}, **roles)
     named = {role: name for role in ROLES if role not in roles and (name := getattr(settings, role))}
-    used = (*named.values(), *settings.times, *settings.checks)
+    used = (*named.values(), *settings.timers, *settings.checks, *settings.positions.values())
     lacking = [name for name in used if name not in present or not present[name].counts]
     unset: dict[str, Any] = {role: None for role, name in named.items() if name in lacking}
     marks = exclusions(table, has_any_answer(table, settings))[0] if stated.leaves_open("exclude") else stated.exclude
@@ -122,6 +122,12 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
         settings,
         missing=tuple(dict.fromkeys((*settings.missing, *stated.missing))),
         times=tuple(name for name in settings.times if name not in lacking),
+        pages={
+            timer: tuple(item for item in covered if item in present)
+            for timer, covered in settings.pages.items()
+            if timer not in lacking
+        },
+        positions={item: name for item, name in settings.positions.items() if item in present and name not in lacking},
         checks={name: passing for name, passing in settings.checks.items() if name not in lacking},
         exclude={**{name: own for name, own in settings.exclude.items() if name in present}, **marks},
         **unset,

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from personfit.arrays import turned
+from personfit.arrays import MISSING, MOST_CATEGORIES, Codes, turned
 from personfit.errors import InputError
 from personfit.survey.column import Answer, Column, answer_of, plain
 from personfit.survey.scale import Categories, Scale
@@ -47,6 +47,22 @@ def scored(name: str, columns: Sequence[Column], key: Sequence[Answer]) -> list[
 def options_of(columns: Sequence[Column]) -> int:
     """The most different answers that a multiple-choice item got."""
     return max(2, *(len(set(map(plain, column.counts))) for column in columns))
+
+
+def chosen_options(columns: Sequence[Column]) -> Codes:
+    """Persons x items: each answer's place among the sorted options, the test's if its items share them."""
+
+    def options_in(some: Sequence[Column]) -> list[Answer]:
+        options = {plain(answer) for column in some for answer in column.counts}
+        return sorted(options, key=lambda option: (isinstance(option, str), option))
+
+    shared = options_in(columns)
+    codes = []
+    for column in columns:
+        options = shared if len(shared) <= MOST_CATEGORIES else options_in([column])
+        places = dict(zip(options, range(np.iinfo(np.int8).max)))
+        codes.append(column.spread([places.get(plain(answer), MISSING) for answer in column.answers], MISSING, np.int8))
+    return np.column_stack(codes)
 
 
 def without(categories: Categories, missing: Collection[Answer]) -> Categories:

@@ -28,6 +28,7 @@ class Scale:
     texts: tuple[str, ...]  # each item's question, or ""
     labels: tuple[tuple[str, ...], ...]  # each category's wording
     options: int | None = None  # of a multiple-choice test whose items are scored wrong and right
+    chosen: Codes | None = None  # of a test scored by its key: the option picked, in the options' sorted order
 
     @property
     def guessing(self) -> Floats | None:

@@ -11,8 +11,8 @@ from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, ScaleCodes, co
 from personfit.caching import computed
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, Column
-from personfit.survey.recoding import bin_labels, binned, options_of, scored, turned_back, without
-from personfit.survey.scale import Scale, scale_of
+from personfit.survey.recoding import bin_labels, binned, chosen_options, options_of, scored, turned_back, without
+from personfit.survey.scale import Categories, Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import already_reversed, most_varied
 from personfit.survey.table import Table
@@ -88,6 +88,24 @@ class Survey:
         return np.argsort([places[items].min() for items in self.item_slices]).tolist()
 
     @computed
+    def pages(self) -> dict[str, tuple[str, ...]]:
+        """The screened items that a timer covers, for the timers of which that is known."""
+        screened = set(self.items)
+        covered = {timer: tuple(filter(screened.__contains__, items)) for timer, items in self.settings.pages.items()}
+        return {timer: items for timer, items in covered.items() if items and timer in self.seconds}
+
+    @computed
+    def positions(self) -> Floats | None:
+        """Persons x `items`: the place from 1 at which each was shown, NaN if unknown. None without `positions`."""
+        if not self.settings.positions.keys() & set(self.items):
+            return None
+        places = np.full((len(self), len(self.items)), np.nan)
+        for at, item in enumerate(self.items):
+            if name := self.settings.positions.get(item):
+                places[:, at] = self.table.columns[name].without(self.settings.missing).numbers()
+        return np.where(places >= 1, places, np.nan)
+
+    @computed
     def median_seconds(self) -> pd.Series:
         return self.seconds.median()
 
@@ -107,14 +125,15 @@ class Survey:
 
     @computed
     def digest(self) -> str:
-        """Of everything that a result depends on."""
-        digest = hashlib.blake2b(self.settings.to_toml().encode(), digest_size=16)
+        """Of everything that a fit depends on."""
+        digest = hashlib.blake2b(repr(self.settings.of_the_fit()).encode(), digest_size=16)
         digest.update(self.table.digest.encode())
         return digest.hexdigest()
 
 
 def survey_of(table: Table, settings: Settings) -> Survey:
     _check_roles(settings)
+    _check_pages_and_positions(table, settings)
     excluded = np.full(len(table), "", object)
     for name, marks in settings.exclude.items():
         column = table.column(name, "a mark of rows to exclude")
@@ -130,7 +149,7 @@ def survey_of(table: Table, settings: Settings) -> Survey:
     group, cluster = role(settings.group, "the group"), role(settings.cluster, "the cluster")
     ids = id_column.strings() if id_column else np.arange(1, len(table) + 1).astype(str).astype(object)
     rows = pd.RangeIndex(len(table))
-    timers = [table.column(name, "a time") for name in settings.times]
+    timers = [table.column(name, "a time") for name in settings.timers]
     checks = {
         name: _passed(table.column(name, "an attention check"), passing, settings)
         for name, passing in settings.checks.items()
@@ -156,7 +175,7 @@ def group_labels(column: Column) -> np.ndarray:
 
 
 def _check_roles(settings: Settings) -> None:
-    roles = dict.fromkeys(settings.times, "a time") | {settings.id: "the id", settings.weight: "the weight"}
+    roles = dict.fromkeys(settings.timers, "a time") | {settings.id: "the id", settings.weight: "the weight"}
     for name, scale in settings.scales.items():
         for item in dict.fromkeys(scale.items):
             if item in roles:
@@ -164,27 +183,44 @@ def _check_roles(settings: Settings) -> None:
             roles[item] = f"an item of scale '{name}'"
 
 
-def read_scale(table: Table, name: str, own: ScaleSettings, settings: Settings, excluded: Bools | None = None) -> Scale:
-    columns = [table.column(item, f"an item of scale '{name}'") for item in own.items]
+def _check_pages_and_positions(table: Table, settings: Settings) -> None:
+    for timer, items in settings.pages.items():
+        for item in items:
+            table.column(item, f"an item on the page of '{timer}'")
+    for item, name in settings.positions.items():
+        table.column(item, "an item with a position")
+        places = table.column(name, f"the position of '{item}'").counts
+        if places and all(isinstance(place, str) for place in places):
+            raise InputError(f"The position column '{name}' holds no numbers. Give each item's place, from 1.")
+
+
+def read_scale(
+    table: Table, name: str, stated: ScaleSettings, settings: Settings, excluded: Bools | None = None
+) -> Scale:
+    """The scale with these settings. Its attention checks are left out, and excluded rows have no answers."""
+    columns = [table.column(item, f"an item of scale '{name}'") for item in stated.items]
     if excluded is not None and excluded.any():
         columns = [replace(column, index=np.where(excluded, MISSING, column.index)) for column in columns]
-    missing, categories, options = (*settings.missing, *own.missing), own.categories, own.options
-    if own.missing and categories is not None:
-        categories = without(categories, own.missing)
-    if own.key:
-        columns = [column.without(missing) for column in columns]
-        columns, categories, options = (
-            scored(name, columns, own.key),
-            ("wrong", "right"),
-            options or options_of(columns),
-        )
-    elif own.bins:
-        columns, categories = binned(name, [c.without(missing) for c in columns], own.bins), bin_labels(own.bins)
-    reverse = [item for item in (*(own.reverse or ()), *own.recoded) if item not in settings.checks]
+    missing = (*settings.missing, *stated.missing)
+    categories: Categories | None = stated.categories
+    options = stated.options
+    picked = []
+    if stated.missing and categories is not None:
+        categories = without(categories, stated.missing)
+    if stated.key:
+        picked = [column.without(missing) for column in columns]
+        columns = scored(name, picked, stated.key)
+        categories = ("wrong", "right")
+        options = options or options_of(picked)
+    elif stated.bins:
+        columns = binned(name, [column.without(missing) for column in columns], stated.bins)
+        categories = bin_labels(stated.bins)
+    reverse = [item for item in (*(stated.reverse or ()), *stated.recoded) if item not in settings.checks]
     scale = scale_of(name, [c for c in columns if c.name not in settings.checks], categories, reverse, missing)
     if options and scale.n_categories.max() > 2:
         raise InputError(f"Scale '{name}' has `options`, so its items must be scored wrong and right, or have a `key`.")
-    return replace(turned_back(scale, own.recoded), options=options)
+    chosen = chosen_options([column for column in picked if column.name in scale.items]) if picked else None
+    return replace(turned_back(scale, stated.recoded), options=options, chosen=chosen)
 
 
 def _passed(column: Column, passing: Collection[Answer], settings: Settings) -> Floats:
