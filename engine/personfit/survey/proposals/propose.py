@@ -62,6 +62,14 @@ def propose(table: Table, stated: Settings) -> Proposal:
     return Proposal(settings, (*questions, *about_consent, *filter(None, [about_checks])), tuple(notes))
 
 
+def completed_scale(table: Table, settings: Settings, name: str) -> Proposal:
+    """The settings with whatever that scale leaves open proposed, and the questions that this raises."""
+    scale, questions = _settle_stated(table, name, settings)
+    if scale.reverse is None and not scale.key:
+        scale = replace(scale, reverse=reversed_items(read_scale(table, name, scale, settings)))
+    return Proposal(replace(settings, scales={**settings.scales, name: scale}), tuple(questions))
+
+
 def has_any_answer(table: Table, settings: Settings) -> Bools:
     blanks = [
         table.columns[item].without([*settings.missing, *scale.missing]).holds([""])
@@ -83,16 +91,15 @@ def recoding_questions(survey: Survey) -> Iterator[Question]:
         marked = stated.reverse if name in survey.recoded else by_name
         if marked and len(marked) < len(scale.items) and (name in survey.recoded or not reversed_items(scale)):
             options = (
-                Option("Use the answers as they stand", {"reverse": ()}),
+                Option("Use the answers as they stand", {"scales": {name: {"reverse": ()}}}),
                 Option(
                     "Turn them back to how they were given, which exposes straight lines",
-                    {"reverse": (), "recoded": marked},
+                    {"scales": {name: {"reverse": (), "recoded": marked}}},
                 ),
             )
             yield Question(
                 f"In scale '{name}', {listed(marked)} seem to be reversed already. How should they be read?",
                 options,
-                name,
             )
 
 

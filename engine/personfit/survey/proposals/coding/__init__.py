@@ -42,6 +42,6 @@ def settle(block: Block) -> tuple[ScaleSettings, list[Question]]:
         found = None if any(not question.blocking for question in questions) else step(block)
         if isinstance(found, Question):
             questions.append(found)
-            found = found.options[0].changes
+            found = found.options[0].changes["scales"][block.name]
         block = replace(block, scale=replace(block.scale, **found)) if found else block
     return block.scale, questions

@@ -36,7 +36,8 @@ class Block:
         return scale_of(self.name, self.columns, order, None, self.missing).codes
 
     def ask(self, text: str, options: Sequence[Option], blocking: bool = False) -> Question:
-        return Question(f"Scale '{self.name}' {text}", tuple(options), self.name, blocking)
+        nested = tuple(Option(option.label, {"scales": {self.name: option.changes}}) for option in options)
+        return Question(f"Scale '{self.name}' {text}", nested, blocking)
 
     def offered(self, order: Order, label: str = "") -> Option:
         kept = tuple(code for code in self.scale.missing if code not in order)
