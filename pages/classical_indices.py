@@ -65,7 +65,7 @@ elif labelled := accuracy.label_columns(result.survey):
         column = labelled[st.selectbox("Column of known labels", list(labelled))]
         careless = st.selectbox("Its value for careless", sorted(column.counts, key=str), 1)
     widgets.chart(
-        charts.roc(accuracy.roc_curves(indices.suspicion()[result.assessed], column, careless)),
+        charts.roc(accuracy.roc_curves(indices.suspicion().reset_index(drop=True)[result.assessed], column, careless)),
         "ROC curves against the known labels",
     )
 else:

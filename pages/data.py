@@ -1,5 +1,7 @@
 """Open a file, and say how it is to be read."""
 
+from functools import partial
+
 import streamlit as st
 
 from personfit.charts.grids import answer_distributions
@@ -46,7 +48,8 @@ view = widgets.view(
     "data", ["Answers", "Scales", "Other columns", "Wording", "Settings"] if survey else ["Scales", "Settings"]
 )
 if view == "Answers" and survey:
-    widgets.chart(answer_distributions(widgets.pick_scale(survey.scales)), "Each item's answers and missing share")
+    scale = widgets.pick_scale(survey.scales)
+    widgets.item_chart(partial(answer_distributions, scale), len(scale.items), "Each item's answers and missing share")
 elif view == "Scales":
     editors.edit_scale(workspace, data)
 elif view == "Other columns":

@@ -2,15 +2,30 @@
 
 import math
 
+BLANK = "–"
+
 
 def percent(share: float, decimals: int = 0) -> str:
     """Never rounded to a certainty that it is not."""
     if math.isnan(share):
-        return "–"
+        return BLANK
     step = 10.0 ** -(decimals + 2)
     if 0 < share < step / 2:
         return f"<{step:.{decimals}%}"
-    return f">{1 - step:.{decimals}%}" if 1 - step / 2 <= share < 1 else f"{share:.{decimals}%}"
+    return f">{1 - step:.{decimals}%}" if 1 - step / 2 <= share < 1 else f"{share:z.{decimals}%}"
+
+
+def number(value: float, decimals: int = 2, signed: bool = False) -> str:
+    """With thousands separated; a dash if undefined, and no minus before a zero."""
+    if not math.isfinite(value):
+        return BLANK
+    sign = "+" if signed and round(value, decimals) else ""
+    return f"{value:{sign}z,.{decimals}f}"
+
+
+def change(share: float, decimals: int = 0) -> str:
+    """A relative change, as a signed percentage."""
+    return number(100 * share, decimals, signed=True) + "%" if math.isfinite(share) else BLANK
 
 
 def probability(posterior: float) -> str:
@@ -19,6 +34,8 @@ def probability(posterior: float) -> str:
 
 
 def p_value(p: float) -> str:
+    if math.isnan(p):
+        return "no p value"
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
 
 

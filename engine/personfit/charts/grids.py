@@ -23,6 +23,7 @@ from personfit.charts.theme import (
 )
 from personfit.diagnostics.comparison import THETA
 from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.scale_scores import answer_shares
 from personfit.survey.scale import Scale
 
 MOST_PANELS = 48
@@ -144,18 +145,14 @@ def item_information(models: Mapping[str, Calibrated]) -> alt.FacetChart:
     )
 
 
-def answer_distributions(scale: Scale) -> go.Figure:
+def answer_distributions(scale: Scale, page: slice = slice(None)) -> go.Figure:
     """The share of all rows in each category of each item, and missing."""
-    shown, width = min(len(scale.items), 2 * MOST_PANELS), int(scale.n_categories.max())
-    counts = np.array(
-        [np.pad(own.astype(float), (0, width - len(own)), constant_values=np.nan) for own in scale.counts[:shown]]
-    )
-    shares = np.column_stack([counts, len(scale.codes) - np.nansum(counts, axis=1)]) / len(scale.codes)
+    shares = answer_shares(scale)[page]
     cells = {
         "type": "heatmap",
         "name": safe(scale.name),
-        "x": np.arange(width + 1),
-        "y": np.arange(shown),
+        "x": np.arange(shares.shape[1]),
+        "y": np.arange(len(shares)),
         "z": shares,
         "zmin": 0,
         "colorscale": SEQUENTIAL,
@@ -166,10 +163,9 @@ def answer_distributions(scale: Scale) -> go.Figure:
         "textfont": {"color": INK},
         "hovertemplate": "%{z:.1%}<extra></extra>",
     }
-    titles = [scale.title(item) for item in range(shown)]
     return figure(
         [cells],
         labelled_axis([*shared_labels(scale.labels), "missing"], 18, side="top", showgrid=False),
-        labelled_axis(titles, 55, True, showgrid=False),
-        rows_high(shown) - 40,
+        labelled_axis(scale.titles[page], 55, downward=True, showgrid=False),
+        rows_high(len(shares)) - 40,
     )

@@ -2,12 +2,15 @@
 
 import html
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from os.path import commonprefix
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import expit, logit
+
+Chart = TypeVar("Chart")
 
 
 class Look(NamedTuple):
@@ -17,10 +20,16 @@ class Look(NamedTuple):
     pattern: str
 
 
-GRAY, BLUE, PURPLE, GREEN, RED = "#8A8F98", "#2A86C8", "#C4679C", "#1A9E77", "#DB6114"
+GRAY = "#8A8F98"
+BLUE = "#2A86C8"
+PURPLE = "#C4679C"
+GREEN = "#1A9E77"
+RED = "#DB6114"
+GOLD = "#B8960C"
 LOOKS = {
     "GRM": Look(PURPLE, "dash", "diamond", "/"),
     "Mixture": Look(BLUE, "solid", "circle", ""),
+    "Whole survey": Look(GOLD, "dashdot", "square", "x"),
     "Truth": Look(GRAY, "dot", "x", "."),
     "typical": Look(GREEN, "solid", "circle", ""),
     "undecided": Look(GRAY, "dot", "square", "."),
@@ -36,13 +45,14 @@ LOOKS |= {
 SERIES = [LOOKS[name] for name in ("Mixture", "aberrant", "Truth")] + [
     Look(GREEN, "dashdot", "square", "x"),
     Look(PURPLE, "longdash", "star", "+"),
-    Look("#B8960C", "longdashdot", "cross", "-"),
+    Look(GOLD, "longdashdot", "cross", "-"),
 ]
 SEQUENTIAL = ["#F1F6FB", "#6FAEDD"]
 DIVERGING = ["#F0A070", "#F7F7F7", "#6FAEDD"]
 INK = "#1B1F24"  # for text on the light cells of a heatmap, in either theme
 LOG_ODDS_STEPS = np.arange(-22, 23) * np.log(2) / 2  # the bars' edges and the slider's stops; .2 and .8 are among them
 PROBABILITY_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
+TALLEST = 2400  # pixels
 # Nothing may leave the machine, and a chart for a paper should be vector graphics.
 PLOTLY_CONFIG = {
     "displaylogo": False,
@@ -56,12 +66,49 @@ def look(name: str, position: int = 0) -> Look:
     return LOOKS.get(name) or SERIES[position % len(SERIES)]
 
 
-def safe(text: object, width: int = 60) -> str:
-    """Users' text, shortened. Plotly would render HTML in it."""
+def shortened(text: object, width: int) -> str:
+    """On one line, with its middle left out if it is longer than `width`."""
     text = " ".join(str(text).split())
-    return html.escape(
-        text if len(text) <= width else f"{text[: 2 * width // 3]}…{text[2 * width // 3 + 1 - width :]}", quote=False
-    )
+    head = 2 * width // 3
+    return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+
+
+def safe(text: object, width: int = 60) -> str:
+    """Users' text, shortened and escaped. Plotly would render HTML in it."""
+    return html.escape(shortened(text, width), quote=False)
+
+
+def distinct_labels(labels: Sequence[object], width: int) -> list[str]:
+    """Shortened so that different labels stay different: those that would merge lose what they have in common."""
+    texts = [" ".join(str(label).split()) for label in labels]
+    alike: dict[str, list[str]] = {}
+    for text in dict.fromkeys(texts):
+        alike.setdefault(shortened(text, width), []).append(text)
+    short = {}
+    for cut, group in alike.items():
+        if len(group) == 1:
+            short[group[0]] = cut
+            continue
+        shared = commonprefix(group)  # noqa: RUF071 - these are no paths
+        last_word = shared.rpartition(" ")[2]
+        start = len(shared) - (len(last_word) if len(last_word) < width // 3 else 0)
+        endings = distinct_labels([text[start:] for text in group], width)
+        short |= {text: "…" + ending.removeprefix("…") for text, ending in zip(group, endings)}
+    return [short[text] for text in texts]
+
+
+def omitting(chart: Chart, *sentences: str) -> Chart:
+    """The chart, carrying these sentences about what it does not show. Empty ones are dropped."""
+    omitted = {"omitted": " ".join(filter(None, [omission_of(chart), *sentences]))}
+    if isinstance(chart, go.Figure):
+        return chart.update_layout(meta=omitted)
+    return chart.properties(usermeta=omitted)  # type: ignore[attr-defined]
+
+
+def omission_of(chart: Any) -> str:
+    """What a Plotly or Altair chart says that it does not show; empty if it shows everything."""
+    notes = chart.layout.meta if isinstance(chart, go.Figure) else chart.usermeta
+    return notes.get("omitted", "") if isinstance(notes, dict) else ""
 
 
 def figure(
@@ -69,8 +116,8 @@ def figure(
 ) -> go.Figure:
     """An axis is its title, or a dict of Plotly's axis properties."""
     axes = {
-        key: {"automargin": True, "zeroline": False, **({"title": own} if isinstance(own, str) else own)}
-        for key, own in (("xaxis", x), ("yaxis", y))
+        key: {"automargin": True, "zeroline": False, **({"title": axis} if isinstance(axis, str) else axis)}
+        for key, axis in (("xaxis", x), ("yaxis", y))
     }
     shared = {
         "template": {},
@@ -83,11 +130,11 @@ def figure(
 
 
 def line(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
-    own = {
+    styled = {
         "line": {"color": style.colour, "dash": style.dash, "width": 2.5},
         "marker": {"symbol": style.symbol, "size": 8},
     }
-    return {"type": "scatter", "mode": "lines", "name": safe(name), "x": x, "y": y, **own, **more}
+    return {"type": "scatter", "mode": "lines", "name": safe(name), "x": x, "y": y, **styled, **more}
 
 
 def points(name: str, x: Any, y: Any, style: Look, size: int = 9, opacity: float = 1.0, **more: Any) -> dict[str, Any]:
@@ -119,7 +166,7 @@ def labelled_axis(labels: Sequence[object], width: int = 40, downward: bool = Fa
     ends = [-0.6, len(labels) - 0.4]
     return {
         "tickvals": list(range(len(labels))),
-        "ticktext": [safe(label, width) for label in labels],
+        "ticktext": [html.escape(label, quote=False) for label in distinct_labels(labels, width)],
         "range": ends[::-1] if downward else ends,
         **more,
     }
@@ -140,7 +187,7 @@ def probability_axis(title: str) -> dict[str, Any]:
 
 
 def rows_high(n_rows: int, each: int = 24) -> int:
-    return min(110 + each * n_rows, 2400)
+    return min(110 + each * n_rows, TALLEST)
 
 
 def data_of(chart: Any) -> pd.DataFrame:

@@ -17,7 +17,7 @@ ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="M3 '
     '15V1h11l-3 4 3 4H5v6z" fill="#DB6114"/></svg>'
 )
-# What the theme's settings cannot do: room for a projector, and captions with enough contrast.
+# What the theme's settings cannot do: room for a projector, captions with enough contrast, and panels that fit.
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { padding: 1.6rem 2.5rem 3rem; max-width: 100rem; }
 [data-testid=stHeader] { background: none; pointer-events: none; }
@@ -27,6 +27,7 @@ STYLE = """<style>
 [data-testid=stCaptionContainer] { opacity: 0.8; }
 [data-testid=stButtonGroup] button { color: inherit !important; }
 [data-testid=stSliderThumbValue] { color: inherit; }
+[data-testid=stVegaLiteChart] svg.marks { max-width: 100%; height: auto; }
 </style>"""
 
 

@@ -44,7 +44,9 @@ class Registry:
         with self._lock:
             idle = [token for token, w in self._workspaces.items() if now - w.seen > IDLE_SECONDS[_kind(w)]]
             for token in idle:
-                self._workspaces.pop(token).close()
+                workspace = self._workspaces.pop(token)
+                workspace.studies.cancel()
+                workspace.close()
 
     def _sweep_forever(self) -> None:
         while True:

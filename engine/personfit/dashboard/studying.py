@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.session import scale_fits, wait_for
-from personfit.dashboard.workspace import MOST_STUDIES, Workspace
+from personfit.dashboard.workspace import Workspace
 from personfit.model.items import Items
 from personfit.simulation import SHAPES, design_items
 from personfit.study.design import Design
-from personfit.study.runner import in_order, remaining_batches
-from personfit.workers import cluster
+from personfit.study.runner import in_order
 
 
 def own_items(workspace: Workspace) -> Items | None:
@@ -60,32 +58,10 @@ def run_controls(workspace: Workspace) -> tuple[Design, pd.DataFrame | None]:
         categories=categories,
         truth=Design.truth_of(truth) if truth else (),
     )
-    rows = workspace.studies.get(design, [])
-
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        replications = st.selectbox("Replications of each condition", [10, 25, 100, 500], 2, width=220)
-        total = replications * len(design.conditions)
-
-        def work() -> None:
-            with cluster(LAUNCH.scheduler):
-                for batch in remaining_batches(design, replications, rows):
-                    rows.extend(batch)
-
-        job = workspace.running_studies.find(design)
-        if st.button(
-            "Resume" if 0 < len(rows) < total else "Run the study",
-            type="primary",
-            disabled=bool(job) or len(rows) >= total,
-        ):
-            workspace.studies = dict([*workspace.studies.items(), (design, rows)][-MOST_STUDIES:])
-            workspace.running_studies.forget(design)
-            job = workspace.running_studies.get(design, work)
-        count = st.empty()
-    if job:
-        has_finished = wait_for(job, "Running the study", st.empty())
-        workspace.running_studies.forget(design)
-        if has_finished:
-            job.future.result()
-        st.rerun()
-    count.markdown(f"{len(rows):,} of {total:,} replications done, in {len(design.conditions)} conditions")
-    return design, in_order(rows) if rows else None
+    replications = st.selectbox("Replications of each condition", [10, 25, 100, 500], 2, width=220)
+    if st.button("Run the study", type="primary"):
+        workspace.studies.run(design, replications)
+    study = workspace.studies.find(design)
+    if study and study.job and wait_for(study.job, "Running the study", st.empty()):
+        study.job.future.result()
+    return design, in_order(study.rows) if study and study.rows else None

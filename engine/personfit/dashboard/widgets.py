@@ -2,20 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from personfit.charts.theme import PLOTLY_CONFIG, data_of
+from personfit.charts.theme import PLOTLY_CONFIG, data_of, omission_of
 from personfit.dashboard.text import md
 from personfit.errors import InputError
 from personfit.exports import Sheet, to_csv
 from personfit.screening.screen import MODEL_NAMES
+from personfit.wording import BLANK
 
 T = TypeVar("T")
 MOST_UNSCROLLED = 25  # rows of a table
+ITEMS_PER_PAGE = 48
+PLAIN_INTEGER = r"0|[1-9][0-9]{0,14}"  # which a browser shows as it was written
 _PAPER = (
     "Braeken and van Laar (2025) fit one scale at a time. The GRM (graded response model) takes everybody as "
     "attentive; their mixture adds people who answer at random."
@@ -72,8 +76,31 @@ def pick_scale(scales: Mapping[str, T]) -> T:
     return scales[st.selectbox("Scale", list(scales), key="scale", persist_state="session", width=320)]
 
 
-def chart(figure: Any, name: str, on_click: Callable[[Any], None] | None = None) -> None:
-    """With its data one click away. `on_click` gets a Plotly point's custom data, or an Altair mark's row."""
+def pick_page(n: int, per_page: int, plural: str, key: str) -> slice:
+    """The part of a long list to show. Sort the list first. There is a choice only if it needs several pages."""
+    if n <= per_page:
+        return slice(0, n)
+    labels = {start: f"{start + 1:,} to {min(start + per_page, n):,} of {n:,}" for start in range(0, n, per_page)}
+    first = st.selectbox(f"{plural} shown", labels, format_func=labels.__getitem__, key=f"{key}-{n}", width=260)
+    return slice(first, min(first + per_page, n))
+
+
+def item_chart(draw: Callable[[slice], Any], n_items: int, name: str, per_page: int = ITEMS_PER_PAGE) -> None:
+    """A chart with a row or panel for each item, a page at a time. Its data are those of all the items."""
+    page = pick_page(n_items, per_page, "Items", f"page-{name}")
+    chart(draw(page), name, data=lambda: data_of(draw(slice(None))))
+
+
+def chart(
+    figure: Any,
+    name: str,
+    on_click: Callable[[Any], None] | None = None,
+    data: Callable[[], pd.DataFrame] | None = None,
+) -> None:
+    """With its data one click away, and a caption on whatever it omits.
+
+    `on_click` gets a Plotly point's custom data, or an Altair mark's row.
+    """
     key = f"chart-{name}"
 
     def clicked() -> None:
@@ -96,21 +123,34 @@ def chart(figure: Any, name: str, on_click: Callable[[Any], None] | None = None)
             st.plotly_chart(figure, config=config, key=key, alt=name, **selectable)
         else:
             st.altair_chart(figure, key=key, alt=name, **selectable)
-        with st.container(horizontal_alignment="right"):
-            download(
-                ":small[Chart data]", lambda: data_of(figure), f"{file_name}.csv", key=f"data-{name}", type="tertiary"
-            )
+        with st.container(horizontal=True, horizontal_alignment="right", vertical_alignment="center"):
+            if omitted := omission_of(figure):
+                st.caption(md(omitted))
+            numbers = data or partial(data_of, figure)
+            download(":small[Chart data]", numbers, f"{file_name}.csv", key=f"data-{name}", type="tertiary")
 
 
 def table(frame: pd.DataFrame, name: str, percents: Sequence[str] = (), decimals: int = 2, **more: Any) -> Any:
     """A grid renders no Markdown, so users' text is safe in it."""
-    formats = {column: f"%.{decimals}f" for column, cells in frame.items() if cells.dtype.kind == "f"} | dict.fromkeys(
-        percents, "%.1f%%"
-    )
-    config = {str(column): st.column_config.NumberColumn(format=own) for column, own in formats.items()}
-    shown = frame.assign(**{column: 100 * frame[column] for column in percents})
+    shown = frame.copy(deep=False)
+    formats = {}
+    for column, cells in frame.items():
+        if column in percents:
+            shown[column] = _without_minus_zero(100 * cells, 1)
+            formats[column] = "%.1f%%"
+        elif cells.dtype.kind == "f":
+            shown[column] = _without_minus_zero(cells, decimals)
+            formats[column] = f"%.{decimals}f"
+        elif column == "id" and cells.astype(str).str.fullmatch(PLAIN_INTEGER).all():
+            shown[column] = cells.astype("int64")  # or the grid would sort 10 before 9
+            formats[column] = "%d"
+    config = {str(column): st.column_config.NumberColumn(format=pattern) for column, pattern in formats.items()}
     more.setdefault("height", "content" if len(frame) <= MOST_UNSCROLLED else "auto")
-    return st.dataframe(shown, column_config=config, alt=name, placeholder="–", **more)
+    return st.dataframe(shown, column_config=config, alt=name, placeholder=BLANK, **more)
+
+
+def _without_minus_zero(cells: pd.Series, decimals: int) -> pd.Series:
+    return cells.mask((cells <= 0) & (cells.round(decimals) == 0), 0.0)
 
 
 def download(label: str, make: Callable[[], pd.DataFrame | bytes | str], file_name: str, **more: Any) -> None:

@@ -5,12 +5,13 @@ import time
 from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.memory import give_back_soon
+from personfit.dashboard.studies import Studies
 from personfit.errors import InputError
 from personfit.progress import taking
 from personfit.results.decisions import Log
@@ -30,11 +31,7 @@ from personfit.survey.table import Table
 from personfit.verdict.verdicts import GrayZone
 from personfit.workers import cluster
 
-if TYPE_CHECKING:
-    from personfit.study.design import Design
-    from personfit.study.runner import Row
-
-FITS_KEPT, MOST_STUDIES = 4, 4
+FITS_KEPT = 4
 
 
 @dataclass
@@ -98,8 +95,7 @@ class Workspace:
     fits: Jobs = field(default_factory=lambda: Jobs(FITS_KEPT))
     jobs: Jobs = field(default_factory=Jobs)
     ahead: Jobs = field(default_factory=lambda: Jobs(1))
-    running_studies: Jobs = field(default_factory=lambda: Jobs(MOST_STUDIES))
-    studies: dict["Design", list["Row"]] = field(default_factory=dict)
+    studies: Studies = field(default_factory=Studies)
 
     def open(self, content: bytes, name: str, stated: Settings | None = None) -> None:
         """What was open stays open if the file cannot be read. A table without scales opens, to be given some."""
@@ -220,7 +216,7 @@ class Workspace:
 
     def close(self) -> None:
         had_data = self.data is not None
-        for jobs in (self.ahead, self.fits, self.jobs, self.running_studies):
+        for jobs in (self.ahead, self.fits, self.jobs):
             jobs.clear()
         self.jobs = Jobs()  # what work ahead adds as it stops goes with the old ones
         if (data := self.data) and data.log.entries:

@@ -226,7 +226,7 @@ class ClassicalIndices:
             values[:, rows] = [index.compute(inputs) for index in INDICES.values()]
 
         in_waves(fill, slices(len(codes), ANSWERS_AT_A_TIME // codes.shape[1]))
-        return pd.DataFrame(values.T, columns=list(INDICES), copy=False)
+        return pd.DataFrame(values.T, self.result.survey.table.index, list(INDICES), copy=False)
 
     @property
     def rules(self) -> pd.Series:
@@ -255,7 +255,8 @@ class ClassicalIndices:
     def flags(self, cutoffs: pd.Series | None = None) -> pd.DataFrame:
         cutoffs = self.table["cutoff"] if cutoffs is None else cutoffs
         return pd.DataFrame(
-            {k: i.flags(self.values[k].to_numpy(), cutoffs[k]) & self.result.assessed for k, i in INDICES.items()}
+            {k: i.flags(self.values[k].to_numpy(), cutoffs[k]) & self.result.assessed for k, i in INDICES.items()},
+            self.values.index,
         )
 
     def battery(self) -> Bools:

@@ -62,6 +62,7 @@ class PersonReliability:
 
     scale: Scale
     keys: Bools
+    index: pd.Index
 
     @property
     def is_test(self) -> bool:
@@ -97,7 +98,7 @@ class PersonReliability:
         """Bell's twelve measures, the usual Rasch fit statistics, the syndrome, and why a measure is blank."""
         pattern_of = collapse(self.scale.codes, self.scale.n_categories)[1]
         _, first, counts = np.unique(pattern_of, return_index=True, return_counts=True)
-        return self._measures(first, counts).take(pattern_of).reset_index(drop=True)
+        return self._measures(first, counts).take(pattern_of).set_axis(self.index)
 
     def _measures(self, rows: Ints, counts: Ints) -> pd.DataFrame:
         """For one row of each answer pattern."""
@@ -130,8 +131,8 @@ class PersonReliability:
         )
 
     def describe(self, row: int) -> str:
-        syndrome, reason = self.persons.loc[row, ["syndrome", "blank_reason"]]
-        named = "" if np.isnan(self.persons.loc[row, "rasch_fit"]) else curves.SYNDROMES[syndrome]
+        syndrome, reason = self.persons.iloc[row][["syndrome", "blank_reason"]]
+        named = "" if np.isnan(self.persons["rasch_fit"].iloc[row]) else curves.SYNDROMES[syndrome]
         return " ".join(filter(None, [named, reason and f"Some measures are blank: {reason}."]))
 
     def curve(self, row: int) -> pd.DataFrame:

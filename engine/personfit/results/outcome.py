@@ -67,4 +67,4 @@ class Outcome:
         parts = [result.verdict_table(self.zone), review, result.scores]
         if indices and result.is_own_fit:
             parts += [result.paper_posteriors.add_prefix("paper_posterior_"), result.indices.values]
-        return pd.concat(parts, axis=1)
+        return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)

@@ -222,7 +222,9 @@ class Screening:
         # On a right/wrong test an item with a negative slope is a poor item, not a reversed one.
         return {
             scale.name: PersonReliability(
-                scale, self.keys[items] & (scale.reverse is not None or scale.n_categories.max() > 2)
+                scale,
+                self.keys[items] & (scale.reverse is not None or scale.n_categories.max() > 2),
+                self.survey.table.index,
             )
             for scale, items in zip(self.survey.scales.values(), self.survey.item_slices)
         }
