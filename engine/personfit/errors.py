@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from personfit.wording import joined
+
 
 class InputError(ValueError):
     """Input that cannot be used. The message names the cause and the cure."""
@@ -19,4 +21,4 @@ def listed(names: Iterable[object], most: int = 5) -> str:
     quoted = [f"'{name}'" for name in names]
     if len(quoted) > most:
         quoted = [*quoted[:most], f"{len(quoted) - most} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return joined(quoted)

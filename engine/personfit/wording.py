@@ -1,6 +1,7 @@
 """Numbers as they are written in sentences."""
 
 import math
+from collections.abc import Sequence
 
 BLANK = "–"
 
@@ -37,6 +38,11 @@ def p_value(p: float) -> str:
     if math.isnan(p):
         return "no p value"
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
+
+
+def joined(parts: Sequence[str], conjunction: str = "and") -> str:
+    """a, b and c."""
+    return f" {conjunction} ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def counted(n: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from personfit.diagnostics.guttman import guttman_sums, step_popularity
 from personfit.diagnostics.model_indices import FitSums, fit_at_own_trait, ratio
 from personfit.model.items import Items
 from personfit.model.sample import Sample, sample_of
+from personfit.survey.pace import seconds_per_item
 from personfit.survey.structure import correlations
 from personfit.survey.survey import Survey
 
@@ -73,11 +74,8 @@ class Norms:
         }
 
     @computed
-    def seconds(self) -> Floats:
-        seconds, medians = self.survey.seconds, self.survey.median_seconds
-        if len(medians) > 2 and medians.max() >= medians.sum() / 2:
-            seconds = seconds.drop(columns=medians.idxmax())  # a total beside the pages
-        return seconds.sum(axis=1, min_count=1).to_numpy(float)
+    def seconds_per_item(self) -> Floats:
+        return seconds_per_item(self.survey)
 
     def keyed(self, codes: Codes) -> Codes:
         return turned(codes, self.survey.n_categories, self.result.keys)
@@ -148,7 +146,7 @@ class IndexInputs:
         return model_free.pair_correlation(self.given, pairs)
 
     def seconds_per_item(self) -> Floats:
-        return ratio(self.norms.seconds[self.rows], self.answered) if self.rows else np.full(len(self.codes), np.nan)
+        return self.norms.seconds_per_item[self.rows] if self.rows else np.full(len(self.codes), np.nan)
 
     def _on_common_range(self, codes: Codes) -> Floats:
         return np.where(codes == MISSING, np.nan, codes * self.norms.stretch)

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.caching import computed
+from personfit.diagnostics.copies import Copies, copies_in
 from personfit.diagnostics.fit import STARTS, ScaleFit, check_starts
 from personfit.diagnostics.fitted_model import Calibrated
 from personfit.diagnostics.indices import ClassicalIndices
@@ -16,9 +17,11 @@ from personfit.diagnostics.model_free import row_means
 from personfit.diagnostics.reliability import PersonReliability
 from personfit.diagnostics.scale_scores import keyed_answers
 from personfit.errors import InputError, did_you_mean
-from personfit.model.items import slope_of_loading
+from personfit.model.items import Items, slope_of_loading
 from personfit.screening.drift import Baseline, drift_notes
+from personfit.screening.exclusions import apply_plan
 from personfit.screening.notes import doubt_about
+from personfit.screening.rules import check_plan
 from personfit.screening.scale_fits import ScaleFits
 from personfit.screening.survey_fit import SurveyFit, fit_survey
 from personfit.simulation import draw_gaps
@@ -65,7 +68,26 @@ class Screening:
     @computed
     def persons(self) -> pd.DataFrame:
         """On the index of the DataFrame that was read, or else numbered from 0."""
-        return pd.concat([self.verdict_table(self.zone), self.scores], axis=1).set_axis(self.survey.table.index)
+        exclusions = apply_plan(self.survey.settings.plan_in_force, self, self.verdicts(self.zone))
+        table = self.verdict_table(self.zone)
+        table = table.assign(removed_by=exclusions.removed_by, copy_of=self.copies.copy_of(self.survey.ids))
+        return pd.concat([table, self.scores], axis=1).set_axis(self.survey.table.index)
+
+    @computed
+    def copies(self) -> Copies:
+        """The sets of records that share more answers than honest people would by chance."""
+        return copies_in(self.survey, self.items_by_rows(), self.assessed)
+
+    def items_by_rows(self) -> list[tuple[Ints, list[Items]]]:
+        """Each calibration's rows, with its scales' items."""
+        groups = list(self.whole.models) if self.whole else [""]
+        return [
+            (
+                np.flatnonzero(self.survey.groups == group) if group else np.arange(len(self.survey)),
+                [scale.items for scale in self.items(group).values()],
+            )
+            for group in groups
+        ]
 
     @computed
     def assessed(self) -> Bools:
@@ -273,6 +295,7 @@ def screen(
     if by_group and model == "paper":
         raise InputError("Only the whole-survey model calibrates groups separately. Drop one of the two choices.")
     check_starts(starts)
+    check_plan(survey.settings.plan_in_force, survey)
     zone = GrayZone(*gray_zone)
     for scale in survey.scales.values():
         check_fittable(scale, survey.weights)

@@ -11,7 +11,9 @@ from pydantic import AfterValidator, Discriminator, Field, PlainValidator, Stric
 
 from personfit.errors import InputError
 from personfit.schemas import CLOSED, OneOrMore, validated
+from personfit.survey.addresses import is_address, is_named_as_address
 from personfit.survey.column import Answer
+from personfit.survey.plan import DEFAULT_PLAN, Plan, Registration, StatedPlan
 
 ROLES = ("id", "weight", "group", "cluster")  # of one column each
 AFTER_THE_FIT = {"changes_the_fit": False}  # the metadata of a key that only says what to do with the results
@@ -93,6 +95,8 @@ class Settings:
     texts: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)  # item -> "1=never; 2=often"
     scales: Mapping[str, ScaleSettings] = field(default_factory=dict)
+    plan: StatedPlan | None = field(default=None, metadata=AFTER_THE_FIT)
+    registered: Registration | None = field(default=None, metadata=AFTER_THE_FIT)
     declined: Names = field(default=(), compare=False)  # keys stated as empty, for which nothing is proposed
 
     @property
@@ -104,6 +108,11 @@ class Settings:
     def timers(self) -> Names:
         """Every column of times: those of `times`, then any that only `pages` names."""
         return tuple(dict.fromkeys((*self.times, *self.pages)))
+
+    @property
+    def plan_in_force(self) -> Plan:
+        """`plan`; where that is not stated the registered one, or else the default."""
+        return self.plan or (self.registered.plan if self.registered else DEFAULT_PLAN)
 
     def of_the_fit(self) -> dict[str, Any]:
         """As `to_dict`, without the keys that only say what to do with the results."""
@@ -117,16 +126,32 @@ class Settings:
         return replace(self, **other.layout)
 
     def without_ids(self) -> "Settings":
-        """For files that must name no respondent."""
-        return replace(self, exclude={name: marks for name, marks in self.exclude.items() if name != self.id})
+        """For files that must name no respondent: without the marks and rules that list ids or addresses."""
+
+        def without_lists(plan: Plan) -> Plan:
+            return plan.without(*(rule.key for rule in plan if self.names_people(rule.subject, rule.listed)))
+
+        return replace(
+            self,
+            exclude={name: marks for name, marks in self.exclude.items() if not self.names_people(name, marks)},
+            plan=self.plan and without_lists(self.plan),
+            registered=self.registered and replace(self.registered, plan=without_lists(self.registered.plan)),
+        )
+
+    def names_people(self, column: str, cells: Collection[Answer]) -> bool:
+        """Whether these cells of a column are ids or addresses."""
+        is_personal = column == self.id or is_named_as_address(column) or any(map(is_address, cells))
+        return is_personal and any(cell != "" for cell in cells)
 
     def to_toml(self) -> str:
-        return tomli_w.dumps(self.to_dict())
+        parts = [tomli_w.dumps(replace(self, plan=None, registered=None).to_dict())]
+        return "\n".join([*parts, *(part.to_toml() for part in (self.plan, self.registered) if part)])
 
     def to_dict(self) -> dict[str, Any]:
         """Without what is unset. An empty `reverse` stays: it says that no item is reversed."""
         scales = {name: _stated(scale, keep={"reverse"}) for name, scale in self.scales.items()}
-        return _stated(replace(self, scales={}, declined=())) | ({"scales": scales} if scales else {})
+        plans = {key: part.to_dict() for key in ("plan", "registered") if (part := getattr(self, key))}
+        return _stated(replace(self, scales={}, declined=())) | ({"scales": scales} if scales else {}) | plans
 
 
 def parse_settings(content: bytes) -> Settings:

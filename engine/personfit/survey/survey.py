@@ -10,8 +10,10 @@ import pandas as pd
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, ScaleCodes, consecutive, evenly
 from personfit.caching import computed
 from personfit.errors import InputError, listed
+from personfit.survey.addresses import address_columns
 from personfit.survey.column import Answer, Column
 from personfit.survey.recoding import bin_labels, binned, chosen_options, options_of, scored, turned_back, without
+from personfit.survey.row_kinds import NOUNS, counted_rows, kinds_of
 from personfit.survey.scale import Categories, Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import already_reversed, most_varied
@@ -19,6 +21,7 @@ from personfit.survey.table import Table
 from personfit.survey.times import seconds_in, unread_times
 from personfit.survey.vocabulary import is_blank
 from personfit.survey.weights import weights_of
+from personfit.wording import joined
 
 MOST_COMPARED = 20_000
 REPEATED_IDS = "Some ids occur more than once:"
@@ -31,6 +34,7 @@ class Survey:
     scales: dict[str, Scale] = field(repr=False)
     ids: np.ndarray = field(repr=False)  # text; the row's number where the file has no id
     excluded: np.ndarray = field(repr=False)  # why a row is no respondent, or ""
+    excluded_as: np.ndarray = field(repr=False)  # "preview", "spam", "refusal", "excluded", or ""
     weights: Floats | None = field(repr=False)
     groups: np.ndarray | None = field(repr=False)
     clusters: Ints | None = field(repr=False)
@@ -106,6 +110,11 @@ class Survey:
         return np.where(places >= 1, places, np.nan)
 
     @computed
+    def addresses(self) -> list[str]:
+        """The columns of IP or e-mail addresses."""
+        return [name for name in address_columns(self.table) if name not in self.items]
+
+    @computed
     def median_seconds(self) -> pd.Series:
         return self.seconds.median()
 
@@ -135,10 +144,13 @@ def survey_of(table: Table, settings: Settings) -> Survey:
     _check_roles(settings)
     _check_pages_and_positions(table, settings)
     excluded = np.full(len(table), "", object)
+    excluded_as = excluded.copy()
     for name, marks in settings.exclude.items():
         column = table.column(name, "a mark of rows to exclude")
         rows = column.holds(marks) & (excluded == "")
-        excluded[rows] = f"not a respondent: {name} is " + column.strings()[rows]
+        mark = "listed under `exclude`" if settings.names_people(name, marks) else column.strings()[rows]
+        excluded[rows] = f"not a respondent: {name} is " + mark
+        excluded_as[rows] = kinds_of(column, rows)
     scales = {name: read_scale(table, name, own, settings, excluded != "") for name, own in settings.scales.items()}
     answered = np.any([scale.answered for scale in scales.values()], axis=0)
 
@@ -160,12 +172,13 @@ def survey_of(table: Table, settings: Settings) -> Survey:
         scales,
         ids,
         excluded,
+        excluded_as,
         weights_of(weight, answered) if weight else None,
         group_labels(group) if group else None,
         cluster.without([*filter(is_blank, cluster.counts)]).groups() if cluster else None,
         pd.DataFrame({timer.name: seconds_in(timer, settings.missing) for timer in timers}, rows),
         pd.DataFrame(checks, rows),
-        (*table.notes, *_row_notes(ids, answered, excluded), *unread_times(timers)),
+        (*table.notes, *_row_notes(ids, answered, excluded_as), *unread_times(timers)),
     )
 
 
@@ -230,17 +243,18 @@ def _passed(column: Column, passing: Collection[Answer], settings: Settings) -> 
     return np.where(skipped & ~passed, np.nan, passed)
 
 
-def _row_notes(ids: np.ndarray, answered: Bools, excluded: np.ndarray) -> list[str]:
+def _row_notes(ids: np.ndarray, answered: Bools, excluded_as: np.ndarray) -> list[str]:
     named = pd.Series(ids[ids != ""])
     repeated = named[named.duplicated()].unique()
     counts = {
         "{} no id, and can be found by row number.": len(ids) - len(named),
-        "{} no answers, and will stay in the data as 'not assessed'.": np.count_nonzero(~answered & (excluded == "")),
-        "{} the mark of a preview, spam or refused consent, and will stay in the data as 'not assessed'.": (
-            excluded != ""
-        ).sum(),
+        "{} no answers, and will be 'not assessed'.": np.count_nonzero(~answered & (excluded_as == "")),
     }
     notes = [note.format("1 row has" if n == 1 else f"{n:,} rows have") for note, n in counts.items() if n]
+    kinds = pd.Series(excluded_as[excluded_as != ""]).value_counts()
+    if len(kinds):
+        left_out = joined([counted_rows(kind, kinds[kind]) for kind in NOUNS if kind in kinds])
+        notes.append(f"The cleaned data leave out {left_out}.")
     if len(repeated):
         notes.append(f"{REPEATED_IDS} {listed(repeated)}. Each row is judged on its own.")
     return notes
