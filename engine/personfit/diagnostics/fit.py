@@ -9,18 +9,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, expit
 
-from personfit.arrays import Floats, Ints
+from personfit.arrays import Floats
 from personfit.caching import computed
 from personfit.diagnostics.fitted_model import FittedModel
 from personfit.diagnostics.likelihood_ratio import ratio_cutoffs
 from personfit.diagnostics.model_indices import fit_at_own_trait
 from personfit.diagnostics.robustness import FlipSearch, nearest_other
-from personfit.diagnostics.scale_notes import identification_problem, item_notes
+from personfit.diagnostics.scale_data import ScaleData
+from personfit.diagnostics.scale_notes import item_notes
 from personfit.errors import InputError
 from personfit.model.estimation import Convergence
 from personfit.model.mixture import Pair, fit_pair
 from personfit.model.parameters import Parameters
-from personfit.model.sample import Sample, person_weights, sample_of
 from personfit.progress import tracked
 from personfit.survey.column import Answer, Column
 from personfit.survey.scale import Scale, check_fittable, scale_of
@@ -32,22 +32,6 @@ STARTS = 3
 class RatioTest(NamedTuple):
     statistic: float
     p_value: float
-
-
-@dataclass(frozen=True)
-class ScaleData:
-    scale: Scale
-    index: pd.Index
-    weights: Floats | None = None
-    clusters: Ints | None = None
-
-    @computed
-    def sample(self) -> Sample:
-        return sample_of([(self.scale.codes, self.scale.n_categories)], self.weights)
-
-    @computed
-    def scaled_weights(self) -> Floats:
-        return person_weights(self.scale.answered > 0, self.weights)
 
 
 @dataclass(frozen=True)
@@ -72,31 +56,39 @@ class ScaleFit:
 
     @property
     def log_ratios(self) -> Floats:
-        """Of random answering to the mixture's typical class."""
+        """Each person's log likelihood ratio of random answering to the mixture's typical class."""
         posterior = self.mixture.posterior
         return (posterior.if_careless - posterior.if_typical)[self.data.sample.case_of]
 
     @computed
     def ratio_test(self) -> RatioTest:
-        """Of prevalence 0, against the 50:50 mixture of chi-square(0) and chi-square(1)."""
+        """The test of prevalence 0, against the 50:50 mixture of chi-square(0) and chi-square(1).
+
+        NaN where the model is not identified.
+        """
+        if not self.identified:
+            return RatioTest(np.nan, np.nan)
         gain = max(self.mixture.log_likelihood - self.grm.log_likelihood, 0.0)
         statistic = 2 * gain / self.mixture.design_effect
         return RatioTest(statistic, float(chdtrc(1, statistic) / 2) if statistic > 0 else 1.0)
 
     @property
     def identified(self) -> bool:
-        return self._problem is None
+        return self.data.identification_problem is None
 
     @computed
     def notes(self) -> list[str]:
-        notes = [self._problem] if self._problem else []
+        """Sentences on whatever limits the fit, the gravest first."""
+        notes = [problem] if (problem := self.data.identification_problem) else []
         if not self.convergence.converged or (self.convergence.starts > 1 and not self.convergence.replicated):
             notes.append(str(self.convergence))
         return notes + item_notes(self.scale, self.grm.items, self.mixture.items)
 
     @computed
     def persons(self) -> pd.DataFrame:
-        sample, grm = self.data.sample, self.grm
+        """A row for each person, on the answers' index: posterior, trait, lz and the traditional ratio."""
+        sample = self.data.sample
+        grm = self.grm
         theta, theta_se = self.mixture.posterior.typical.trait(0)
         theta_grm, theta_grm_se = grm.posterior.typical.trait(0)
         theta_ml, sums = fit_at_own_trait(grm.items, sample.scales[0].codes)
@@ -131,15 +123,12 @@ class ScaleFit:
         """
         everyone = pd.Series(np.arange(len(self.log_odds)), self.data.index)
         asked = everyone if rows is None else everyone.loc[list(rows)]
-        patterns, flip = self.data.sample.scales[0].codes, FlipSearch(self.mixture.parameters)
+        patterns = self.data.sample.scales[0].codes
+        flip = FlipSearch(self.mixture.parameters)
         cases, case_asked = np.unique(self.data.sample.case_of[asked.to_numpy()], return_inverse=True)
         flips = np.reshape([flip(patterns[case]) for case in tracked(cases.tolist())], (-1, 2))
         distances = np.column_stack([flips, nearest_other(patterns, self.mixture.posterior.log_odds > 0, cases)])
         return pd.DataFrame(distances[case_asked], asked.index, ["flip_min", "flip_max", "nearest"])
-
-    @computed
-    def _problem(self) -> str | None:
-        return identification_problem(self.scale)
 
 
 def fit(
@@ -153,7 +142,7 @@ def fit(
     starts: int = STARTS,
     seed: int = 0,
 ) -> ScaleFit:
-    """Fit the GRM and its mixture with random responders to one scale.
+    """The GRM and its mixture with random responders, fitted to one scale.
 
     answers: a row for each person and a column for each item; NaN is missing.
     categories: those offered, in order: one list, or a mapping from item to list. Inferred if left out.
@@ -184,6 +173,7 @@ def fit(
 
 
 def fit_scale(data: ScaleData, starts: int = STARTS, seed: int = 0) -> ScaleFit:
+    """Both models, fitted to a scale that has been read."""
     scale = data.scale
     check_fittable(scale, data.weights)
     check_starts(starts)
@@ -192,11 +182,13 @@ def fit_scale(data: ScaleData, starts: int = STARTS, seed: int = 0) -> ScaleFit:
 
 
 def check_starts(starts: int) -> None:
+    """Raises `InputError` unless there is a starting point."""
     if starts < 1:
         raise InputError("`starts` must be at least 1.")
 
 
 def scale_fit_of(data: ScaleData, pair: Pair, seed: int) -> ScaleFit:
+    """The two models' estimates, labelled and joined to their data."""
     scale = data.scale
 
     def model(parameters: Parameters, log_likelihood: float, extra: int) -> FittedModel:

@@ -1,7 +1,6 @@
 """One fitted model of one scale, with labels."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,15 +8,13 @@ from numpy.typing import ArrayLike
 
 from personfit.arrays import Floats
 from personfit.caching import computed
-from personfit.model.covariance import Covariance, covariance_of
+from personfit.diagnostics.scale_data import ScaleData
+from personfit.model.covariance import Variances, variances_of
 from personfit.model.items import Items
 from personfit.model.parameters import Parameters
 from personfit.model.posterior import Posterior, posterior_of
 from personfit.model.profile import Profile
 from personfit.model.sample import kish_effect
-
-if TYPE_CHECKING:
-    from personfit.diagnostics.fit import ScaleData
 
 
 @dataclass(frozen=True)
@@ -47,9 +44,11 @@ class StandardErrors(LabelledItems):
 class Calibrated(LabelledItems):
     @property
     def loadings(self) -> pd.Series:
+        """Each item's slope, standardised to its correlation with the trait."""
         return pd.Series(self.items.loadings, list(self.names), name="loading")
 
     def item_information(self, theta: ArrayLike) -> pd.DataFrame:
+        """A row for each value of the trait, and a column for each item."""
         at = np.atleast_1d(np.asarray(theta, float))
         return pd.DataFrame(self.items.information(at).T, pd.Index(at, name="theta"), list(self.names))
 
@@ -68,7 +67,7 @@ class Calibrated(LabelledItems):
 
 @dataclass(frozen=True)
 class FittedModel(Calibrated):
-    data: "ScaleData" = field(repr=False)
+    data: ScaleData = field(repr=False)
     log_likelihood: float
     prevalence: float
     n_parameters: int
@@ -92,18 +91,18 @@ class FittedModel(Calibrated):
     @computed
     def standard_errors(self) -> StandardErrors:
         """Sandwich estimates where there are weights or clusters; otherwise from the observed information."""
-        covariance = self._covariance
-        return self._errors(covariance.model_based if covariance.sandwich is None else covariance.sandwich)
+        variances = self._variances
+        return self._errors(variances.model_based if variances.sandwich is None else variances.sandwich)
 
     @property
     def model_based_errors(self) -> StandardErrors:
-        """With weights taken as frequencies."""
-        return self._errors(self._covariance.model_based)
+        """Standard errors with the weights taken as frequencies."""
+        return self._errors(self._variances.model_based)
 
     @computed
     def design_effect(self) -> float:
         """By how much weights and clusters inflate the variance of prevalence. Kish's value where that is 0."""
-        if self.data.weights is None and self.data.clusters is None:
+        if self.data.is_simple_sample:
             return 1.0
         effect = (self.standard_errors.prevalence / self.model_based_errors.prevalence) ** 2
         return effect if effect > 0 else kish_effect(self.data.scaled_weights)
@@ -114,17 +113,21 @@ class FittedModel(Calibrated):
 
     @computed
     def prevalence_interval(self) -> tuple[float, float]:
-        """95%, from the profile likelihood."""
+        """The 95% interval from the profile likelihood; 0 to 1 where the model is not identified."""
+        if self.data.identification_problem:
+            return 0.0, 1.0
         return self.profile.interval(0.95, self.design_effect)
 
     @computed
-    def _covariance(self) -> Covariance:
+    def _variances(self) -> Variances:
         data = self.data
-        weights = None if data.weights is None and data.clusters is None else data.scaled_weights
-        return covariance_of(self.parameters, data.sample, weights, data.clusters)
+        weights = None if data.is_simple_sample else data.scaled_weights
+        random = self.posterior.probability if self.prevalence > 0 else np.zeros(len(data.sample))
+        return variances_of(self.items, self.prevalence, data.sample, random, weights, data.clusters)
 
     def _errors(self, variances: Floats) -> StandardErrors:
-        errors, offered = np.sqrt(variances), self.items.offered
+        errors = np.sqrt(variances)
+        offered = self.items.offered
         coefficients = np.zeros(offered.shape)
         coefficients[offered] = errors[: offered.sum()]
         prevalence = float(errors[-1]) if self.prevalence > 0 else np.nan

@@ -8,6 +8,7 @@ def warm_up() -> None:
     result = screen(simulate(60, scales=2, items=4, careless=0.2).survey, starts=1)
     result.indices.values  # noqa: B018
     result.scales["scale_1"].robustness([0])
+    result.scales["scale_1"].mixture.standard_errors  # noqa: B018
 
 
 if __name__ == "__main__":
