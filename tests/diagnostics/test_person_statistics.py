@@ -41,7 +41,7 @@ def test_on_long_scales_the_flip_distance_is_a_range(rng):
 def test_the_nearest_pattern_of_the_other_class(rng):
     patterns = np.unique(naive.random_codes(rng, 60, FORMATS), axis=0)
     flagged = rng.random(len(patterns)) < 0.2
-    twin = [(patterns[flagged != own] != row).sum(axis=1).min() for row, own in zip(patterns, flagged)]
+    twin = [(patterns[flagged != side] != row).sum(axis=1).min() for row, side in zip(patterns, flagged)]
     assert nearest_other(patterns, flagged, np.arange(len(patterns))).tolist() == twin
 
 
@@ -80,7 +80,7 @@ def test_mahalanobis_uses_the_answered_items_alone(rng):
 
 def test_ht_matches_comparing_every_pair_of_persons(rng):
     codes = naive.random_codes(rng, 15, np.full(9, 4), 0)
-    shared, most = (np.cov(own) * (1 - np.eye(15)) for own in (codes, np.sort(codes, axis=1)))
+    shared, most = (np.cov(answers) * (1 - np.eye(15)) for answers in (codes, np.sort(codes, axis=1)))
     assert_allclose(
         model_free.scalability(codes, model_free.pool_of(codes), True), shared.sum(axis=1) / most.sum(axis=1)
     )
@@ -119,7 +119,7 @@ def test_syndromes_are_named_by_where_the_residuals_fall():
     codes[0, :4], codes[1, -4:] = 0, 1
     fit = response_curves.rasch_fit(codes, np.ones(3, int), np.zeros(3), difficulty)
     named = response_curves.syndromes(codes, np.zeros(3), difficulty, fit["rasch_fit"], fit["infit_t"])
-    assert [list(response_curves.SYNDROMES)[at] for at in named] == ["sleeping or fumbling", "guessing", "plodding"]
+    assert named.tolist() == ["sleeping or fumbling", "guessing", "plodding"]
 
 
 def test_the_isotonic_curve_pools_what_is_out_of_order():

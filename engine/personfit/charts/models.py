@@ -39,7 +39,8 @@ def parameters(
     span: tuple[float, float] | None = None,
 ) -> go.Figure:
     """Each item's slopes, loadings or thresholds under each model, with 95% intervals where asked for."""
-    titles, traces = titles[:MOST_ITEMS], []
+    titles = titles[:MOST_ITEMS]
+    traces = []
     for at, (name, model) in enumerate(models.items()):
         values = getattr(model, kind).to_numpy()[: len(titles)].reshape(len(titles), -1)
         rows = np.repeat(np.arange(len(titles)), values.shape[1]) + 0.24 * (at - (len(models) - 1) / 2)
@@ -116,16 +117,19 @@ def prevalences(table: pd.DataFrame, column: str, title: str) -> go.Figure:
 
 def landscape(bootstrap: Bootstrap, as_gain: bool = False) -> go.Figure:
     """The paper's plot. `as_gain` lays its diagonal flat, which parts clouds that lie close to it."""
-    table, (grm, mixture) = bootstrap.replicates, bootstrap.observed
-    ends = np.array([min(table["loglik_grm"].min(), grm), max(table["loglik_grm"].max(), grm)])
-    table = table.assign(y=table["loglik_mixture"] - as_gain * table["loglik_grm"])
+    table = bootstrap.replicates
+    column = "gain" if as_gain else "loglik_mixture"
+    ends = np.array(
+        [min(table["loglik_grm"].min(), bootstrap.loglik_grm), max(table["loglik_grm"].max(), bootstrap.loglik_grm)]
+    )
+    clouds = [
+        points(SIMULATED_FROM[str(name)], cloud["loglik_grm"], cloud[column], look(str(name)), 7, 0.7)
+        for name, cloud in table.groupby("generator")
+    ]
     traces = [
         line("Equal fit", ends, ends * (not as_gain), Look(GRAY, "dot", "x", "")),
-        *(
-            points(SIMULATED_FROM[str(name)], own["loglik_grm"], own["y"], look(str(name)), 7, 0.7)
-            for name, own in table.groupby("generator")
-        ),
-        points("Your data", [grm], [mixture - as_gain * grm], OBSERVED, 18),
+        *clouds,
+        points("Your data", [bootstrap.loglik_grm], [getattr(bootstrap, column)], OBSERVED, 18),
     ]
     y = "Gain from the mixture" if as_gain else "Log-likelihood of the mixture"
     return figure(

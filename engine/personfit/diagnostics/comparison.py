@@ -53,7 +53,8 @@ def slope_bias(fit: ScaleFit) -> float:
 def scale_table(fits: Mapping[str, ScaleFit]) -> pd.DataFrame:
     rows = {}
     for name in tracked(list(fits)):
-        fit, n = fits[name], int(np.count_nonzero(fits[name].scale.answered))
+        fit = fits[name]
+        n = int(np.count_nonzero(fits[name].scale.answered))
         rows[name] = {
             "items": len(fit.scale.items),
             "n": n,

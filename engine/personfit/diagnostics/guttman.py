@@ -1,11 +1,35 @@
 """Guttman errors and U3 over item steps, each normed by the worst pattern with the same score and items."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import logit
 
 from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.numerics.patterns import collapse
 from personfit.numerics.runtime import in_threads, kernel, slices
+
+
+class GuttmanSums(NamedTuple):
+    """One for each person. They add over scales."""
+
+    errors: Floats
+    most_errors: Floats
+    weighted_errors: Floats  # by each step's popularity
+    most_weighted_errors: Floats
+
+    @property
+    def normed(self) -> Floats:
+        return _share(self.errors, self.most_errors)
+
+    @property
+    def u3(self) -> Floats:
+        return _share(self.weighted_errors, self.most_weighted_errors)
+
+
+def _share(errors: Floats, most: Floats) -> Floats:
+    """0 where only one pattern gives the score, as PerFit has it."""
+    return errors / np.where(most > 1e-9, most, np.inf)
 
 
 def step_popularity(codes: Codes, n_categories: Ints) -> Floats:
@@ -15,8 +39,8 @@ def step_popularity(codes: Codes, n_categories: Ints) -> Floats:
     return np.where(steps < n_categories[:, None], passed / np.maximum((codes != MISSING).sum(axis=0), 1)[:, None], -1)
 
 
-def guttman_sums(codes: Codes, n_categories: Ints, popularity: Floats) -> Floats:
-    """(4, persons): errors and their maximum, then U3's numerator and denominator. They add over scales."""
+def guttman_sums(codes: Codes, n_categories: Ints, popularity: Floats) -> GuttmanSums:
+    """Each person's errors on one scale, and the most that their score allows."""
     # Ties keep their order: the earlier item first, then the lower step.
     order = np.argsort(-popularity.ravel(), kind="stable")[: (n_categories - 1).sum()]
     weights = np.where((popularity > 0) & (popularity < 1), logit(np.clip(popularity, 1e-9, 1 - 1e-9)), 0)
@@ -24,15 +48,19 @@ def guttman_sums(codes: Codes, n_categories: Ints, popularity: Floats) -> Floats
     by_gaps = np.argsort(gap_of, kind="stable")
     sums = np.empty((4, len(codes)))
     parts = [by_gaps[part] for part in slices(len(codes), 10_000)]
-    work = lambda rows: _sums(np.ascontiguousarray(codes[rows]), gap_of[rows], n_categories, order, weights)  # noqa: E731
-    sums[:, by_gaps] = np.hstack(in_threads(work, parts))
-    return sums
+
+    def sums_of(rows: Ints) -> Floats:
+        return _sums(np.ascontiguousarray(codes[rows]), gap_of[rows], n_categories, order, weights)
+
+    sums[:, by_gaps] = np.hstack(in_threads(sums_of, parts))
+    return GuttmanSums(*sums)
 
 
 @kernel
 def _sums(codes: Codes, gap_of: Ints, n_categories: Ints, order: Ints, weights: Floats) -> Floats:
     n_steps = weights.shape[1]
-    sums, ranks = np.zeros((4, len(codes))), np.zeros(weights.shape)
+    sums = np.zeros((4, len(codes)))
+    ranks = np.zeros(weights.shape)
     most_ranks = most_weight = least_weight = np.zeros(1)
     for person in range(len(codes)):
         answers = codes[person]
@@ -45,22 +73,27 @@ def _sums(codes: Codes, gap_of: Ints, n_categories: Ints, order: Ints, weights: 
             most_ranks = _best_by_score(ranks, 1.0, answers, n_categories)
             most_weight = _best_by_score(weights, 1.0, answers, n_categories)
             least_weight = _best_by_score(weights, -1.0, answers, n_categories)
-        score, rank_sum, weight_sum = 0, 0.0, 0.0
+        score = 0
+        rank_sum = 0.0
+        weight_sum = 0.0
         for item in range(len(answers)):
             for step in range(answers[item]):
                 score += 1
                 rank_sum += ranks[item, step]
                 weight_sum += weights[item, step]
         perfect = score * (score - 1) / 2
-        sums[0, person], sums[1, person] = rank_sum - perfect, most_ranks[score] - perfect
-        sums[2, person], sums[3, person] = most_weight[score] - weight_sum, most_weight[score] + least_weight[score]
+        sums[0, person] = rank_sum - perfect
+        sums[1, person] = most_ranks[score] - perfect
+        sums[2, person] = most_weight[score] - weight_sum
+        sums[3, person] = most_weight[score] + least_weight[score]
     return sums
 
 
 @kernel
 def _best_by_score(values: Floats, sign: float, answers: Codes, n_categories: Ints) -> Floats:
     """For each total score on the answered items, the largest sum of sign * values over the steps passed."""
-    best, before = np.zeros(values.size + 1), np.zeros(values.size + 1)
+    best = np.zeros(values.size + 1)
+    before = np.zeros(values.size + 1)
     top = 0
     for item in range(len(answers)):
         if answers[item] == MISSING:

@@ -1,14 +1,15 @@
 """Answers in the forms that the classical indices need, and the sample's norms that they are judged by."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from personfit.arrays import MISSING, Codes, Floats, turned
+from personfit.arrays import MISSING, Bools, Codes, Floats, turned
 from personfit.caching import computed
 from personfit.diagnostics import model_free
-from personfit.diagnostics.guttman import guttman_sums, step_popularity
+from personfit.diagnostics.fit import ScaleFit
+from personfit.diagnostics.guttman import GuttmanSums, guttman_sums, step_popularity
 from personfit.diagnostics.model_indices import FitSums, fit_at_own_trait, ratio
 from personfit.model.items import Items
 from personfit.model.sample import Sample, sample_of
@@ -16,18 +17,41 @@ from personfit.survey.pace import seconds_per_item
 from personfit.survey.structure import correlations
 from personfit.survey.survey import Survey
 
-if TYPE_CHECKING:
-    from personfit.screening.screen import Screening
-
 PAIR_CORRELATION = 0.6
 MODELS = ("grm", "mixture")
+
+
+class Screened(Protocol):
+    """What the indices need of a survey that has been judged."""
+
+    @property
+    def survey(self) -> Survey: ...
+
+    @property
+    def scales(self) -> dict[str, ScaleFit]: ...
+
+    @property
+    def keys(self) -> Bools: ...
+
+    @property
+    def assessed(self) -> Bools: ...
+
+    @property
+    def log_odds(self) -> Floats: ...
+
+    def draw_typical(self, n: int) -> Codes: ...
+
+
+class Moments(NamedTuple):
+    means: Floats
+    spreads: Floats
 
 
 @dataclass(frozen=True)
 class Norms:
     """Of all the respondents. Items are in the scales' order unless `given`, which is the questionnaire's."""
 
-    result: "Screening"
+    result: Screened
 
     @property
     def survey(self) -> Survey:
@@ -35,22 +59,22 @@ class Norms:
 
     @computed
     def stretch(self) -> Floats:
-        """Brings every format to the commonest one's range."""
+        """For each item, the factor that brings its format to the commonest one's range."""
         n_categories = self.survey.n_categories
         return (np.bincount(n_categories).argmax() - 1) / (n_categories - 1)
 
     @computed
-    def given_moments(self) -> Floats:
-        """The items' means and SDs."""
-        counts = [own for scale in self.survey.scales.values() for own in scale.counts]
-        n, total, squares = np.array([np.vander(np.arange(len(own)), 3, True).T @ own for own in counts], float).T
+    def given_moments(self) -> Moments:
+        by_item = [counts for scale in self.survey.scales.values() for counts in scale.counts]
+        sums = [counts @ np.vander(np.arange(len(counts)), 3, increasing=True) for counts in by_item]
+        n, total, squares = np.array(sums, float).T
         means = ratio(total, n)
         spreads = np.sqrt(ratio(np.maximum(squares - total * means, 0), n - 1))
-        return (np.array([means, spreads]) * self.stretch)[:, self.survey.order]
+        return Moments(*(np.array([means, spreads]) * self.stretch)[:, self.survey.order])
 
     @computed
     def keyed_means(self) -> Floats:
-        means = self.given_moments[0, np.argsort(self.survey.order)]
+        means = self.given_moments.means[np.argsort(self.survey.order)]
         return np.where(self.result.keys, (self.survey.n_categories - 1) * self.stretch - means, means)
 
     @computed
@@ -67,10 +91,11 @@ class Norms:
 
     @computed
     def fit_sums(self) -> dict[str, Floats]:
-        """For everybody at once, so that each distinct pattern is worked out once."""
+        """Under each model, for everybody at once, so that each distinct pattern is worked out once."""
         fits = self.result.scales.values()
         return {
-            model: np.asarray(sum(_fit_sums(getattr(f, model).items, f.data.sample) for f in fits)) for model in MODELS
+            model: np.asarray(sum(_fit_sums(getattr(fit, model).items, fit.data.sample) for fit in fits))
+            for model in MODELS
         }
 
     @computed
@@ -103,7 +128,7 @@ class IndexInputs:
 
     @computed
     def given(self) -> Floats:
-        """As answered, in questionnaire order."""
+        """The answers as given, in questionnaire order."""
         return self._on_common_range(self.codes)[:, self.survey.order]
 
     @computed
@@ -111,16 +136,16 @@ class IndexInputs:
         return self._on_common_range(self.keyed_codes)
 
     @computed
-    def runs(self) -> tuple[Floats, Floats]:
+    def runs(self) -> model_free.Runs:
         return model_free.runs(self.codes[:, self.survey.order], self.survey.n_categories[self.survey.order])
 
     @computed
-    def guttman(self) -> Floats:
-        sums = sum(
+    def guttman(self) -> GuttmanSums:
+        by_scale = [
             guttman_sums(self.keyed_codes[:, items], self.survey.n_categories[items], self.norms.popularity[items])
             for items in self.survey.item_slices
-        )
-        return np.where(self.answered > 1, sums, np.nan)
+        ]
+        return GuttmanSums(*np.where(self.answered > 1, np.sum(by_scale, axis=0), np.nan))
 
     @computed
     def under_grm(self) -> FitSums:
@@ -131,7 +156,7 @@ class IndexInputs:
         return self._under("mixture")
 
     def mahalanobis(self) -> Floats:
-        """Prorated to all items, so that one cut-off serves people who skipped some."""
+        """The squared distance, prorated to all items, so that one cut-off serves people who skipped some."""
         means, spreads = self.norms.given_moments
         varied = spreads > 0
         if np.count_nonzero(self.survey.answered) <= varied.sum() + 1:
@@ -155,8 +180,10 @@ class IndexInputs:
         if self.rows:
             return FitSums(*self.norms.fit_sums[model][:, self.rows])
         scales = zip(self.norms.result.scales.values(), self.survey.split(self.codes))
-        return FitSums(*np.sum([_fit_sums(getattr(fit, model).items, sample_of([own])) for fit, own in scales], axis=0))
+        by_scale = [_fit_sums(getattr(fit, model).items, sample_of([answers])) for fit, answers in scales]
+        return FitSums(*np.sum(by_scale, axis=0))
 
 
 def _fit_sums(items: Items, sample: Sample) -> Floats:
-    return np.array(fit_at_own_trait(items, sample.scales[0].codes)[1]).take(sample.case_of, axis=1)
+    _, sums = fit_at_own_trait(items, sample.scales[0].codes)
+    return np.array(sums).take(sample.case_of, axis=1)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import attrgetter
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,10 @@ from scipy.special import chdtri
 from personfit.arrays import Bools, Floats
 from personfit.caching import computed
 from personfit.diagnostics import model_free
-from personfit.diagnostics.index_inputs import IndexInputs, Norms
+from personfit.diagnostics.index_inputs import IndexInputs, Norms, Screened
 from personfit.diagnostics.model_indices import ratio
 from personfit.numerics.runtime import in_waves, slices
 from personfit.progress import taking
-
-if TYPE_CHECKING:
-    from personfit.screening.screen import Screening
 
 FALSE_ALARMS = 0.05
 SIMULATED_PERSONS = 2000
@@ -36,15 +33,22 @@ class Index:
     rule: str = "none in common use"
     rule_cutoff: Callable[[int], float] = lambda n_items: np.nan
 
+    @property
+    def sign(self) -> int:
+        """The factor that makes high values the suspicious ones."""
+        return 1 if self.suspicious == "high" else -1
+
     def flags(self, values: Floats, cutoff: float) -> Bools:
-        return values > cutoff if self.suspicious == "high" else values < cutoff
+        """Which values lie past the cut-off, on the suspicious side."""
+        return self.sign * values > self.sign * cutoff
 
 
 def _model_based(
     name: str, label: str, suspicious: Literal["high", "low"], catches: str, source: str, rule: float
 ) -> dict[str, Index]:
     """Under the plain GRM, and under the mixture's cleaned calibration."""
-    blank, words = "every answer is the most extreme", f"{'above' if suspicious == 'high' else 'below'} {rule}"
+    blank = "every answer is the most extreme"
+    words = f"{'above' if suspicious == 'high' else 'below'} {rule}"
 
     def index(note: str, sums: str) -> Index:
         return Index(
@@ -52,11 +56,6 @@ def _model_based(
         )
 
     return {name: index("", "under_grm"), f"{name}_cleaned": index(", cleaned", "under_mixture")}
-
-
-def _normed(sums: Floats) -> Floats:
-    """0 where only one pattern gives the score, as PerFit has it."""
-    return sums[0] / np.where(sums[1] > 1e-9, sums[1], np.inf)
 
 
 FLAT = "all answers are equal"
@@ -82,7 +81,7 @@ INDICES: dict[str, Index] = {
         "passing a hard step after failing an easier one",
         "Meijer (1994)",
         "fewer than two answers",
-        lambda a: a.guttman[0],
+        lambda inputs: inputs.guttman.errors,
     ),
     "guttman_normed": Index(
         "Guttman errors, normed",
@@ -90,7 +89,7 @@ INDICES: dict[str, Index] = {
         "the same, as a share of the most that the score allows",
         "Emons (2008)",
         "fewer than two answers",
-        lambda a: _normed(a.guttman[:2]),
+        lambda inputs: inputs.guttman.normed,
     ),
     "u3": Index(
         "U3",
@@ -98,7 +97,7 @@ INDICES: dict[str, Index] = {
         "the same, weighing each step by its popularity",
         "van der Flier (1982); Emons (2008)",
         "fewer than two answers",
-        lambda a: _normed(a.guttman[2:]),
+        lambda inputs: inputs.guttman.u3,
     ),
     "ht": Index(
         "Ht",
@@ -106,7 +105,7 @@ INDICES: dict[str, Index] = {
         "ordering the items unlike everybody else",
         "Sijtsma (1986)",
         FLAT,
-        lambda a: model_free.scalability(a.keyed_codes, a.norms.pool, a.rows is not None),
+        lambda inputs: model_free.scalability(inputs.keyed_codes, inputs.norms.pool, inputs.rows is not None),
         "below 0.22",
         lambda _: 0.22,
     ),
@@ -116,12 +115,17 @@ INDICES: dict[str, Index] = {
         "straight-lining: the same answer many times in a row",
         "Johnson (2005)",
         "no answers",
-        lambda a: a.runs[0],
+        lambda inputs: inputs.runs.longest,
         "a run of 10 to 15, by length",
         lambda n: min(max(n // 4, 10), 15) - 0.5,
     ),
     "longstring_mean": Index(
-        "Mean run", "high", "repeating answers throughout", "Meade and Craig (2012)", "no answers", lambda a: a.runs[1]
+        "Mean run",
+        "high",
+        "repeating answers throughout",
+        "Meade and Craig (2012)",
+        "no answers",
+        lambda inputs: inputs.runs.mean,
     ),
     "variability": Index(
         "Response variability",
@@ -129,7 +133,7 @@ INDICES: dict[str, Index] = {
         "hardly varying the answers",
         "Dunn et al. (2018)",
         "fewer than two answers",
-        lambda a: model_free.variability(a.given),
+        lambda inputs: model_free.variability(inputs.given),
     ),
     "mahalanobis": Index(
         "Mahalanobis distance",
@@ -147,7 +151,7 @@ INDICES: dict[str, Index] = {
         "the two halves of each scale disagree",
         "Johnson (2005)",
         "fewer than three scales, or equal halves throughout",
-        lambda a: model_free.even_odd([a.keyed[:, s] for s in a.survey.item_slices]),
+        lambda inputs: model_free.even_odd([inputs.keyed[:, items] for items in inputs.survey.item_slices]),
         "above 0",
         lambda _: 0.0,
     ),
@@ -157,7 +161,7 @@ INDICES: dict[str, Index] = {
         "disagreeing with oneself on items that go together",
         "Meade and Craig (2012)",
         f"fewer than three item pairs correlate above .6, or {FLAT}",
-        lambda a: a.pair_correlation(1),
+        lambda inputs: inputs.pair_correlation(1),
         "below 0",
         lambda _: 0.0,
     ),
@@ -167,7 +171,7 @@ INDICES: dict[str, Index] = {
         "agreeing with items that oppose each other",
         "Johnson (2005)",
         f"fewer than three item pairs correlate below -.6, or {FLAT}",
-        lambda a: a.pair_correlation(-1),
+        lambda inputs: inputs.pair_correlation(-1),
         "above 0",
         lambda _: 0.0,
     ),
@@ -177,7 +181,7 @@ INDICES: dict[str, Index] = {
         "an item profile unlike the sample's",
         "Donlon and Fischer (1968)",
         FLAT,
-        lambda a: model_free.row_correlations(a.given, a.norms.given_moments[0]),
+        lambda inputs: model_free.row_correlations(inputs.given, inputs.norms.given_moments.means),
         "below 0",
         lambda _: 0.0,
     ),
@@ -187,7 +191,7 @@ INDICES: dict[str, Index] = {
         "the same, with reversed items turned round",
         "Donlon and Fischer (1968)",
         FLAT,
-        lambda a: model_free.row_correlations(a.keyed, a.norms.keyed_means),
+        lambda inputs: model_free.row_correlations(inputs.keyed, inputs.norms.keyed_means),
         "below 0",
         lambda _: 0.0,
     ),
@@ -207,7 +211,7 @@ BATTERY = ["mahalanobis", "longstring", "synonyms", "even_odd"]
 
 @dataclass(frozen=True)
 class ClassicalIndices:
-    result: "Screening"
+    result: Screened
 
     @computed
     def _norms(self) -> Norms:
@@ -215,7 +219,7 @@ class ClassicalIndices:
 
     @computed
     def values(self) -> pd.DataFrame:
-        """A column for each index; blank where it is undefined."""
+        """A column for each index, on the index of the DataFrame that was read; blank where it is undefined."""
         codes = self.result.survey.codes
         with taking(0.3):
             self._norms.fit_sums  # noqa: B018 - first, or one thread would make them while the others wait
@@ -235,36 +239,41 @@ class ClassicalIndices:
 
     @computed
     def table(self) -> pd.DataFrame:
-        """Definitions and cut-offs. `cutoff` flags 5% of typical persons simulated from the cleaned model."""
+        """A row for each index: its definition, its default `cutoff`, and where that comes from."""
         simulated = IndexInputs(self._norms, self.result.draw_typical(SIMULATED_PERSONS))
         rows = {}
         for (key, index), rule in zip(INDICES.items(), self.rules):
-            null = pd.Series(index.compute(simulated)).dropna()
-            share = 1 - FALSE_ALARMS if index.suspicious == "high" else FALSE_ALARMS
+            observed = self.values[key].to_numpy()[self.result.assessed]
+            cutoff, origin = _default_cutoff(index, index.compute(simulated), observed, rule)
             rows[key] = {
-                **{name: getattr(index, name) for name in ("label", "catches", "suspicious")},
-                "cutoff": null.quantile(share, "nearest") if len(null) else rule,
+                "label": index.label,
+                "catches": index.catches,
+                "suspicious": index.suspicious,
+                "cutoff": cutoff,
+                "cutoff_from": origin,
                 "rule": index.rule,
                 "rule_cutoff": rule,
-                "n_blank": int(self.values[key][self.result.assessed].isna().sum()),
+                "n_blank": int(np.isnan(observed).sum()),
                 "blank_when": index.blank,
                 "source": index.source,
             }
         return pd.DataFrame.from_dict(rows, "index")
 
     def flags(self, cutoffs: pd.Series | None = None) -> pd.DataFrame:
+        """A column for each index: whether an assessed person lies past its cut-off, by default that of `table`."""
         cutoffs = self.table["cutoff"] if cutoffs is None else cutoffs
-        return pd.DataFrame(
-            {k: i.flags(self.values[k].to_numpy(), cutoffs[k]) & self.result.assessed for k, i in INDICES.items()},
-            self.values.index,
-        )
+        flags = {
+            key: index.flags(self.values[key].to_numpy(), cutoffs[key]) & self.result.assessed
+            for key, index in INDICES.items()
+        }
+        return pd.DataFrame(flags, self.values.index)
 
     def battery(self) -> Bools:
-        """The usual screen: any of four indices past the literature's rule."""
+        """Whom the usual screen flags: any of four indices past the literature's rule."""
         return self.flags(self.rules)[BATTERY].any(axis=1).to_numpy()
 
     def overlap(self, aberrant: Bools, cutoffs: pd.Series | None = None) -> pd.DataFrame:
-        """For each index with any value: whom it flags, against the verdict."""
+        """For each index with any value: how many it flags with and without the verdict, and their agreement."""
         flags = self.flags(cutoffs).loc[:, self.values.notna().any()]
         both = flags[aberrant].sum()
         table = pd.DataFrame({"both": both, "index only": flags.sum() - both, "verdict only": aberrant.sum() - both})
@@ -272,5 +281,18 @@ class ClassicalIndices:
 
     def suspicion(self) -> pd.DataFrame:
         """The verdict's log odds and every index, turned so that high is suspicious, under their labels."""
-        turned = {i.label: self.values[k] * (1 if i.suspicious == "high" else -1) for k, i in INDICES.items()}
-        return pd.DataFrame({"Verdict": self.result.log_odds, **turned}).dropna(axis=1, how="all")
+        turned = {index.label: index.sign * self.values[key].to_numpy() for key, index in INDICES.items()}
+        return pd.DataFrame({"Verdict": self.result.log_odds, **turned}, self.values.index).dropna(axis=1, how="all")
+
+
+def _default_cutoff(index: Index, simulated: Floats, observed: Floats, rule: float) -> tuple[float, str]:
+    """The value that flags 5% of the simulated typical persons, or else the literature's; and which it is.
+
+    A small sample takes for impossible whatever nobody in it did, such as failing its easiest item. Simulated persons
+    do such things, and then lie beyond every real one: the simulation does not describe that sample.
+    """
+    suspicion = pd.Series(index.sign * simulated).quantile(1 - FALSE_ALARMS, "nearest")
+    is_within_reach = (index.sign * observed >= suspicion).any()
+    if np.isnan(suspicion) or not (is_within_reach or np.isnan(rule)):
+        return rule, "the literature"
+    return index.sign * suspicion, "simulation"

@@ -11,11 +11,12 @@ from personfit.simulation import draw_mixture
 QUANTILE = 0.95
 MOST_GROUPS = 40
 SIMULATED_ANSWERS = 1_200_000  # in all, whatever the sample's size
-FEWEST_DRAWS, MOST_DRAWS = 500, 20_000
+FEWEST_DRAWS = 500
+MOST_DRAWS = 20_000
 
 
 def log_ratios(parameters: Parameters, codes: Codes) -> Floats:
-    """Of random answering to the typical class, for each row."""
+    """Each row's log likelihood ratio of random answering to the typical class."""
     return rescore(parameters, [(codes, parameters.items.n_categories)])[1]
 
 
@@ -28,7 +29,8 @@ def ratio_cutoffs(grm: Parameters, codes: Codes, seed: int = 0) -> Floats:
     items = grm.items
     order = np.argsort(items.slopes, kind="stable")
     gaps, gap_of = collapse((codes[:, order] == MISSING).astype(np.int8), np.full(len(items), 2))
-    sizes, n_missing = np.bincount(gap_of), gaps.codes.sum(axis=1)
+    sizes = np.bincount(gap_of)
+    n_missing = gaps.codes.sum(axis=1)
     group_of = MOST_GROUPS + n_missing * min(MOST_GROUPS, len(items)) // len(items)
     common = np.argsort(-sizes, kind="stable")[:MOST_GROUPS]
     group_of[common] = np.arange(len(common))

@@ -12,7 +12,7 @@ FEWEST_PAIRS = 3
 
 
 def correlation_of_sums(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats) -> Floats:
-    """Blank with fewer than three pairs, or where either side is constant."""
+    """Correlations from sums of products. Blank with fewer than three pairs, or where either side is constant."""
     spread_x, spread_y = (
         np.where(n * squares - total**2 > 1e-9 * n * squares, n * squares - total**2, 0)
         for total, squares in ((x, xx), (y, yy))
@@ -21,30 +21,41 @@ def correlation_of_sums(n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats,
 
 
 def row_correlations(left: Floats, right: Floats) -> Floats:
+    """The correlation within each row, over the cells that both sides have."""
     both = np.isfinite(left) & np.isfinite(right)
-    x, y = np.where(both, left, 0), np.where(both, right, 0)
+    x = np.where(both, left, 0)
+    y = np.where(both, right, 0)
     products = (np.einsum("pi,pi->p", a, b) for a, b in ((x, x), (y, y), (x, y)))
     return correlation_of_sums(both.sum(axis=1), x.sum(axis=1), y.sum(axis=1), *products)
 
 
 def row_means(answers: Floats) -> Floats:
+    """Each row's mean over its answers; blank without any."""
     return ratio(np.nansum(answers, axis=1), np.isfinite(answers).sum(axis=1))
 
 
-def runs(codes: Codes, n_categories: Ints) -> tuple[Floats, Floats]:
+class Runs(NamedTuple):
+    longest: Floats
+    mean: Floats
+
+
+def runs(codes: Codes, n_categories: Ints) -> Runs:
     """The longest and the mean run of equal answers. A missing answer is passed over; a new format ends a run."""
     last = np.full(len(codes), -1)
     length, longest, count = np.zeros((3, len(codes)), int)
     for column, k in zip(np.asfortranarray(codes).T, n_categories):
-        answered, answer = column != MISSING, column + 1000 * int(k) * np.ones(1, int)
+        answered = column != MISSING
+        answer = column + 1000 * int(k) * np.ones(1, int)
         begins = answered & (answer != last)
         length = np.where(begins, 1, length + answered)
-        longest, last = np.maximum(longest, length), np.where(answered, answer, last)
+        longest = np.maximum(longest, length)
+        last = np.where(answered, answer, last)
         count += begins
-    return np.where(count > 0, longest, np.nan), ratio((codes != MISSING).sum(axis=1), count)
+    return Runs(np.where(count > 0, longest, np.nan), ratio((codes != MISSING).sum(axis=1), count))
 
 
 def variability(answers: Floats) -> Floats:
+    """The standard deviation of each person's answers."""
     squares = np.nansum((answers - row_means(answers)[:, None]) ** 2, axis=1)
     return np.sqrt(ratio(squares, np.isfinite(answers).sum(axis=1) - 1))
 
@@ -55,9 +66,11 @@ def mahalanobis(answers: Floats, means: Floats, covariance: Floats) -> Floats:
     # Pairwise covariances need not be positive definite. Their most negative eigenvalue measures their noise.
     floor = max(-2 * values[0], 1e-8 * values[-1])
     precision = (vectors / np.maximum(values, floor)) @ vectors.T
-    missing, centred = np.isnan(answers), np.nan_to_num(answers - means)
+    missing = np.isnan(answers)
+    centred = np.nan_to_num(answers - means)
     pulled = centred @ precision
-    distances, n_missing = np.einsum("pi,pi->p", pulled, centred), missing.sum(axis=1)
+    distances = np.einsum("pi,pi->p", pulled, centred)
+    n_missing = missing.sum(axis=1)
     for count in np.unique(n_missing[(n_missing > 0) & (n_missing < len(means))]):
         alike = np.flatnonzero(n_missing == count)
         for part in slices(len(alike), 2_000_000 // count**2):
@@ -76,11 +89,15 @@ def even_odd(keyed: list[Floats]) -> Floats:
 
 
 def pair_correlation(answers: Floats, pairs: np.ndarray) -> Floats:
-    """Within each person, over the item pairs marked in a lower-triangular matrix."""
+    """The correlation within each person, over the item pairs marked in a lower-triangular matrix."""
     used = pairs.any(axis=0) | pairs.any(axis=1)
-    pairs, answers = pairs[np.ix_(used, used)].astype(float), answers[:, used]
-    answered, x = np.isfinite(answers).astype(float), np.nan_to_num(answers)
-    partners, partner_sums, partner_squares = answered @ pairs.T, x @ pairs.T, x**2 @ pairs.T
+    pairs = pairs[np.ix_(used, used)].astype(float)
+    answers = answers[:, used]
+    answered = np.isfinite(answers).astype(float)
+    x = np.nan_to_num(answers)
+    partners = answered @ pairs.T
+    partner_sums = x @ pairs.T
+    partner_squares = x**2 @ pairs.T
     terms = [
         (answered, partners),
         (x, partners),
@@ -89,7 +106,7 @@ def pair_correlation(answers: Floats, pairs: np.ndarray) -> Floats:
         (answered, partner_squares),
         (x, partner_sums),
     ]
-    return correlation_of_sums(*(np.einsum("pi,pi->p", own, other) for own, other in terms))
+    return correlation_of_sums(*(np.einsum("pi,pi->p", left, right) for left, right in terms))
 
 
 def pass_shares(codes: Codes) -> Floats:
@@ -107,6 +124,7 @@ class Pool(NamedTuple):
 
 
 def pool_of(sample: Codes) -> Pool:
+    """The sums over a sample's keyed answers that Ht sets each person against."""
     sample = sample[(sample != MISSING).any(axis=1)]
     sums = sum(_centred(sample[part]).sum(axis=0) for part in slices(len(sample), 20_000))
     shares = np.sort(pass_shares(sample), axis=None)
@@ -119,12 +137,13 @@ def scalability(codes: Codes, pool: Pool, is_in_pool: bool) -> Floats:
 
     Both sums run over the sample once, so the time is linear in persons.
     """
-    centred, answered = _centred(codes), np.maximum((codes != MISSING).sum(axis=1), 1)
-    own_variance = is_in_pool * (centred**2).sum(axis=1) / answered
+    centred = _centred(codes)
+    answered = np.maximum((codes != MISSING).sum(axis=1), 1)
+    with_oneself = is_in_pool * (centred**2).sum(axis=1) / answered
     shares = pass_shares(codes)
     below = np.searchsorted(pool.shares, shares)
     most = (pool.totals[below] + shares * (len(pool.shares) - below) - shares * pool.totals[-1]).sum(axis=1)
-    return ratio(centred @ pool.profile / answered - own_variance, most - own_variance, floor=1e-7)
+    return ratio(centred @ pool.profile / answered - with_oneself, most - with_oneself, floor=1e-7)
 
 
 def _centred(codes: Codes) -> Floats:

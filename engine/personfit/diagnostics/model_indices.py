@@ -42,7 +42,7 @@ class FitSums(NamedTuple):
 
 
 def ratio(numerator: Floats, denominator: Floats, floor: float = 1e-12) -> Floats:
-    """NaN, never 0, where an index is undefined."""
+    """The quotient; NaN, never 0, where the denominator leaves an index undefined."""
     return numerator / np.where(denominator > floor, denominator, np.nan)
 
 
@@ -54,6 +54,7 @@ def fit_at_own_trait(items: Items, codes: Codes) -> tuple[Floats, FitSums]:
 
 
 def fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
+    """Each person's sums at the given trait; zero where that is NaN."""
     parts = in_threads(lambda chunk: np.array(_fit_sums(items, codes[chunk], theta[chunk])), _chunks(items, codes))
     return FitSums(*np.hstack(parts))
 
@@ -64,7 +65,8 @@ def _chunks(items: Items, codes: Codes) -> Sequence[slice]:
 
 def _fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
     probabilities, below = items.curves(np.nan_to_num(theta))
-    scores, logs = items.trait_scores(below), np.log(np.maximum(probabilities, 1e-300))
+    scores = items.trait_scores(below)
+    logs = np.log(np.maximum(probabilities, 1e-300))
     counted = (codes.T != MISSING) & np.isfinite(theta)
 
     def expected(values: Floats) -> Floats:
@@ -74,11 +76,13 @@ def _fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
         return np.einsum("ip,ip->p", by_item, counted)
 
     logs -= expected(logs)[:, None]
-    variance, covariance = total(expected(logs**2)), total(expected(logs * scores))
+    variance = total(expected(logs**2))
+    covariance = total(expected(logs * scores))
     explained = covariance**2 / np.maximum(total(expected(scores**2)), 1e-300)
     positions = np.arange(probabilities.shape[1])
     mean = np.einsum("ikp,k->ip", probabilities, positions)
-    spread, squared = expected((positions[:, None] - mean[:, None]) ** 2), (codes.T - mean) ** 2
+    spread = expected((positions[:, None] - mean[:, None]) ** 2)
+    squared = (codes.T - mean) ** 2
     return FitSums(
         surprise=total(np.take_along_axis(logs, codes.T[:, None], axis=1)[:, 0]),
         variance=variance,

@@ -28,12 +28,14 @@ def observed_pair(
 class ExpectedPairs:
     def __init__(self, model: Parameters) -> None:
         grid = grid_for(model.items)
-        self.model, self.curves = model, model.items.curves(grid.theta)[0] * np.sqrt(grid.weights)
+        self.model = model
+        self.curves = model.items.curves(grid.theta)[0] * np.sqrt(grid.weights)
         self.chance = chance_table(model.items.n_categories, model.guessing)
 
     def __call__(self, first: int, second: int, prevalence: float | None = None) -> Floats:
         """Joint probabilities."""
-        share, k = self.model.prevalence if prevalence is None else prevalence, self.model.items.n_categories
+        share = self.model.prevalence if prevalence is None else prevalence
+        k = self.model.items.n_categories
         joint = (1 - share) * self.curves[first] @ self.curves[second].T + share * np.outer(
             self.chance[first], self.chance[second]
         )
@@ -42,7 +44,8 @@ class ExpectedPairs:
 
 def pair_counts(fit: ScaleFit, first: int, second: int) -> dict[str, Floats]:
     """Weighted counts: observed, under each model, and among typical and flagged persons."""
-    shape, weights = (fit.scale.n_categories[first], fit.scale.n_categories[second]), fit.data.scaled_weights
+    shape = (fit.scale.n_categories[first], fit.scale.n_categories[second])
+    weights = fit.data.scaled_weights
     observed = observed_pair(fit.scale.codes, first, second, shape, weights)
     flagged = observed_pair(fit.scale.codes, first, second, shape, weights * (fit.log_odds > 0))
     mixture = ExpectedPairs(fit.mixture.parameters)
@@ -66,11 +69,10 @@ def g_squared(observed: Floats, expected: Floats) -> float:
 
 def all_pairs(fit: ScaleFit) -> pd.DataFrame:
     """G² under both models for every pair of a scale's first 40 items, worst under the GRM first."""
-    sample, k = fit.data.sample, fit.scale.n_categories
-    models, codes = (
-        [ExpectedPairs(model.parameters) for model in (fit.grm, fit.mixture)],
-        np.asfortranarray(sample.scales[0].codes),
-    )
+    sample = fit.data.sample
+    k = fit.scale.n_categories
+    models = [ExpectedPairs(model.parameters) for model in (fit.grm, fit.mixture)]
+    codes = np.asfortranarray(sample.scales[0].codes)
     rows = []
     for first, second in combinations(range(min(len(k), MOST_ITEMS)), 2):
         observed = observed_pair(codes, first, second, (k[first], k[second]), sample.weights)

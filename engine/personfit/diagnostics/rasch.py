@@ -29,23 +29,30 @@ class Rasch:
 
 
 def fit_rasch(codes: Codes) -> Rasch:
-    """Perfect and zero scores and constant items have no finite estimate: they are measured afterwards."""
-    right, answered = codes == 1, codes != MISSING
-    persons, items = np.ones(len(codes), bool), np.ones(codes.shape[1], bool)
+    """Abilities and difficulties. Extreme scores and constant items have none that is finite, and are measured last."""
+    right = codes == 1
+    answered = codes != MISSING
+    persons = np.ones(len(codes), bool)
+    items = np.ones(codes.shape[1], bool)
     while True:
         mixed_persons = persons & _mixed(right[:, items], answered[:, items])
         mixed_items = items & _mixed(right[mixed_persons].T, answered[mixed_persons].T)
         if (mixed_persons == persons).all() and (mixed_items == items).all():
             break
-        persons, items = mixed_persons, mixed_items
+        persons = mixed_persons
+        items = mixed_items
     if items.sum() < 2:
         raise InputError("A Rasch fit needs at least two items that some people got right and others wrong.")
 
-    core_right, core_answered = right[persons][:, items], answered[persons][:, items]
+    core_right = right[persons][:, items]
+    core_answered = answered[persons][:, items]
     first, _, sizes = _alike(core_right, core_answered)
-    scores, seen = core_right[first].sum(axis=1), core_answered[first]
-    totals, counts = core_right.sum(axis=0), seen * sizes[:, None]
-    ability, difficulty = np.zeros(len(first)), np.zeros(items.sum())
+    scores = core_right[first].sum(axis=1)
+    seen = core_answered[first]
+    totals = core_right.sum(axis=0)
+    counts = seen * sizes[:, None]
+    ability = np.zeros(len(first))
+    difficulty = np.zeros(items.sum())
     for _ in range(1000):
         ability += _step(scores, seen, ability, difficulty)[0]
         ability -= np.average(ability, weights=sizes)
@@ -56,7 +63,7 @@ def fit_rasch(codes: Codes) -> Rasch:
 
     first, kind_of, _ = _alike(right[:, items], answered[:, items])
     abilities, errors = _measure(right[first][:, items].sum(axis=1), answered[first][:, items], difficulty)
-    answers_by_kind = np.array([np.bincount(kind_of[own & persons], minlength=len(first)) for own in answered.T])
+    answers_by_kind = np.array([np.bincount(kind_of[saw & persons], minlength=len(first)) for saw in answered.T])
     easiness, difficulty_se = _measure(right[persons].sum(axis=0), answers_by_kind, -np.nan_to_num(abilities))
     extreme = ~persons & answered.any(axis=1)
     return Rasch(abilities[kind_of], errors[kind_of], -easiness, difficulty_se, extreme, ~items)

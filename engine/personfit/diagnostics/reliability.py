@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from personfit.arrays import MISSING, Bools, Codes, Ints, turned
 from personfit.caching import computed
@@ -31,6 +32,7 @@ MEASURES = {
 LIKE_FIT = ["slope", "biserial", "point_biserial"]
 FARTHEST_LOCATION = 5.0
 EXTREME_FIT = 3.0  # Bell dropped eight persons for "extreme errors of fit" and gives no limit
+LARGE_MEAN_SQUARE = 2.0  # twice the noise that the model expects
 
 # Bell's Tables I to III, from 319 students and 40 items, in the order of MEASURES.
 BELL_MEANS = (21.21, 0.29, 0.37, 0.05, 0.43, 0.85, 0.07, 1.75, 0.26, 0.13, 0.35, 0.09)
@@ -70,7 +72,9 @@ class PersonReliability:
 
     @computed
     def steps(self) -> Codes:
-        codes, n_categories = self.scale.codes, self.scale.n_categories
+        """(persons, steps): passed or not, with the reversed items turned round."""
+        codes = self.scale.codes
+        n_categories = self.scale.n_categories
         return curves.item_steps(turned(codes, n_categories, self.keys), n_categories)
 
     @computed
@@ -87,6 +91,7 @@ class PersonReliability:
 
     @property
     def items(self) -> pd.DataFrame:
+        """A row for each item or step: its difficulty and error, and whether everybody did alike."""
         rasch = self.rasch
         return pd.DataFrame(
             {"difficulty": rasch.difficulty, "se": rasch.difficulty_se, "constant": rasch.extreme_items},
@@ -102,10 +107,13 @@ class PersonReliability:
 
     def _measures(self, rows: Ints, counts: Ints) -> pd.DataFrame:
         """For one row of each answer pattern."""
-        rasch, steps, answered = self.rasch, self.steps[rows], self.scale.answered[rows] > 0
+        rasch = self.rasch
+        steps = self.steps[rows]
+        answered = self.scale.answered[rows] > 0
         ability = np.where(rasch.extreme_persons, np.nan, rasch.ability)[rows]
         fitted = np.where(rasch.extreme_items, MISSING, steps).astype(np.int8)
-        fit, sums = curves.rasch_fit(fitted, counts, ability, rasch.difficulty), fit_sums(rasch.items, fitted, ability)
+        fit = curves.rasch_fit(fitted, counts, ability, rasch.difficulty)
+        sums = fit_sums(rasch.items, fitted, ability)
         table = pd.DataFrame(
             {**curves.curve_measures(steps, counts, rasch.difficulty), **fit, "lz": sums.lz, "lz_star": sums.lz_star}
         )
@@ -115,7 +123,7 @@ class PersonReliability:
             ability=rasch.ability[rows],
             ability_se=rasch.ability_se[rows],
         )
-        named = curves.syndromes(
+        syndromes = curves.syndromes(
             fitted, ability, rasch.difficulty, table["rasch_fit"].to_numpy(), table["infit_t"].to_numpy()
         )
         reasons = {
@@ -126,18 +134,38 @@ class PersonReliability:
         }
         others = [name for name in table if name not in MEASURES]
         return table[[*MEASURES, *others]].assign(
-            syndrome=np.array(list(curves.SYNDROMES))[named],
+            syndrome=syndromes,
             blank_reason=np.select(list(reasons.values()), list(reasons), ""),
         )
 
     def describe(self, row: int) -> str:
-        syndrome, reason = self.persons.iloc[row][["syndrome", "blank_reason"]]
-        named = "" if np.isnan(self.persons["rasch_fit"].iloc[row]) else curves.SYNDROMES[syndrome]
-        return " ".join(filter(None, [named, reason and f"Some measures are blank: {reason}."]))
+        """One or two sentences on the fit of the person at this position, and on why any measure is blank."""
+        person = self.persons.iloc[row]
+        blanks = person["blank_reason"] and f"Some measures are blank: {person['blank_reason']}."
+        return " ".join(filter(None, [_fit_in_words(person), blanks]))
+
+    def worst_first(self) -> Ints:
+        """Everybody's position, from the largest misfit to the smallest, and then those without a fit."""
+        misfit = np.fmax(self.persons["rasch_fit"], self.persons["infit_t"]).to_numpy()
+        return np.argsort(-misfit, kind="stable")
+
+    def fitted_curves(self, row: int) -> pd.DataFrame:
+        """The chance of passing along the items' difficulty, a column for the plain and for the isotonic curve."""
+        person = self.persons.iloc[row]
+        answered = self.curve(row)["difficulty"]
+        difficulty = np.linspace(answered.min(), answered.max(), 80)
+        # Location and slope are in standard units of the items' difficulty.
+        standard = (difficulty - answered.mean()) / (answered.std() or 1)
+        chances = {
+            name: expit(curves.D * person[f"{prefix}slope"] * (person[f"{prefix}location"] - standard))
+            for name, prefix in (("Curve", ""), ("Isotonic curve", "isotonic_"))
+        }
+        return pd.DataFrame(chances, pd.Index(difficulty, name="difficulty"))
 
     def curve(self, row: int) -> pd.DataFrame:
         """One person's answers and isotonic curve, from the easiest item to the hardest."""
-        steps, difficulty = self.steps[[row]], self.rasch.difficulty
+        steps = self.steps[[row]]
+        difficulty = self.rasch.difficulty
         table = {
             "item": self.step_names,
             "difficulty": difficulty,
@@ -149,14 +177,11 @@ class PersonReliability:
     def analysed(self, exclude: bool) -> pd.DataFrame:
         """The twelve measures; with `exclude`, without the persons whom Bell's rule drops."""
         table = self.persons[list(MEASURES)].dropna(subset="score")
-        return (
-            table[(table["location"].abs() <= FARTHEST_LOCATION) & (table["rasch_fit"].abs() <= EXTREME_FIT)]
-            if exclude
-            else table
-        )
+        is_kept = (table["location"].abs() <= FARTHEST_LOCATION) & (table["rasch_fit"].abs() <= EXTREME_FIT)
+        return table[is_kept] if exclude else table
 
     def means(self, exclude: bool = True) -> pd.DataFrame:
-        """Table I."""
+        """Bell's Table I: each measure's mean and SD beside his."""
         table = self.analysed(exclude)
         columns = {
             "mean": table.mean(),
@@ -178,7 +203,8 @@ class PersonReliability:
 
         A slope grows without bound as the biserial nears 1, and a few such persons weaken all but the ranks.
         """
-        matrix, fit = self.correlations(exclude), MEASURES["rasch_fit"]
+        matrix = self.correlations(exclude)
+        fit = MEASURES["rasch_fit"]
         names = [MEASURES[key] for key in LIKE_FIT]
         ranked = self._rank_correlations[exclude].rename(MEASURES)
         return pd.DataFrame({"these data": matrix.loc[names, fit], "by ranks": ranked, "Bell": matrix.loc[fit, names]})
@@ -191,7 +217,7 @@ class PersonReliability:
         loadings = (loadings * np.where(loadings.sum(axis=0) < 0, -1, 1))[:, np.argsort(-(loadings**2).sum(axis=0))]
         table = pd.DataFrame(loadings, list(MEASURES), [f"component {at + 1}" for at in range(kept.sum())])
         table["communality"] = (loadings**2).sum(axis=1)
-        bell = {f"Bell's {name}": pd.Series(own) for name, own in BELL_MAJOR_LOADINGS.items()}
+        bell = {f"Bell's {name}": pd.Series(major) for name, major in BELL_MAJOR_LOADINGS.items()}
         return table.assign(**bell, **{"Bell's communality": BELL_COMMUNALITIES}).rename(MEASURES)
 
     @computed
@@ -202,3 +228,18 @@ class PersonReliability:
     def _rank_correlations(self) -> dict[bool, pd.Series]:
         tables = {exclude: self.analysed(exclude)[["rasch_fit", *LIKE_FIT]] for exclude in (True, False)}
         return {exclude: table.corr("spearman")["rasch_fit"][LIKE_FIT] for exclude, table in tables.items()}
+
+
+def _fit_in_words(person: pd.Series) -> str:
+    """All is called well only if neither the tests, nor the curve, nor the mean squares say otherwise."""
+    if np.isnan(person["rasch_fit"]):
+        return ""
+    is_flat = person["point_biserial"] <= 0
+    flat = "The curve does not fall: hard items are passed as often as easy ones, or more." if is_flat else ""
+    if person["syndrome"]:
+        return f"{curves.SYNDROMES[person['syndrome']]} {flat}".strip()
+    if is_flat:
+        return f"{flat} With these items, chance could do that."
+    if max(person["outfit"], person["infit"]) > LARGE_MEAN_SQUARE:
+        return "Some answers are surprising, but too few to show a misfit."
+    return "The misses and passes fall about where they should."

@@ -14,10 +14,10 @@ PERSONS_AT_A_TIME = 2000
 MISFIT = 2.0
 FAR = 1.0  # logits between a person and an item that make it easy or hard for them
 SYNDROMES = {
-    "": "The misses and passes fall about where they should.",
     "sleeping or fumbling": "Easy items are missed, which Bell calls sleeping or fumbling.",
     "guessing": "Hard items are passed, which suggests guessing.",
     "fumbling and guessing": "Easy items are missed and hard ones passed, which suggests fumbling and guessing.",
+    "erratic": "Misses and passes are mixed among items near the person's own level, more than chance allows.",
     "plodding": "The answers are more regular than chance allows, which Bell calls plodding.",
 }
 
@@ -26,9 +26,11 @@ def isotonic_curves(codes: Codes, difficulty: Floats) -> Floats:
     """The falling curve nearest to each person's answers. Items of one difficulty share a value."""
     levels, level_of = np.unique(np.nan_to_num(difficulty).round(9), return_inverse=True)
     members = np.eye(len(levels))[level_of]
-    counts, right = (codes != MISSING) @ members, (codes == 1) @ members
+    counts = (codes != MISSING) @ members
+    right = (codes == 1) @ members
     # One regression serves everybody if each person's answers lie wholly below those of the one before.
-    curves, seen = np.full(counts.shape, np.nan), counts > 0
+    curves = np.full(counts.shape, np.nan)
+    seen = counts > 0
     drop = 2 * seen.nonzero()[0]
     if seen.any():
         fitted = isotonic_regression(right[seen] / counts[seen] - drop, weights=counts[seen], increasing=False).x
@@ -43,11 +45,15 @@ def curve_parameters(biserial: Floats, proportion: Floats) -> tuple[Floats, Floa
 
 
 def biserial_of(point_biserial: Floats, proportion: Floats) -> Floats:
+    """The biserial correlation, with the logistic standing in for the normal ogive."""
     return point_biserial / (D * np.sqrt(proportion * (1 - proportion)))
 
 
 def curve_measures(codes: Codes, counts: Ints, difficulty: Floats) -> dict[str, Floats]:
-    """Each row stands for `counts` persons. Blank for perfect and zero scores, which have no curve."""
+    """Bell's measures of each row's curve, by name; blank for perfect and zero scores, which have none.
+
+    Each row stands for `counts` persons.
+    """
     answers = np.where(codes == MISSING, np.nan, codes)
     proportion = ratio((codes == 1).sum(axis=1), (codes != MISSING).sum(axis=1))
     proportion[(proportion == 0) | (proportion == 1)] = np.nan
@@ -67,18 +73,20 @@ def curve_measures(codes: Codes, counts: Ints, difficulty: Floats) -> dict[str, 
 
 
 def squared_residuals(codes: Codes, ability: Floats, difficulty: Floats) -> Floats:
-    """Standardised; 0 where the item was omitted."""
+    """(persons, items): the squared standardised residuals; 0 where the item was omitted."""
     return np.nan_to_num(np.exp((2 * codes - 1) * (difficulty - ability[:, None]))) * (codes != MISSING)
 
 
 def rasch_fit(codes: Codes, counts: Ints, ability: Floats, difficulty: Floats) -> dict[str, Floats]:
     """Andrich and Sheridan's t, and the mean squares in their Wilson-Hilferty and trimmed forms."""
     answered = codes != MISSING
-    n, squares = answered.sum(axis=1), squared_residuals(codes, ability, difficulty)
+    n = answered.sum(axis=1)
+    squares = squared_residuals(codes, ability, difficulty)
     chance = np.nan_to_num(expit(ability[:, None] - difficulty), nan=0.5)
     variance = chance * (1 - chance)
     information = (variance * answered).sum(axis=1)
-    outfit, infit = ratio(squares.sum(axis=1), n), ratio((squares * variance).sum(axis=1), information)
+    outfit = ratio(squares.sum(axis=1), n)
+    infit = ratio((squares * variance).sum(axis=1), information)
     outfit_sd = ratio(np.sqrt(((1 / variance - 4) * answered).sum(axis=1)), n)
     infit_sd = ratio(np.sqrt(np.abs((variance * (1 - 4 * variance) * answered).sum(axis=1))), information)
     cap = 10 * np.sqrt(np.cov(squares[answered], fweights=np.repeat(counts, n)))
@@ -92,18 +100,27 @@ def rasch_fit(codes: Codes, counts: Ints, ability: Floats, difficulty: Floats) -
     }
 
 
-def syndromes(codes: Codes, ability: Floats, difficulty: Floats, fit: Floats, infit_t: Floats) -> Ints:
-    """Positions in `SYNDROMES`, from where a misfitting person's residuals fall.
+def syndromes(codes: Codes, ability: Floats, difficulty: Floats, fit: Floats, infit_t: Floats) -> np.ndarray:
+    """Each person's key in `SYNDROMES`, from where the residuals of a misfit fall.
 
-    t cannot fall far below 0 on a wide test, so plodding is judged by the infit too.
+    On a wide test the far items swell the variance of t, so that it stays near 0 whatever the answers. The infit's t
+    does not, and so either statistic may show a misfit.
     """
-    squares, gap = squared_residuals(codes, ability, difficulty), ability[:, None] - difficulty
-    slips, luck = (
-        (squares * (gap > FAR) * (codes == 0)).sum(axis=1),
-        (squares * (gap < -FAR) * (codes == 1)).sum(axis=1),
-    )
-    named = (slips > luck / 2) + 2 * (luck > slips / 2)
-    return np.select([fit > MISFIT, np.fmin(fit, infit_t) < -MISFIT], [named, list(SYNDROMES).index("plodding")], 0)
+    squares = squared_residuals(codes, ability, difficulty)
+    ease = ability[:, None] - difficulty
+    slips = (squares * (ease > FAR) * (codes == 0)).sum(axis=1)
+    luck = (squares * (ease < -FAR) * (codes == 1)).sum(axis=1)
+    misfits = np.fmax(fit, infit_t) > MISFIT
+    fumbles = misfits & (slips > luck / 2)
+    guesses = misfits & (luck > slips / 2)
+    signs = {
+        "fumbling and guessing": fumbles & guesses,
+        "sleeping or fumbling": fumbles,
+        "guessing": guesses,
+        "erratic": misfits,
+        "plodding": np.fmin(fit, infit_t) < -MISFIT,
+    }
+    return np.select(list(signs.values()), list(signs), "")
 
 
 def item_steps(codes: Codes, n_categories: Ints) -> Codes:

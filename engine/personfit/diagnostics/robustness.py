@@ -18,7 +18,8 @@ class FlipSearch:
 
     def __init__(self, mixture: Parameters) -> None:
         grid = grid_for(mixture.items)
-        self.mixture, self.log_prior = mixture, np.log(grid.weights)
+        self.mixture = mixture
+        self.log_prior = np.log(grid.weights)
         chance = np.maximum(chance_table(mixture.items.n_categories, mixture.guessing), 1e-300)
         self.log_table = np.log(np.maximum(mixture.items.curves(grid.theta)[0], 1e-300) / chance[..., None])
 
@@ -51,26 +52,31 @@ def nearest_other(patterns: Codes, is_flagged: Bools, asked: Ints) -> Floats:
 
     A missing answer differs from every given one. Patterns without answers belong to neither class.
     """
-    distances, answered = np.empty(len(asked)), (patterns != MISSING).any(axis=1)
+    distances = np.empty(len(asked))
+    answered = (patterns != MISSING).any(axis=1)
     for side in (True, False):
-        own = is_flagged[asked] == side
-        distances[own] = _nearest(patterns[asked[own]], patterns[answered & (is_flagged != side)])
+        on_side = is_flagged[asked] == side
+        others = patterns[answered & (is_flagged != side)]
+        distances[on_side] = _nearest(np.ascontiguousarray(patterns[asked[on_side]]), others.T.copy())
     return np.where(answered[asked], distances, np.nan)
 
 
 @kernel
-def _nearest(patterns: Codes, others: Codes) -> Floats:
-    distances = np.full(len(patterns), np.nan)
-    for p in range(len(patterns)):
-        for other in range(len(others)):
-            distance = 0
-            for item in range(patterns.shape[1]):
-                distance += patterns[p, item] != others[other, item]
-            if not distance >= distances[p]:
-                distances[p] = distance
-                if distance == 1:
-                    break
-    return distances
+def _nearest(patterns: Codes, others_by_item: Codes) -> Floats:
+    n_others = others_by_item.shape[1]
+    nearest = np.full(len(patterns), np.nan)
+    distances = np.empty(n_others, np.int16)
+    for pattern in range(len(patterns) if n_others else 0):
+        distances.fill(0)
+        for item in range(patterns.shape[1]):
+            answer = patterns[pattern, item]
+            for other in range(n_others):
+                distances[other] += others_by_item[item, other] != answer
+        least = distances[0]
+        for other in range(n_others):
+            least = min(least, distances[other])
+        nearest[pattern] = least
+    return nearest
 
 
 @kernel
@@ -87,11 +93,14 @@ def _search(here: Floats, changes: Floats, sign: float, deepest: int) -> tuple[i
             for d in range(1, deepest + 1):
                 reach[item, d, q] = max(reach[item + 1, d, q], best + reach[item + 1, d - 1, q])
 
-    states, choices, visits = np.zeros((deepest + 1, n_nodes)), np.zeros(deepest + 1, np.int64), 0
+    states = np.zeros((deepest + 1, n_nodes))
+    choices = np.zeros(deepest + 1, np.int64)
+    visits = 0
     for q in range(n_nodes):
         states[0, q] = here[q]
     for count in range(1, deepest + 1):
-        depth, choices[0] = 0, 0
+        depth = 0
+        choices[0] = 0
         while depth >= 0:
             item, k = divmod(choices[depth], width)
             if item >= n_items or (k == 0 and not _may_flip(states[depth], reach[item, count - depth], sign)):

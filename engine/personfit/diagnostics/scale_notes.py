@@ -11,20 +11,23 @@ from personfit.model.items import Items
 from personfit.model.mixture import orientation
 from personfit.model.objective import STEEPEST_SLOPE
 from personfit.survey.scale import Scale
+from personfit.wording import counted
 
 
 def identification_problem(scale: Scale) -> str | None:
-    """Why these data cannot determine the mixture, if they cannot."""
+    """A sentence on why these data cannot determine the mixture; None if they can."""
     used = [int(np.count_nonzero(counts)) for counts in scale.counts]
     varied = [count for count in used if count > 1]
-    n_parameters, n_persons = sum(varied) + 1, int(np.count_nonzero(scale.answered))
+    n_parameters = sum(varied) + 1
+    n_persons = int(np.count_nonzero(scale.answered))
     if prod(varied) - 1 <= n_parameters or len(varied) < 3:
         return (
-            f"With {len(varied)} varying items the model is not identified: quite different slopes and prevalences "
-            "fit equally well, or nearly so. Add items."
+            f"With {counted(len(varied), 'varying item')} the model is not identified: quite different slopes and "
+            "prevalences fit equally well, or nearly so. Add items."
         )
     if n_persons < 2 * max(varied) + 10:
-        return f"With only {n_persons} respondents the model is not identified. Collect more before relying on it."
+        few = counted(n_persons, "respondent")
+        return f"With only {few} the model is not identified. Collect more before relying on it."
     answered = (scale.codes[:, np.array(used) > 1] != MISSING).astype(np.float32)
     n_parts, part_of = connected_components(answered.T @ answered > 0)
     if n_parts > 1:
@@ -37,7 +40,7 @@ def identification_problem(scale: Scale) -> str | None:
 
 
 def item_notes(scale: Scale, *fits: Items) -> list[str]:
-    """The last of the fits is the one whose slopes are held against the keys."""
+    """Sentences on unused categories and odd slopes. The last fit's slopes are held against the keys."""
     notes = []
     for item, labels, counts in zip(scale.items, scale.labels, scale.counts):
         unused = [label for label, count in zip(labels, counts) if not count]
@@ -50,7 +53,8 @@ def item_notes(scale: Scale, *fits: Items) -> list[str]:
                 f"Nobody chose {listed(unused)} on '{item}'. It still counts as offered, and typical "
                 "respondents are taken almost never to choose it."
             )
-    names, slopes = np.array(scale.items), fits[-1].slopes
+    names = np.array(scale.items)
+    slopes = fits[-1].slopes
     steep = np.any([np.abs(items.slopes) > STEEPEST_SLOPE - 0.01 for items in fits], axis=0)
     if steep.any():
         notes.append(

@@ -54,7 +54,8 @@ def scale_sentence(fit: ScaleFit) -> str:
 
 
 def ratio_sentence(fit: ScaleFit) -> str:
-    (statistic, p), effect = fit.ratio_test, fit.mixture.design_effect
+    statistic, p = fit.ratio_test
+    effect = fit.mixture.design_effect
     scaled = "" if effect == 1 else f", or {statistic:,.1f} after allowing for weights and clusters"
     return f"Test of no random responders: likelihood ratio {statistic * effect:,.1f}{scaled}; {p_value(p)}."
 
@@ -66,7 +67,7 @@ def bootstrap_sentence(bootstrap: Bootstrap) -> str:
         else "as data without random responders may"
     )
     return (
-        f"These data gain {bootstrap.gain:,.1f} in log-likelihood from the mixture, {than} "
+        f"These data gain {bootstrap.gain:z,.1f} in log-likelihood from the mixture, {than} "
         f"(bootstrap {p_value(bootstrap.p_value)})."
     )
 
@@ -92,7 +93,13 @@ def overlap_sentence(overlap: pd.DataFrame) -> str:
     best = overlap["agreement"].fillna(0).idxmax()
     both, others, missed = overlap.loc[best, ["both", "index only", "verdict only"]].astype(int)
     if not both + missed:
-        return "Nobody is aberrant, yet each index flags some."
+        flagging = int(np.count_nonzero(overlap["index only"]))
+        if not flagging:
+            return "Nobody is aberrant, and no index flags anybody."
+        verb = "flags" if flagging == 1 else "flag"
+        return f"Nobody is aberrant, yet {flagging} of the {len(overlap)} indices {verb} somebody."
+    if not both:
+        return f"No index flags any of the {missed:,} aberrant."
     return (
         f"{INDICES[best].label} agrees best with the verdict: it flags {both:,} of the {both + missed:,} aberrant, "
         f"and {others:,} others."
@@ -103,8 +110,8 @@ def bell_sentence(correlations: pd.DataFrame) -> str:
     ours, ranked, bells = correlations.loc["Curve slope"]
     if np.isnan(ours):
         return "Rasch misfit cannot be set against the slopes of the response curves in these data."
-    found = f"{ours:.2f}" if abs(ours - ranked) < 0.1 else f"{ranked:.2f} by ranks"
-    raw = "" if abs(ours - ranked) < 0.1 else f" A few extreme slopes bring the plain correlation to {ours:.2f}."
+    found = f"{ours:z.2f}" if abs(ours - ranked) < 0.1 else f"{ranked:z.2f} by ranks"
+    raw = "" if abs(ours - ranked) < 0.1 else f" A few extreme slopes bring the plain correlation to {ours:z.2f}."
     return (
         f"Rasch misfit correlates {found} with the slope of a person's response curve; Bell (1982) found "
         f"{bells:.2f} on a school test.{raw}"
@@ -152,17 +159,19 @@ def prevalence_sentence(result: Screening) -> str:
 
 
 def paper_sentence(result: Screening) -> str:
-    shares = [fit.mixture.prevalence for fit in result.scales.values()]
+    shares = [fit.mixture.prevalence for fit in result.scales.values() if fit.identified]
+    if not shares:
+        return "The paper's model is not identified on these scales, so it gives no prevalence."
     flagged = percent(
         float((result.fits.log_odds_by_scale > 0).any(axis=1).sum() / max(np.count_nonzero(result.survey.answered), 1)),
         1,
     )
-    if len(shares) == 1:
+    if len(result.scales) == 1:
         return (
             "The paper's model puts the prevalence of random answering at "
             f"{percent(shares[0], 1)}, and flags {flagged} at posterior 0.5."
         )
-    span = f"{percent(min(shares), 1)} to {percent(max(shares), 1)}"
+    span = " to ".join(dict.fromkeys(percent(share, 1) for share in (min(shares), max(shares))))
     return (
         f"The paper's model puts the prevalence of random answering at {span} by scale, and flags "
         f"{flagged} on at least one at posterior 0.5."
