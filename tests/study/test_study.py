@@ -12,11 +12,13 @@ from numpy.testing import assert_allclose
 
 import personfit as pf
 from cases import fitted
-from personfit.charts import study as charts
+from personfit.dashboard.study_views import FIGURES
 from personfit.diagnostics import landscape
+from personfit.model.mixture import fit_pair
 from personfit.screening.accuracy import adjusted_rand, matthews, roc
-from personfit.study import planning, results
-from personfit.study.design import Design
+from personfit.study import planning, published, summaries
+from personfit.study.design import PAPER, Condition, Design, coefficients_of, draw
+from personfit.study.effects import effect_sizes
 from personfit.study.lab import LESSONS, Experiment, Setting, student_experiment, student_posterior
 from personfit.study.runner import in_order, remaining_batches
 from personfit.verdict.verdicts import GrayZone
@@ -34,23 +36,48 @@ def rows():
 
 
 def test_table_1_comes_out_as_published(rows):
-    table = results.table_1(SMALL, rows)
+    table = summaries.table_1(SMALL, rows).drop(columns=["loading", "prevalence"])
     assert_allclose(table.xs("GRM, here", level=1), table.xs("GRM, paper", level=1), atol=0.12)
     assert_allclose(table.loc["modal", "true"], [1.78, -4.41, 0, 4.41, 0.04, 0.5, 0.96], atol=0.01)
 
 
 def test_the_outcomes_and_figures_are_computed(rows):
-    outcomes = results.beside_the_paper(rows)["here"]
+    outcomes = published.beside_the_paper(SMALL, rows)["here"]
     assert outcomes["Slope bias, GRM"] < -0.15
     assert abs(outcomes["Slope bias, mixture"]) < 0.02
-    assert outcomes["False alarms in clean data, traditional"] == pytest.approx(0.05, abs=0.005)
-    assert all(len(figure.data) and figure.to_dict() for figure in charts.figures(rows).values())
+    assert outcomes["Flagged in clean data, traditional at 5% false alarms"] == pytest.approx(0.05, abs=0.005)
+    assert outcomes["Flagged in clean data, traditional at 6% false alarms"] == pytest.approx(0.06, abs=0.005)
+    assert all(len(figure(rows).data) and figure(rows).to_dict() for figure in FIGURES.values())
+
+
+def test_only_the_papers_conditions_are_set_against_its_figures(rows):
+    assert published.beside_the_paper(SMALL, rows)["paper"].isna().all()
+    assert effect_sizes(SMALL, rows)["paper's single"].isna().all()
+    assert "In the 3 conditions run here" in published.headline(SMALL, rows)
+
+    # All of the paper's conditions, unevenly often, and one that is not the paper's.
+    whole = pd.DataFrame([*PAPER.conditions, *[PAPER.conditions[-1]] * 9, PAPER.conditions[-1]._replace(n=200)])
+    whole = whole.assign(**rows.iloc[-1].drop(list(whole)))
+    whole["slope_bias_grm"] = np.where(whole.index < 35, -0.1, -0.34)
+    line = published.beside_the_paper(PAPER, whole).loc["Slope bias, GRM"]
+    assert line[["here", "paper", "conditions"]].tolist() == pytest.approx([-0.11, -0.13, 24])
+    assert published.beside_the_paper(replace(PAPER, items=9), whole)["paper"].isna().all()
+
+
+def test_hamming_distances_match_comparing_every_pair(rows):
+    row = rows.iloc[-1]
+    truth, codes, _ = draw(SMALL, Condition(0.2, 1000, 0.7, row["shape"]), row["replication"])
+    flagged = fit_pair(codes, truth.n_categories).log_odds > 0
+    distances = (codes[flagged, None] != codes[~flagged]).sum(axis=2)
+    assert row["one_change_flagged"] == pytest.approx(np.mean(distances.min(axis=1) == 1))
+    assert row["one_change_passed"] == pytest.approx(np.mean(distances.min(axis=0) == 1))
+    assert row["distance_flagged"] == np.median(distances.min(axis=1))
 
 
 def test_effect_sizes_match_least_squares(rows):
     design = pd.get_dummies(rows["shape"]).to_numpy(float)
     residual = np.linalg.lstsq(design, rows["loading_bias_grm"])[1][0]
-    ours = results.effect_sizes(rows).set_index(["outcome", "factor"]).loc["loading_bias_grm", "shape"]
+    ours = effect_sizes(SMALL, rows).set_index(["outcome", "factor"]).loc["GRM's loading bias", "shape"]
     assert ours["single"] == pytest.approx(100 * (1 - residual / (rows["loading_bias_grm"].var(ddof=0) * len(rows))))
 
 
@@ -61,7 +88,7 @@ def test_agreement_measures_match_their_definitions():
     flagged, pairs = score > 0, np.triu_indices(60, 1)
     assert matthews(flagged, truth) == pytest.approx(np.corrcoef(flagged, truth)[0, 1])
     assert roc(score, truth)[2] == pytest.approx((np.sign(score[truth, None] - score[~truth]).mean() + 1) / 2)
-    a, b = (np.equal.outer(own, own)[pairs] for own in (flagged, truth))
+    a, b = (np.equal.outer(sides, sides)[pairs] for sides in (flagged, truth))
     assert adjusted_rand(flagged, truth) == pytest.approx(
         (np.mean(a & b) - a.mean() * b.mean()) / ((a.mean() + b.mean()) / 2 - a.mean() * b.mean())
     )
@@ -121,16 +148,21 @@ def test_a_dask_cluster_gives_the_same_results_when_a_worker_is_killed(rows, sta
 
 
 def test_a_fitted_scale_can_be_the_truth():
-    own = study(Design((0.1,), (2000,), truth=Design.truth_of(fitted("mixed").mixture.items)), 4)
-    assert own["estimated_prevalence"].mean() == pytest.approx(0.1, abs=0.02)
+    rows = study(Design((0.1,), (2000,), truth=coefficients_of(fitted("mixed").mixture.items)), 4)
+    assert rows["estimated_prevalence"].mean() == pytest.approx(0.1, abs=0.02)
 
 
 def test_more_items_and_reversed_ones_catch_more():
-    planned = planning.plan(fitted("clean").grm.items)
+    planned = planning.hit_rates(fitted("clean").grm.items, range(4, 25, 4))
     rates = planned.set_index(["pattern", "items", "reversed"])["hit_rate"]
     assert rates["random", 24, 0] > rates["random", 4, 0] + 0.3
     assert rates["one-sided", 8, 4] > rates["one-sided", 8, 0] + 0.3
-    assert planning.smallest_designs(planned, 0.8).loc["random", "hit rate"] >= 0.8
+
+
+def test_the_planner_names_the_shortest_scale_of_any_length():
+    rates = pd.DataFrame({"items": planning.LENGTHS, "reversed": 0, "pattern": "random"}).eval("hit_rate = items / 21")
+    assert "takes 17 such items" in planning.headline(planning.shortest_scales(rates, 0.8), 0.8)
+    assert "No single scale" in planning.headline(planning.shortest_scales(rates.head(5), 0.8), 0.8)
 
 
 def test_sliders_keep_the_random_draws():

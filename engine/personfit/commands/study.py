@@ -2,6 +2,7 @@
 
 import json
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,24 @@ from tqdm import tqdm
 from personfit.errors import InputError
 from personfit.saving import write_together
 from personfit.screening.storage import damaged
-from personfit.study import results
 from personfit.study.design import Design
-from personfit.study.runner import Row, in_order, remaining_batches
+from personfit.study.effects import effect_sizes
+from personfit.study.published import LIKE_WITH_LIKE, beside_the_paper
+from personfit.study.replication import Row
+from personfit.study.runner import in_order, remaining_batches
+from personfit.study.summaries import table_1
+from personfit.wording import counted, number
 from personfit.workers import cluster
 
 SECONDS_BETWEEN_SAVES = 3
+VERSION = 2  # of the replications' columns, so that a study never resumes from rows that lack some
 
 
 def run(
     out: Path, replications: int, workers: int | None, overwrite: bool, scheduler: str | None, **factors: Any
 ) -> None:
     design = Design(**{name: levels for name, levels in factors.items() if levels not in (None, ())})
-    stated = json.dumps(design.to_dict(), indent=1).encode()
+    stated = json.dumps(design.to_dict() | {"version": VERSION}, indent=1).encode()
     rows = [] if overwrite else _earlier_rows(out, stated)
 
     def save(tables: dict[str, pd.DataFrame]) -> None:
@@ -50,17 +56,16 @@ def run(
             if rows:
                 save({"replications.csv": in_order(rows)})
     table = in_order(rows)
-    outcomes = results.beside_the_paper(table)
+    outcomes = beside_the_paper(design, table)
     save(
         {
             "outcomes.csv": outcomes.reset_index(),
-            "effect_sizes.csv": results.effect_sizes(table),
-            "table_1.csv": results.table_1(design, table).reset_index(),
+            "effect_sizes.csv": effect_sizes(design, table),
+            "table_1.csv": table_1(design, table).reset_index(),
         }
     )
-    click.echo(
-        f"{outcomes.round(3).to_string(na_rep='')}\nWrote {len(table):,} replications and their summaries to {out}"
-    )
+    click.echo(outcomes.to_string(na_rep="", float_format=partial(number, decimals=3)))
+    click.echo(f"{LIKE_WITH_LIKE}\nWrote {counted(len(table), 'replication')} and their summaries to {out}")
 
 
 def _earlier_rows(out: Path, stated: bytes) -> list[Row]:

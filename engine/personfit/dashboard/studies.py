@@ -2,12 +2,16 @@
 
 import threading
 from dataclasses import dataclass, field
+from typing import Any
 
 from personfit.dashboard.jobs import Job
 from personfit.dashboard.launch import LAUNCH
 from personfit.errors import InputError
-from personfit.study.design import Design
-from personfit.study.runner import Row, remaining_batches
+from personfit.progress import Cancelled
+from personfit.study.design import FACTORS, PAPER, Design
+from personfit.study.replication import Row
+from personfit.study.runner import remaining_batches
+from personfit.wording import counted
 from personfit.workers import cluster
 
 MOST_STUDIES = 10
@@ -34,6 +38,26 @@ class Study:
     def is_complete(self) -> bool:
         return len(self.rows) >= self.total
 
+    @property
+    def status(self) -> str:
+        """A sentence on how far the study has come."""
+        rows = self.rows[:]
+        begun = len({tuple(row[factor] for factor in FACTORS) for row in rows})
+        if self.is_complete:
+            return f"All {len(rows):,} replications are done, {self.replications} in each condition."
+        conditions = counted(len(self.design.conditions), "condition")
+        return f"{len(rows):,} of {self.total:,} replications are done, in {begun} of {conditions}."
+
+    @property
+    def problem(self) -> InputError | None:
+        """What stopped the study, if the user can mend it. Any other error is raised."""
+        error = self.job.future.exception() if self.job and not self.is_running else None
+        if error is None or isinstance(error, Cancelled):
+            return None
+        if isinstance(error, InputError):
+            return error
+        raise error
+
     def cancel(self) -> None:
         """The replications that are done stay."""
         if self.job:
@@ -49,13 +73,19 @@ class Study:
                 self.rows.extend(batch)
 
 
+def _papers_factors() -> dict[str, Any]:
+    levels = {factor: list(getattr(PAPER, factor)) for factor in FACTORS}
+    return levels | {"items": PAPER.items, "categories": PAPER.categories}
+
+
 @dataclass
 class Studies:
-    """`draft` and `replications` are the factors as the page's form shows them."""
+    """`factors`, `scale` and `replications` are what the page's form shows."""
 
     by_number: dict[int, Study] = field(default_factory=dict)
     shown: int | None = None
-    draft: Design = field(default_factory=Design)
+    factors: dict[str, Any] = field(default_factory=_papers_factors)
+    scale: str | None = None  # of the open survey, whose items stand as the truth
     replications: int = PAPER_REPLICATIONS
     started: int = 0
 

@@ -1,5 +1,7 @@
 """How many items, and how many reversed ones, does a survey need to catch the careless?"""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
@@ -8,41 +10,48 @@ from personfit.model.parameters import Parameters
 from personfit.progress import tracked
 from personfit.screening.power import pattern_power
 from personfit.simulation import mirrored, spread_out
+from personfit.wording import percent
 
-LENGTHS = (4, 6, 8, 12, 16, 24, 32, 48)
+LENGTHS = range(3, 49)
 REVERSED_SHARES = (0.0, 0.25, 0.5)
 PERSONS = 2000
+ALL_PATTERNS = "all patterns"
 
 
-def plan(items: Items, seed: int = 0) -> pd.DataFrame:
-    """Hit rates for scales of items like these, under the whole-survey model with the parameters known."""
-    forward, parts = mirrored(items, items.slopes < 0), []
-    for length, share in tracked([(length, share) for length in LENGTHS for share in REVERSED_SHARES]):
+def hit_rates(items: Items, lengths: range = LENGTHS, seed: int = 0) -> pd.DataFrame:
+    """A row for each pattern, length and share of reversed items: the hit rate of a scale of items like these.
+
+    The whole-survey model judges, with the parameters known.
+    """
+    forward = mirrored(items, items.slopes < 0)
+    parts = []
+    for length, share in tracked(list(product(lengths, REVERSED_SHARES))):
         n_reversed = round(share * length)
-        scale = mirrored(
-            forward[np.arange(length) % len(items)], np.isin(np.arange(length), spread_out(length, n_reversed))
-        )
-        power = pattern_power(
-            Parameters(scale), [length], np.zeros((PERSONS, length), bool), np.random.default_rng(seed)
-        )
+        is_reversed = np.isin(np.arange(length), spread_out(length, n_reversed))
+        scale = mirrored(forward[np.arange(length) % len(items)], is_reversed)
+        no_gaps = np.zeros((PERSONS, length), bool)
+        power = pattern_power(Parameters(scale), [length], no_gaps, np.random.default_rng(seed))
         parts.append(power.reset_index().assign(items=length, reversed=n_reversed, reversed_share=share))
     return pd.concat(parts, ignore_index=True)
 
 
-def smallest_designs(planned: pd.DataFrame, target: float) -> pd.DataFrame:
+def shortest_scales(rates: pd.DataFrame, target: float) -> pd.DataFrame:
     """For each pattern, and for all at once: the shortest scale that reaches the hit rate. Blank if none does."""
-    rates = planned.pivot_table("hit_rate", ["items", "reversed"], "pattern", sort=False).sort_index()
-    rates["all patterns"] = rates.min(axis=1)
-    reached = {pattern: own[own >= target] for pattern, own in rates.items()}
-    rows = {pattern: (*own.index[0], own.iloc[0]) if len(own) else (np.nan,) * 3 for pattern, own in reached.items()}
-    return pd.DataFrame.from_dict(rows, "index", columns=["items", "reversed", "hit rate"]).rename_axis("pattern")
+    by_scale = rates.pivot_table("hit_rate", ["items", "reversed"], "pattern", sort=False).sort_index()
+    by_scale[ALL_PATTERNS] = by_scale.min(axis=1)
+    long = by_scale.stack().rename("hit rate").reset_index()
+    return long[long["hit rate"] >= target].groupby("pattern").first().reindex(by_scale.columns)
 
 
-def sentence(designs: pd.DataFrame, target: float) -> str:
-    items, n_reversed, _ = designs.loc["all patterns"]
-    if np.isnan(items):
+def headline(shortest: pd.DataFrame, target: float) -> str:
+    """A sentence on the shortest scale that catches every pattern."""
+    scale = shortest.loc[ALL_PATTERNS]
+    if np.isnan(scale["items"]):
         return (
-            f"No single scale of up to {LENGTHS[-1]} such items catches {target:.0%} of every "
+            f"No single scale of up to {LENGTHS[-1]} such items catches {percent(target)} of every "
             "pattern. Add scales, or vary the items' difficulty."
         )
-    return f"To catch {target:.0%} of every pattern takes {items:.0f} such items, {n_reversed:.0f} of them reversed."
+    return (
+        f"To catch {percent(target)} of every pattern takes {scale['items']:.0f} such items, "
+        f"{scale['reversed']:.0f} of them reversed."
+    )

@@ -2,32 +2,34 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from itertools import pairwise
 
 import pandas as pd
 
-from personfit.study.design import FACTORS, Condition, Design, replicate
+from personfit.study.design import FACTORS, Condition, Design
+from personfit.study.replication import Row, replicate
 from personfit.workers import run_all
 
+FIRST_BATCH = 2  # small, so that even a run that is soon cancelled has covered every condition
 BATCH = 25
-Row = dict[str, Any]
 
 
 def remaining_batches(design: Design, replications: int, done: list[Row], workers: int = -1) -> Iterator[list[Row]]:
-    """The rows that `done` lacks."""
+    """The rows that `done` lacks, a round of all conditions at a time."""
     have = {(*(row[factor] for factor in FACTORS), row["replication"]) for row in done}
     tasks = []
-    size = min(BATCH, -(-replications // 4))  # so that a cancelled run has covered every condition
-    for start in range(0, replications, size):
+    for start, stop in pairwise([0, *range(FIRST_BATCH, replications, BATCH), replications]):
         for condition in design.conditions:
-            numbers = [r for r in range(start, min(start + size, replications)) if (*condition, r) not in have]
-            tasks += [(condition, numbers)] if numbers else []
+            if numbers := [number for number in range(start, stop) if (*condition, number) not in have]:
+                tasks.append((condition, numbers))
     return run_all(partial(_batch, design), tasks, "processes", workers)
 
 
 def in_order(rows: list[Row]) -> pd.DataFrame:
+    """The rows as a table, sorted by condition and replication."""
     return pd.DataFrame(rows).sort_values([*FACTORS, "replication"], ignore_index=True)
 
 
 def _batch(design: Design, task: tuple[Condition, list[int]]) -> list[Row]:
-    return [replicate(design, task[0], number) for number in task[1]]
+    condition, numbers = task
+    return [replicate(design, condition, number) for number in numbers]

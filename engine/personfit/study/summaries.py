@@ -71,14 +71,14 @@ def log_likelihoods(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def joint_distributions(design: Design) -> dict[str, Floats]:
-    """Figure 1: two items' joint answers in percent, under each design and under random answering."""
+    """Figure 1: two items' joint probabilities, under each design and under random answering."""
     scales = dict.fromkeys((condition.shape, condition.loading) for condition in design.conditions)
     pairs = {
         f"{shape}, {loading}": ExpectedPairs(Parameters(design.nominal_items(loading, shape)))
         for shape, loading in scales
     }
-    tables = {name: 100 * pair(0, 1) for name, pair in pairs.items()}
-    return tables | {"random": 100 * next(iter(pairs.values()))(0, 1, prevalence=1)}
+    tables = {name: pair(0, 1) for name, pair in pairs.items()}
+    return tables | {"random": next(iter(pairs.values()))(0, 1, prevalence=1)}
 
 
 def table_1(design: Design, rows: pd.DataFrame) -> pd.DataFrame:
