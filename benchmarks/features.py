@@ -22,7 +22,8 @@ from personfit.results.outcome import Outcome
 from personfit.screening import power
 from personfit.screening.person import Person
 from personfit.screening.warm_up import warm_up
-from personfit.storage.project import Choices, Project, open_project
+from personfit.storage.document import Document
+from personfit.storage.project import open_project, project_bytes
 from timing import HERE, personfit, process, seconds
 
 sys.path.append(str(HERE.parent / "tests"))
@@ -71,9 +72,12 @@ def in_library(path):
     for name, export in exports.FORMATS.items():
         if name != "xlsx" or len(survey) <= MOST_EXCEL_ROWS:
             timed(f"cleaned data, {name}", lambda export=export: export(exports.cleaned(outcome)))
-    saved = timed("save the project", Project(path.read_bytes(), Choices(), outcome).to_bytes)
+    saved = timed(
+        "save the project",
+        lambda: project_bytes(path.read_bytes(), Document(outcome.result.survey.settings), outcome.result),
+    )
     calibration = pf.calibration_of(result)
-    timed("reopen it", lambda: open_project(saved, "project").outcome.verdicts)
+    timed("reopen it", lambda: open_project(saved, "project").changed_verdicts())
     timed("score by a calibration", lambda: pf.score(survey, calibration).log_odds)
     return times
 

@@ -1,13 +1,11 @@
 """The indices that reviewers know, beside the verdict."""
 
-from functools import partial
-
-import numpy as np
+import pandas as pd
 import streamlit as st
 
 from personfit.charts import indices as charts
-from personfit.dashboard import card, tasks, widgets
-from personfit.dashboard.session import begin, compute, current_outcome
+from personfit.dashboard import card, cutting, tasks, widgets
+from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 from personfit.diagnostics.indices import INDICES
 from personfit.reporting.sentences import overlap_sentence
 from personfit.screening import accuracy
@@ -15,12 +13,11 @@ from personfit.screening.screen import MODEL_NAMES
 from personfit.verdict.verdicts import ABERRANT
 
 workspace = begin("Classical indices")
+data, _ = need_survey(workspace)
 outcome = current_outcome(workspace)
 result, indices, aberrant = outcome.result, outcome.result.indices, outcome.verdicts == ABERRANT
 values, table = compute(workspace, *tasks.indices(indices))
-moved = st.session_state.setdefault(f"cutoffs-{result.survey.digest}", {})
-cutoffs = table["cutoff"].copy()
-cutoffs.update(moved)
+cutoffs = pd.Series({**table["cutoff"], **data.document.cutoffs})
 overlap = indices.overlap(aberrant, cutoffs)
 keys = list(overlap.index)
 widgets.finding(overlap_sentence(overlap), MODEL_NAMES[result.model])
@@ -32,20 +29,21 @@ if view == "Overlap":
     shown = table.assign(cutoff=cutoffs)[["label", "catches", "suspicious", "cutoff", "rule", "n_blank"]]
     names = {"label": "index", "cutoff": "cut-off", "rule": "the literature's rule", "n_blank": "blank"}
     widgets.table(shown.rename(columns=names), "The indices and their cut-offs", hide_index=True)
+    cutting.download_flags(workspace, "Every index's flags as CSV")
 elif view == "One index":
     key = st.selectbox("Index", keys, format_func=label, width=320)
-    index, own, default = INDICES[key], values[key].to_numpy(), float(table.loc[key, "cutoff"])
+    index = INDICES[key]
+    default = float(table.loc[key, "cutoff"])
     st.text(f"Catches {index.catches}. {index.suspicious.capitalize()} values are suspicious. Source: {index.source}.")
-    ends = float(np.nanmin(own)), float(np.nanmax(own)), default, float(cutoffs[key])
-    low, high = min(ends), max(ends) + 1e-6
-    kept = widgets.bound(f"cutoff-{key}", float(cutoffs[key]), partial(moved.__setitem__, key))
-    st.slider("Cut-off", low, high, step=(high - low) / 400, format="%.2f", **kept)
+    cutting.controls(data, key, values[key], default)
     both, others = overlap.loc[key, ["both", "index only"]].astype(int)
     st.write(f"It flags **{both + others:,}**, with **{both:,}** of the aberrant among them.")
-    widgets.chart(charts.distribution(own, outcome.verdicts, key, cutoffs[key]), "The index by verdict")
+    distribution = charts.distribution(values[key].to_numpy(), outcome.verdicts, key, cutoffs[key])
+    widgets.chart(distribution, "The index by verdict")
     st.caption(f"The default cut-off, {default:.2f}, is explained under Method. The literature's rule: {index.rule}.")
     if blank := table.loc[key, "n_blank"]:
         st.caption(f"Blank for {blank:,} respondents. That happens where {index.blank}.")
+    cutting.flagged(workspace, outcome, key, cutoffs)
 elif view == "Scatter plots":
     usual = [key for key in ("lz_star_cleaned", "longstring", "mahalanobis") if key in keys]
     chosen = st.multiselect("The first index against up to three others", keys, usual, label, max_selections=4)

@@ -5,9 +5,8 @@ from functools import partial
 import streamlit as st
 
 from personfit.charts.grids import answer_distributions
-from personfit.dashboard import editors, opening, widgets
+from personfit.dashboard import editors, opening, scale_editor, widgets
 from personfit.dashboard.ahead import prepare_pages
-from personfit.dashboard.navigation import page
 from personfit.dashboard.session import begin
 from personfit.dashboard.text import md
 from personfit.reporting.sentences import reading_sentence
@@ -19,29 +18,27 @@ if data is None:
     opening.offer_files(workspace)
     st.caption(
         "Your data stay on this computer."
-        if workspace.journal
+        if workspace.reviews.journal
         else "Your data stay in this server's memory, and nothing is kept on its disk."
     )
     st.stop()
 
 survey = data.survey
 if survey:
-    guesses = "the guess" if len(data.open_questions) == 1 else f"the {len(data.open_questions)} guesses"
-    asked = f" Check {guesses} below." if data.open_questions else ""
-    widgets.finding(reading_sentence(survey) + asked, "judged by a saved calibration" if data.calibration else "")
+    n_guesses = sum(not asked.is_answered for asked in data.document.open_questions)
+    to_check = f" Check the {'guess' if n_guesses == 1 else f'{n_guesses} guesses'} below." if n_guesses else ""
+    badge = "judged by a saved calibration" if data.document.calibration_json else ""
+    widgets.finding(reading_sentence(survey) + to_check, badge)
 else:
-    st.error(md(data.problem), title="This file needs your help")
+    st.error(md(data.state.problem), title="This file needs your help")
 with st.container(horizontal=True):
-    if survey and st.button("See the verdicts", type="primary", icon=":material/flag:"):
-        st.switch_page(page("Flagged persons"))
-    with st.popover("Open another file", key=f"another-{workspace.revision}"):
+    with st.popover("Open another file", key=f"another-{data.revision}"):
         opening.offer_files(workspace)
     st.button("Close the file", on_click=workspace.close)
 
-opening.offer_kept_decisions(workspace, data)
 if survey:
-    opening.ask_questions(workspace, data)
-    editors.choose_scales(workspace, data)
+    opening.ask_questions(data)
+    editors.choose_scales(data)
     widgets.notes(survey.public_notes if workspace.presenting else survey.notes)
 
 view = widgets.view(
@@ -51,11 +48,11 @@ if view == "Answers" and survey:
     scale = widgets.pick_scale(survey.scales)
     widgets.item_chart(partial(answer_distributions, scale), len(scale.items), "Each item's answers and missing share")
 elif view == "Scales":
-    editors.edit_scale(workspace, data)
+    scale_editor.edit_scale(data)
 elif view == "Other columns":
-    editors.edit_roles(workspace, data)
+    editors.edit_roles(data)
 elif view == "Wording":
-    editors.edit_wording(workspace, data)
+    editors.edit_wording(data)
 else:
     opening.settings_files(workspace, data)
 

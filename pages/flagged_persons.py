@@ -3,53 +3,46 @@
 import streamlit as st
 
 from personfit.charts import persons
-from personfit.dashboard import opening, overviews, reviewing, widgets, zone
+from personfit.dashboard import overviews, reviewing, widgets, zone
 from personfit.dashboard.session import begin, current_outcome, need_survey
 from personfit.dashboard.text import md
 from personfit.reporting import sentences
 from personfit.screening.screen import MODEL_NAMES
 from personfit.verdict.verdicts import VERDICTS
 
-VIEWS = {
-    "People": reviewing.people,
-    "Review queue": reviewing.queue,
-    "Decision log": reviewing.log,
-    "Prevalence": overviews.prevalence,
-    "Checks": overviews.checks,
-    "Lapses": overviews.lapses,
+VIEWS = {"People": reviewing.people, "Review queue": reviewing.queue, "Decision log": reviewing.log}
+OVERVIEWS = {
+    "How many are careless?": overviews.prevalence,
+    "Attention checks": overviews.checks,
+    "Who gave up part way?": overviews.lapses,
     "Can this survey tell?": overviews.power,
 }
 
-beside_title = st.container(horizontal=True, vertical_alignment="center")
-with beside_title:
-    workspace = begin("Flagged persons")
+workspace = begin("Flagged persons")
 data, survey = need_survey(workspace)
-top, toolbar = st.container(), st.container(horizontal=True, vertical_alignment="center")
-with toolbar:
-    view = widgets.view("flagged", VIEWS)
-with beside_title:
-    zone.model_controls(workspace, survey)
+top = st.container()
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+    view = widgets.view("flagged", [*VIEWS, "The survey as a whole"])
+    zone.model_controls(workspace, data, survey)
 outcome = current_outcome(workspace)
 result = outcome.result
-with toolbar:
-    reviewing.undo_button(workspace, data, outcome)
 with top:
     widgets.finding(sentences.headline(outcome), MODEL_NAMES[result.model])
-    opening.offer_kept_decisions(workspace, data)
     for warning in () if result.is_own_fit else result.notes:
         st.warning(md(warning))
 
 if view == "People":
     picture, numbers = st.columns([1.7, 1], gap="medium")
     with picture:
-        zone.zone_slider(workspace)
+        zone.zone_slider(data)
         histogram = persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 180)
         widgets.chart(histogram, "Probabilities of careless answering")
     with numbers:
         widgets.metrics({verdict.capitalize(): f"{outcome.counts[verdict]:,}" for verdict in VERDICTS[:3]})
-        zone.zone_presets(workspace)
+        zone.zone_presets(data)
         st.caption(" ".join(sentences.error_sentences(outcome)))
-VIEWS[view](workspace, data, outcome)
+draw = VIEWS.get(view) or OVERVIEWS[widgets.view("overview", OVERVIEWS)]
+draw(workspace, data, outcome)
 
 widgets.notes(result.notes if result.is_own_fit else ())
 widgets.method(

@@ -13,8 +13,8 @@ from personfit.screening.screen import MODEL_NAMES
 workspace = begin("Impact")
 outcome = current_outcome(workspace)
 survey = outcome.result.survey
-scales, columns = list(survey.scales), [] if workspace.presenting else fairness.grouping_columns(survey)
-impact, sentence, uneven = compute(workspace, *tasks.impact(outcome, workspace.presenting))
+scales, columns = list(survey.scales), fairness.grouping_columns(survey)
+impact, sentence, uneven = compute(workspace, *tasks.impact(outcome))
 widgets.finding(sentence, MODEL_NAMES[outcome.result.model])
 
 view = widgets.view("impact", ["Scales", "Correlations", "Your comparison", "Fairness"])

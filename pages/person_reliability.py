@@ -4,6 +4,7 @@ import streamlit as st
 
 from personfit.charts import grids, indices, persons
 from personfit.dashboard import card, tasks, widgets
+from personfit.dashboard.naming import name_of, named
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 from personfit.reporting.sentences import bell_sentence
 
@@ -33,7 +34,7 @@ if view == "Curves":
         fits, slopes = analysed["rasch_fit"].rename("Rasch fit t"), analysed["slope"].rename("Curve slope")
         widgets.chart(persons.scatter(fits, slopes, outcome.verdicts), "Slope against fit", card.opener(workspace))
     with right:
-        st.caption(widgets.md(f"{card.name_of(workspace, outcome, row)} (Bell's Figure 1). {analysis.describe(row)}"))
+        st.caption(widgets.md(f"{name_of(workspace, row)} (Bell's Figure 1). {analysis.describe(row)}"))
         if scale.answered[row]:
             widgets.chart(indices.response_curve(analysis, row, 380), "A person's response curve")
     widgets.table(correlations.rename_axis("Rasch fit correlated with"), "Correlations with Rasch fit", width="content")
@@ -55,9 +56,9 @@ elif view == "Components":
     )
     widgets.table(components, "Rotated components")
 elif view == "Persons":
-    named = table if workspace.presenting else table.assign(id=survey.ids)[["id", *table]]
-    widgets.table(named.set_axis(named.index + 1).rename_axis("row").head(2000), "Each person's measures")
-    widgets.download("All as CSV", lambda: named, "person_reliability.csv")
+    measures = named(workspace, table)
+    widgets.table(measures.head(2000), "Each person's measures")
+    widgets.download("All as CSV", measures.reset_index, "person_reliability.csv")
 else:
     widgets.table(analysis.items.reset_index(), "Item difficulties", hide_index=True)
     st.caption("A constant item is one that everybody passed, or nobody did.")

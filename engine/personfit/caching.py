@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable
+from copy import copy
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
@@ -30,3 +31,10 @@ class computed(Generic[T]):
             if self.name not in vars(instance):
                 vars(instance)[self.name] = self.compute(instance)
             return vars(instance)[self.name]
+
+
+def relabelled(result: T, **fields: Any) -> T:
+    """A copy with other fields that keeps what has been computed, so none of that may depend on the change."""
+    twin = copy(result)
+    vars(twin).update(fields)
+    return twin

@@ -16,7 +16,7 @@ def counts(visitor):
 
 
 def card_title(visitor):
-    return re.search(r"(Respondent|Row) \S+", visitor.text)[0]
+    return re.search(r"(Respondent|Row|Person) \S+", visitor.text)[0]
 
 
 def test_an_upload_reaches_every_page_and_nothing_leaves_the_machine(browser, server, samples, staff):
@@ -122,7 +122,7 @@ def test_users_text_stays_text(browser, server, tmp_path):
     visitor.click("Review queue")
     assert markup in visitor.text.replace("\u2060", "")
     visitor.type("Note", markup)
-    for view in ("Keep", "Previous", "Evidence", "Blank scales", "Prevalence"):
+    for view in ("Keep", "Previous", "Evidence", "Blank scales", "The survey as a whole"):
         visitor.click(view)
         assert_inert(visitor.page)
     for title in PAGES[:10]:
@@ -207,4 +207,4 @@ def test_a_file_from_the_command_line_is_edited_and_judged_by_a_calibration(brow
         assert counts(visitor) == [(staff.persons["verdict"] == verdict).sum() for verdict in VERDICTS[:3]]
         visitor.click("Presentation mode")
         visitor.click("Review queue")
-        assert card_title(visitor).startswith("Row")
+        assert card_title(visitor).startswith("Person")

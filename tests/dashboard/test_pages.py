@@ -1,36 +1,29 @@
 """Every view of every page, run without a browser."""
 
 import gc
-import sys
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from driver import PAGES
-from personfit.dashboard import ahead, callbacks, registry, session
+from personfit.dashboard import ahead, callbacks, registry, session, tasks
 from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
 from personfit.errors import InputError
 from personfit.progress import Cancelled, checkpoint
-from personfit.results.decisions import REMOVE, Log
-from personfit.results.outcome import Outcome
-from personfit.storage.journal import Journal
-from personfit.storage.project import Choices, Project
+from personfit.storage.document import Choices
+from personfit.survey.plan import Plan
 from personfit.survey.reader import stated_settings
-
-
-@pytest.fixture(autouse=True)
-def _own_main_module(monkeypatch):
-    """Streamlit leaves the page as the main module, which any process spawned by a later test would run."""
-    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+from personfit.verdict.verdicts import GrayZone
 
 
 def opened(samples, name):
-    workspace = Workspace(None)
+    workspace = Workspace()
     workspace.open(
         (samples / name / "data.csv").read_bytes(), "data.csv", stated_settings(samples / name / "settings.toml")
     )
@@ -42,7 +35,8 @@ def opened(samples, name):
 )
 def workspace(request, samples):
     workspace = opened(samples, request.param[0])
-    workspace.choices, workspace.data.person = Choices(request.param[1]), 3
+    workspace.data.change("the model", choices=Choices(request.param[1]))
+    workspace.data.person = 3
     return workspace
 
 
@@ -56,18 +50,26 @@ def page_of(workspace, title, monkeypatch):
 
 def every_view(workspace, title, monkeypatch):
     app = page_of(workspace, title, monkeypatch)
-    rows = [(group.key, group.options) for group in app.run().get("button_group") if group.label == "View"]
-    for key, options in reversed(rows):
-        for option in options:
-            app.session_state[key] = option
-            assert not app.run().exception, option
+    seen = set()
+
+    def look_through_new_views():
+        rows = [(group.key, group.options) for group in app.get("button_group") if group.label == "View"]
+        for key, options in reversed([row for row in rows if row[0] not in seen]):
+            seen.update(key for key, _ in rows)
+            for option in options:
+                app.session_state[key] = option
+                assert not app.run().exception, option
+                look_through_new_views()
+
+    app.run()
+    look_through_new_views()
     assert not app.exception
     return app
 
 
 @pytest.mark.parametrize("title", PAGES)
 def test_every_view_draws(workspace, title, monkeypatch):
-    if title in ("Lab", "Simulation study") and workspace.choices.model != "paper":
+    if title in ("Lab", "Simulation study") and workspace.data.document.choices.model != "paper":
         pytest.skip("these pages do not depend on the data")
     app = every_view(workspace, title, monkeypatch)
     assert any(text.value.startswith("**") for text in app.markdown), "a page opens with its finding"
@@ -94,24 +96,36 @@ def test_no_page_keeps_a_closed_file(samples, monkeypatch):
 
 def test_pages_are_prepared_ahead_but_not_while_one_runs(samples, monkeypatch):
     workspace = opened(samples, "random_clickers")
-    workspace.fit(workspace.choices).future.result()
+    workspace.fit().future.result()
     with ahead.TRAFFIC.page():
         ahead.prepare_pages(workspace)
-        job = workspace.ahead.find(workspace.fit(workspace.choices).future)
+        job = workspace.ahead.find(workspace.fit().future)
         assert not wait([job.future], 0.3).done
-        assert "by_name" not in vars(workspace.data.scale_fits)
+        assert "by_name" not in vars(workspace.scale_fits())
     job.future.result(60)
     monkeypatch.setattr(Job, "run", lambda job, work: job.future.set_exception(AssertionError("not prepared")))
     for title in PAGES[:-2]:
         assert not page_of(workspace, title, monkeypatch).run().exception, title
 
 
-def test_a_fit_is_shared_by_content_and_no_zone_refits(samples):
+def test_only_what_changes_the_fit_refits(samples):
     workspace = opened(samples, "random_clickers")
-    job = workspace.fit(Choices())
-    workspace.read_as(workspace.data.settings)
-    assert workspace.fit(Choices()) is job
-    assert workspace.fit(Choices("paper")) is not job
+    data, job = workspace.data, workspace.fit()
+    data.change("the gray zone", zone=GrayZone(0.1, 0.9))
+    data.change_settings(replace(data.settings, plan=Plan()), "the plan")
+    assert workspace.fit() is job
+    assert not workspace.outcome().removed.any()
+    data.change("the model", choices=Choices("paper"))
+    assert workspace.fit() is not job
+
+
+def test_a_result_is_known_by_its_work_and_not_by_its_label():
+    def key(label, work):
+        return tasks.Task(label, work).key("fit")
+
+    first, second = (lambda: 1), (lambda: 2)
+    assert key("Working", first) != key("Working", second)
+    assert key("Working", first) == key("Still working", first)
 
 
 def test_forgotten_work_stops():
@@ -131,7 +145,7 @@ def test_idle_workspaces_are_given_back_and_a_full_server_drops_nobody(samples, 
     own, workspace = registry.Registry(), opened(samples, "random_clickers")
     token = own.add(workspace)
     with pytest.raises(InputError, match="limit"):
-        own.add(Workspace(None))
+        own.add(Workspace())
     assert (own.find(token, ""), own.find(token, "somebody else")) == (workspace, None)
     own.sweep(time.monotonic() + 3 * 3600)
     assert (own.find(token, ""), workspace.data) == (None, None)
@@ -146,19 +160,20 @@ def test_a_busy_tab_takes_no_button_from_another(samples, monkeypatch):
         busy.run()
     gc.collect()
     next(button for button in quiet.button if button.label == "Remove").click().run()
-    assert list(workspace.data.log.by_row) == [3]
+    assert list(workspace.data.document.log.by_row) == [3]
 
 
 def test_a_page_follows_a_model_that_another_tab_chose_while_it_waited(samples, monkeypatch):
     workspace, waiting = opened(samples, "random_clickers"), session.wait_for
 
     def meanwhile(*arguments):
-        workspace.choices = Choices("paper")
+        workspace.data.change("the model", choices=Choices("paper"))
         return waiting(*arguments)
 
     monkeypatch.setattr(session, "wait_for", meanwhile)
     app = page_of(workspace, "Report", monkeypatch).run()
-    assert "largest posterior" in app.run().code[0].value
+    assert "Braeken" in app.run().code[0].value
+    assert workspace.outcome().result.model == "paper"
 
 
 def test_work_ahead_pauses_for_a_click_but_not_while_a_page_waits():
@@ -172,22 +187,3 @@ def test_work_ahead_pauses_for_a_click_but_not_while_a_page_waits():
     with traffic.page(), ThreadPoolExecutor(1) as other_tab:
         time.sleep(ahead.PAUSE)
         assert other_tab.submit(pause_after_a_click).result() == 0
-
-
-@pytest.mark.parametrize("is_local", [False, True])
-def test_an_older_project_takes_no_later_decision_away(samples, tmp_path, is_local):
-    workspace = opened(samples, "random_clickers")
-    workspace.journal = Journal(tmp_path / "kept.sqlite") if is_local else None
-    content, result = workspace.data.content, workspace.fit(Choices()).future.result()
-    older = Log().decide(result, result.zone, [1], REMOVE)
-    project = Project(content, Choices(), Outcome(result, result.zone, older)).to_bytes()
-    newer = older.decide(result, result.zone, [2], REMOVE)
-    workspace.keep(newer)
-
-    workspace.open(project, "older.personfit")
-    assert (workspace.data.log, [kept.log for kept in workspace.data.offers]) == (older, [newer])
-    workspace.open(content, "data.csv")
-    assert (workspace.data.log, workspace.data.offers) == (newer, [])
-    workspace.open(project, "older.personfit")
-    workspace.resume(workspace.data.offers[0])
-    assert workspace.data.log == newer

@@ -15,7 +15,6 @@ from personfit.results import fairness
 from personfit.results.decisions import Log
 from personfit.results.impact import EVERYONE, REMOVED, WEIGHTED, Comparison, Impact
 from personfit.results.outcome import Outcome
-from personfit.storage.journal import Journal
 from personfit.verdict.verdicts import GrayZone
 
 ZONE = GrayZone()
@@ -51,9 +50,9 @@ def test_decisions_override_the_model_under_any_zone(outcome, rows):
 
 
 def test_undo_takes_back_one_act_at_a_time_and_is_logged(staff):
-    log = Log().decide(staff, ZONE, [1, 2], "remove").decide(staff, ZONE, [2, 3], "keep").undo(staff, ZONE)
+    log = Log().decide(staff, ZONE, [1, 2], "remove").decide(staff, ZONE, [2, 3], "keep").undo()
     assert {row: entry.action for row, entry in log.by_row.items()} == {1: "remove", 2: "remove"}
-    assert not log.undo(staff, ZONE).by_row
+    assert not log.undo().by_row
     assert len(log.entries) == 3
 
 
@@ -161,28 +160,6 @@ def test_numbers_stay_numbers_however_the_file_wrote_them(tmp_path):
     saved = pyreadstat.read_sav(io.BytesIO(exports.FORMATS["sav"](sheet)))[0]
     assert_allclose(saved[[*answers, "weight"]], answers.assign(weight=weights))
     assert saved["version"].tolist() == table["version"].tolist()
-
-
-def test_the_journal_gives_back_each_line_of_work_and_can_be_erased(outcome, tmp_path):
-    journal, settings, (first, second, third) = (
-        Journal(tmp_path / "kept.sqlite"),
-        outcome.result.survey.settings,
-        outcome.log.entries,
-    )
-    for review, entries in [
-        ("before", (first,)),
-        ("one tab", (first,)),
-        ("one tab", (first, second)),
-        ("another", (first, third)),
-    ]:
-        journal.record(review, "digest", "staff.csv", settings, entries)
-    kept = journal.recall("digest", 1200)
-    assert {own.log.entries for own in kept} == {(first, second), (first, third)}
-    assert kept[0].settings == settings
-    assert not journal.recall("another file", 1200)
-    journal.erase()
-    assert journal.contents().empty
-    assert not journal.path.exists()
 
 
 def test_uneven_removals_stand_out_when_many_are_removed():

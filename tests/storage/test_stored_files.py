@@ -14,12 +14,14 @@ from numpy.testing import assert_allclose
 import personfit as pf
 from personfit.model import estimation
 from personfit.results.outcome import Outcome
+from personfit.storage.document import Choices, Document
 from personfit.storage.journal import Journal
-from personfit.storage.project import Choices, Project, open_project
+from personfit.storage.project import open_project, project_bytes
 from personfit.verdict.verdicts import GrayZone
 
 STORED = Path(__file__).parent / "stored"
 EXPECTED = pd.read_csv(STORED / "expected.csv")
+VERSIONS = [1]
 DECISIONS = {0: "remove", 1: "remove", 5: "blank"}
 
 
@@ -27,16 +29,16 @@ def decisions_in(log):
     return {row: entry.action for row, entry in log.by_row.items()}
 
 
-def test_a_version_1_project_opens_whole_without_a_refit(monkeypatch):
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_project_opens_whole_without_a_refit(monkeypatch, version):
     monkeypatch.setattr(estimation, "maximise", None)
-    outcome = open_project((STORED / "project_v1.personfit").read_bytes(), "project").outcome
-    assert_allclose(outcome.result.log_odds, EXPECTED["log_odds"], atol=1e-6)
-    assert_allclose(outcome.result.paper_posteriors["scale_1"], EXPECTED["paper"], atol=1e-6)
-    assert (outcome.zone, decisions_in(outcome.log), outcome.log.by_row[0].note) == (
-        GrayZone(0.3, 0.9),
-        DECISIONS,
-        "twins",
-    )
+    project = open_project((STORED / f"project_v{version}.personfit").read_bytes(), "project")
+    assert_allclose(project.result.log_odds, EXPECTED["log_odds"], atol=1e-6)
+    assert_allclose(project.result.paper_posteriors["scale_1"], EXPECTED["paper"], atol=1e-6)
+    document = project.document
+    assert document.zone == GrayZone(0.3, 0.9)
+    assert decisions_in(document.log) == DECISIONS
+    assert document.log.by_row[0].note == "twins"
 
 
 def test_version_1_settings_and_calibration_judge_as_they_did():
@@ -48,19 +50,52 @@ def test_version_1_settings_and_calibration_judge_as_they_did():
     )
 
 
-def test_a_version_1_journal_is_offered_for_the_same_file(tmp_path):
-    journal = Journal(Path(shutil.copy(STORED / "decisions_v1.sqlite", tmp_path)))
-    (kept,) = journal.recall(pf.read(STORED / "data.csv").table.digest, len(EXPECTED))
-    assert decisions_in(kept.log) == DECISIONS
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_journal_is_offered_for_the_same_file_and_shares_its_acts_with_the_project(tmp_path, version):
+    journal = Journal(Path(shutil.copy(STORED / f"decisions_v{version}.sqlite", tmp_path)))
+    (kept,) = journal.recall("", pf.read(STORED / "data.csv").table.digest)
+    log = kept.document.log
+    assert decisions_in(log) == DECISIONS
+    assert log.joined(open_project((STORED / "project_v1.personfit").read_bytes(), "project").document.log) == log
+
+
+def test_a_version_1_log_keeps_its_meaning():
+    """There a second blanking replaced the first."""
+    record = record_in("project_v1.personfit")
+    last = record["decisions"][-1]
+    record["decisions"].append(last | {"scales": ["scale_1"], "items": ["s1_01"]})
+    assert open_project(zipped(record), "project").document.log.by_row[5].items == ("s1_01",)
 
 
 @pytest.mark.parametrize("choices", [Choices(), Choices("paper"), Choices(times=False, by_group=True)])
 def test_a_project_reopens_identically(samples, choices):
     data = samples / "staff_survey/data.csv"
-    outcome = Outcome(choices.screen(pf.read(data, samples / "staff_survey/settings.toml")), GrayZone())
-    again = open_project(Project(data.read_bytes(), choices, outcome).to_bytes(), "project")
-    pd.testing.assert_frame_equal(again.outcome.result.persons, outcome.result.persons, rtol=1e-10)
-    assert (again.choices, again.content) == (choices, data.read_bytes())
+    survey = pf.read(data, samples / "staff_survey/settings.toml")
+    document = Document(survey.settings, choices=choices, cutoffs={"lz": -2.5})
+    result = document.screen(survey)
+    again = open_project(project_bytes(data.read_bytes(), document, result), "project")
+    pd.testing.assert_frame_equal(again.result.persons, result.persons, rtol=1e-10)
+    assert again.document == document
+    assert again.content == data.read_bytes()
+    assert again.changed_verdicts().empty
+
+
+def test_a_project_says_whose_verdicts_differ_from_the_saved_ones():
+    project = open_project((STORED / "project_v1.personfit").read_bytes(), "project")
+    saved = project_bytes(project.content, project.document, project.result)
+    record = json.loads(zipfile.ZipFile(io.BytesIO(saved)).read("project.json"))
+    record["verdicts"] = record["verdicts"][:5] + "0" + record["verdicts"][6:]
+    changed = open_project(zipped(record), "project").changed_verdicts()
+    assert changed.to_dict("index") == {5: {"id": "6", "saved": "typical", "now": "aberrant"}}
+
+
+def test_a_programming_error_is_not_reported_as_damage(monkeypatch):
+    def faulty(*_):
+        raise KeyError("a bug")
+
+    monkeypatch.setattr("personfit.storage.project.interpret", faulty)
+    with pytest.raises(KeyError):
+        open_project((STORED / "project_v1.personfit").read_bytes(), "project")
 
 
 def test_a_newer_version_asks_for_an_upgrade():
@@ -113,11 +148,17 @@ def test_spoiled_calibrations():
     sometimes_refused(use, 200)
 
 
-def test_spoiled_projects():
-    document = json.loads(zipfile.ZipFile(STORED / "project_v1.personfit").read("project.json"))
+def record_in(name):
+    return json.loads(zipfile.ZipFile(STORED / name).read("project.json"))
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_spoiled_projects(version):
+    record = record_in(f"project_v{version}.personfit")
 
     def use(rng):
-        outcome = open_project(zipped(spoiled(document, rng)), "project").outcome
+        project = open_project(zipped(spoiled(record, rng)), "project")
+        outcome = Outcome(project.result, project.document.zone, project.document.log)
         return [*outcome.result.log_odds, *outcome.flow(), *outcome.result.paper_posteriors.mean()]
 
     sometimes_refused(use, 200)

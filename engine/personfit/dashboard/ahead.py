@@ -10,7 +10,6 @@ from personfit.dashboard.jobs import Jobs
 from personfit.dashboard.tasks import first_views
 from personfit.dashboard.workspace import Workspace
 from personfit.progress import checkpoint
-from personfit.results.outcome import Outcome
 
 PAUSE = 0.6  # seconds for a page to run and the browser to draw it
 
@@ -54,15 +53,19 @@ TRAFFIC = Traffic()
 
 def prepare_pages(workspace: Workspace) -> None:
     """Once for each fit. An error ends it, and waits in its job for the page that needs the result."""
-    data, jobs, choices = workspace.data, workspace.jobs, workspace.choices
-    assert data
-    fit, fit_key = workspace.fit(choices), workspace.fit_key(choices)
+    jobs = workspace.jobs
+    fit = workspace.fit()
+    fit_key = workspace.fit_key
 
     def work() -> None:
-        result = fit.future.result()
-        for task in first_views(Outcome(result, workspace.zone, data.log), workspace.presenting):
+        fit.future.result()
+        checkpoint()
+        outcome = workspace.outcome()
+        if workspace.fit_key != fit_key:
+            return
+        for task in first_views(outcome):
             with TRAFFIC.idle_turn():
-                _see_through(jobs, (task.label, fit_key, task.depends_on), task.work)
+                _see_through(jobs, task.key(fit_key), task.work)
 
     workspace.ahead.get(fit.future, work)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from personfit.dashboard.workspace import Data
+from personfit.dashboard.data import Data
 
 Callback = Callable[..., None]
 MOST_KEPT = 100  # those of a tab's last 25 runs or so

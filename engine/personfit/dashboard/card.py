@@ -7,12 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from personfit.charts import indices, persons
-from personfit.dashboard import tasks, widgets
-from personfit.dashboard.callbacks import held_by
-from personfit.dashboard.session import compute, need_survey, scale_fits
+from personfit.dashboard import deciding, keys, tasks, widgets
+from personfit.dashboard.naming import DONE, name_of
+from personfit.dashboard.queueing import Card
+from personfit.dashboard.session import compute, scale_fits
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
-from personfit.results.decisions import BLANK, KEEP, REMOVE
 from personfit.results.outcome import Outcome
 from personfit.screening.person import CAUTION, Person
 from personfit.screening.sequential import WaldBounds
@@ -31,17 +31,11 @@ BY_SCALE = {
     "flip_max": "changes, at most",
     "nearest": "changes to match",
 }
-DONE = {KEEP: "kept", REMOVE: "removed", BLANK: "scales blanked"}
 
 
 def opener(workspace: Workspace) -> Callable[[Sequence[float]], None]:
     """For a chart whose points carry their rows."""
     return lambda point: setattr(workspace.data, "person", int(point[0]))
-
-
-def name_of(workspace: Workspace, outcome: Outcome, row: int) -> str:
-    own = outcome.result.survey.ids[row]
-    return f"Row {row + 1}" if workspace.presenting or not own else f"Respondent {own}"
 
 
 def open_card(workspace: Workspace, outcome: Outcome, hint: str) -> None:
@@ -55,28 +49,12 @@ def open_card(workspace: Workspace, outcome: Outcome, hint: str) -> None:
         st.caption(hint)
 
 
-def person_card(
-    workspace: Workspace, outcome: Outcome, row: int, after_deciding: Callable[[], None] = lambda: None
-) -> None:
-    result, person = outcome.result, Person(outcome.result, row)
-    own, decision = result.verdict_table(outcome.zone, slice(row, row + 1)).iloc[0], outcome.log.by_row.get(row)
+def person_card(workspace: Workspace, outcome: Outcome, row: int, in_queue: bool = False) -> None:
+    person = Person(outcome.result, row)
     with st.container(border=True):
-        badges = [
-            f":{BADGES[own['verdict']]}-badge[{own['verdict']}]",
-            *(f":gray-badge[{text}]" for text in [own["pattern"]] if text),
-        ]
-        badges += [f":violet-badge[{DONE[decision.action]} on review]"] if decision else []
-        chance = (
-            f"{md(probability(own['posterior']))} probability of careless answering" if result.assessed[row] else ""
-        )
-        st.markdown(
-            f"**{md(name_of(workspace, outcome, row))}** &nbsp; {' '.join(badges)} &nbsp; "
-            f"{chance}\n\n{md(person.reason(outcome.zone))}"
-        )
-        if decision and decision.note and not workspace.presenting:
-            st.caption(md(f"Note: {decision.note}"))
-        decide(workspace, outcome, [row], after_deciding)
-        if result.assessed[row]:
+        _head(workspace, outcome, person, in_queue)
+        deciding.on_card(workspace, outcome, Card(row, in_queue))
+        if outcome.result.assessed[row]:
             views = {
                 "Answers": _answers,
                 "Evidence": _evidence,
@@ -88,44 +66,25 @@ def person_card(
         st.caption(CAUTION)
 
 
-def decide(
-    workspace: Workspace, outcome: Outcome, rows: Sequence[int], then: Callable[[], None] = lambda: None
-) -> None:
-    """The keys name the respondents, so a click can never land on somebody who has since taken their place."""
-    data, key = need_survey(workspace)[0], f"{hash(tuple(rows))}-{len(outcome.log.entries)}"
-    who, earlier = ("", outcome.log.by_row.get(rows[0])) if len(rows) == 1 else (f" {len(rows):,}", None)
-    note = data.notes.get(tuple(rows), earlier.note if earlier else "")
-
-    @held_by(data)
-    def keep_note() -> None:
-        data.notes[tuple(rows)] = st.session_state[f"note-{key}"]
-
-    @held_by(data)
-    def act(action: str) -> None:
-        scales, typed = st.session_state.get(f"scales-{key}", ()), data.notes.pop(tuple(rows), note)
-        workspace.keep(data.log.decide(outcome.result, outcome.zone, rows, action, scales, typed))
-        name = name_of(workspace, outcome, rows[0]) if len(rows) == 1 else f"{len(rows):,} respondents"
-        st.toast(md(f"{name}: {DONE[action]}."), duration="short")
-        then()
-
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input(
-            "Note",
-            "" if workspace.presenting else note,
-            key=f"note-{key}",
-            placeholder="A note, logged with your decision",
-            label_visibility="collapsed",
-            on_change=keep_note,
-        )
-        # A key press decides on one person, never on a whole selection.
-        keep, remove = ("K", "X") if len(rows) == 1 else (None, None)
-        st.button(f"Keep{who}", key=f"keep-{key}", on_click=act, args=(KEEP,), shortcut=keep)
-        st.button(f"Remove{who}", key=f"remove-{key}", on_click=act, args=(REMOVE,), shortcut=remove)
-        with st.popover("Blank scales", key=f"blanking-{key}"):
-            names = list(outcome.result.survey.scales)
-            scales = st.pills("Scales to blank", names, selection_mode="multi", format_func=md, key=f"scales-{key}")
-            label = f"Keep{who}, with these blank"
-            st.button(label, key=f"blank-{key}", on_click=act, args=(BLANK,), disabled=not scales)
+def _head(workspace: Workspace, outcome: Outcome, person: Person, in_queue: bool) -> None:
+    """The name and the mark that keys go by are one element, so a key acts on whoever is named on the screen."""
+    row = person.row
+    judged = outcome.result.verdict_table(outcome.zone, slice(row, row + 1)).iloc[0]
+    decision = outcome.log.by_row.get(row)
+    parts = [
+        f"**{md(name_of(workspace, row))}**{keys.mark(Card(row, in_queue))} &nbsp;",
+        f":{BADGES[judged['verdict']]}-badge[{judged['verdict']}]",
+    ]
+    if judged["pattern"]:
+        parts.append(f":gray-badge[{judged['pattern']}]")
+    if decision:
+        parts.append(f":violet-badge[{DONE[decision.action]} on review]")
+    if outcome.result.assessed[row]:
+        parts.append(f"&nbsp; {md(probability(judged['posterior']))} probability of careless answering")
+    lines = [" ".join(parts), md(person.reason(outcome.zone))]
+    if decision and decision.scales:
+        lines.append(f"Blank in the cleaned data: {md(decision.blanked)}. *Keep* brings these answers back.")
+    st.markdown("\n\n".join(lines), unsafe_allow_html=True)
 
 
 def _answers(workspace: Workspace, person: Person) -> None:

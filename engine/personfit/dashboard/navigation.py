@@ -7,6 +7,7 @@ from personfit.dashboard.launch import APP_FOLDER, compile_in_background
 from personfit.dashboard.text import md
 from personfit.errors import InputError
 
+ROAD = ["Data", "Flagged persons", "Impact", "Report"]  # from a file to a report
 SECTIONS = {
     "Screen": ["Data", "Model fit", "Flagged persons", "Impact", "Report"],
     "Diagnose": ["Landscape", "Heatmaps", "Information", "Classical indices", "Person reliability"],
@@ -28,6 +29,12 @@ STYLE = """<style>
 [data-testid=stButtonGroup] button { color: inherit !important; }
 [data-testid=stSliderThumbValue] { color: inherit; }
 [data-testid=stVegaLiteChart] svg.marks { max-width: 100%; height: auto; }
+.st-key-keys, [data-testid=stLayoutWrapper]:has(> .st-key-news:empty) { position: absolute; }
+[class*=st-key-once-keep-card] button::after { content: "K"; }
+[class*=st-key-once-remove-card] button::after { content: "X"; }
+.st-key-previous button::after { content: "P"; }
+.st-key-next button::after { content: "N"; }
+button::after { margin-left: 0.5em; font-size: 0.8em; opacity: 0.7; }
 </style>"""
 
 

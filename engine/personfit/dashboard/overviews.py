@@ -4,8 +4,10 @@ import streamlit as st
 
 from personfit.charts import models, persons
 from personfit.dashboard import widgets
+from personfit.dashboard.data import Data
+from personfit.dashboard.naming import named
 from personfit.dashboard.session import compute
-from personfit.dashboard.workspace import Data, Workspace
+from personfit.dashboard.workspace import Workspace
 from personfit.reporting import sentences
 from personfit.results.outcome import Outcome
 from personfit.screening.power import survey_power
@@ -18,7 +20,7 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     if result.model == "survey" and result.is_own_fit:
         paper = compute(workspace, "Fitting the paper's model", lambda: sentences.paper_sentence(result))
         st.text(f"{paper} {sentences.WHY_PREVALENCES_DIFFER}")
-    if result.prevalence_by_group is not None and not workspace.presenting:
+    if result.prevalence_by_group is not None:
         widgets.chart(
             models.prevalences(result.prevalence_by_group, "estimate", "Prevalence, with 95% interval"),
             "Prevalence by group",
@@ -54,11 +56,7 @@ def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     widgets.chart(
         persons.attention(found, result.settled_log_odds), "The share still attending along the questionnaire"
     )
-    if not workspace.presenting:
-        lapsed.insert(0, "id", result.survey.ids[lapsed.index])
-    widgets.table(
-        lapsed.set_axis(lapsed.index + 1).rename_axis("row"), "Respondents who lapsed", ["probability"], height=220
-    )
+    widgets.table(named(workspace, lapsed), "Respondents who lapsed", ["probability"], height=220)
     st.caption(
         "A lapse needs ten items to show, so the chart stops before the last ones. A late scale that the model "
         "fits badly looks the same as fatigue. To act on a lapse, "

@@ -55,4 +55,4 @@ class Registry:
 
 
 def _kind(workspace: Workspace) -> str:
-    return "empty" if not (workspace.data or workspace.studies) else "local" if workspace.journal else "served"
+    return "empty" if not (workspace.data or workspace.studies) else "local" if workspace.reviews.journal else "served"

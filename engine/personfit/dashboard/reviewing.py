@@ -1,19 +1,21 @@
 """The Flagged persons page's table, review queue and log."""
 
-import numpy as np
+import pandas as pd
 import streamlit as st
 
-from personfit.dashboard import widgets
+from personfit.dashboard import deciding, keys, queueing, widgets
 from personfit.dashboard.callbacks import held_by
-from personfit.dashboard.card import decide, open_card, person_card
-from personfit.dashboard.workspace import Data, Workspace
-from personfit.results.decisions import Entry
-from personfit.results.listing import ORDERS, listed_rows, queue_of
+from personfit.dashboard.card import open_card, person_card
+from personfit.dashboard.data import Data
+from personfit.dashboard.downloads import download_outcome
+from personfit.dashboard.naming import named
+from personfit.dashboard.session import need_survey
+from personfit.dashboard.workspace import Workspace
+from personfit.results.listing import ORDERS, listed_rows, people_table, queue_of
 from personfit.results.outcome import Outcome
 from personfit.verdict.verdicts import VERDICTS
-from personfit.wording import counted
 
-MOST_SHOWN = 300
+ROWS_PER_PAGE = 300
 
 
 def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -32,91 +34,65 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
             if workspace.presenting
             else st.text_input("Search by id or pattern", icon=":material/search:", width=200)
         )
-        widgets.download("All as CSV", outcome.persons, "persons.csv")
-    rows = listed_rows(outcome, shown, search, order)
-    first, result = rows[:MOST_SHOWN], outcome.result
-    table = result.verdict_table(outcome.zone, first).assign(
-        decision=[entry.action if (entry := outcome.log.by_row.get(row)) else "" for row in first.tolist()]
-    )
-    if result.survey.groups is not None and not workspace.presenting:
-        table.insert(1, "group", result.survey.groups[first])
-    table = table.drop(columns=["id"] * workspace.presenting + ["reason"] * (not table["reason"].any())).rename(
-        columns={"posterior": "probability", "log_odds": "log odds"}
-    )
-    table["probability"] = table["probability"].clip(0.001, 0.999)  # never rounded to a certainty
-    # A selection is a position in this list, so the key changes with the list.
-    key = f"people-{hash(first.tobytes())}"
-
-    def selected() -> list[int]:
-        return first[st.session_state[key]["selection"]["rows"]].tolist()
-
-    @held_by(data)
-    def open_clicked() -> None:
-        for position, _ in st.session_state[key]["selection"]["cells"]:
-            data.person = int(first[position])
-
-    widgets.table(
-        table.set_axis(first + 1).rename_axis("row"),
-        "Respondents and their verdicts",
-        ["probability"],
-        1,
-        key=key,
-        on_select=open_clicked,
-        selection_mode=["multi-row", "single-cell"],
-        height=250,
-    )
-    everyone = len(rows) > 1 and st.checkbox(
-        f"Decide on all {len(rows):,} listed"
-        + (f" (the first {MOST_SHOWN} are shown)" if len(rows) > MOST_SHOWN else "")
-    )
-    if everyone or selected():
-        decide(workspace, outcome, rows.tolist() if everyone else selected())
+        rows = listed_rows(outcome, shown, search, order)
+        on_page = rows[widgets.pick_page(len(rows), ROWS_PER_PAGE, "People", "people-page")]
+        download_outcome(workspace, "All as CSV", Outcome.persons, "persons.csv")
+    table = people_table(outcome, on_page)
+    selected = table_of_people(workspace, table, "Respondents and their verdicts", "multi-row", "single-cell")
+    everyone = len(rows) > 1 and st.checkbox(f"Decide on all {len(rows):,} listed")
+    if everyone or selected:
+        deciding.on_selection(workspace, outcome, rows.tolist() if everyone else selected)
     else:
         open_card(workspace, outcome, "Click a row to open that person's card. Tick several to decide on them at once.")
 
 
-def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
-    rows = queue_of(outcome)
-    if not len(rows):
-        st.write("Nobody is undecided or aberrant, so there is nothing to review.")
-        return
-    is_open = ~np.isin(rows, list(outcome.log.by_row))
-    place = int((rows == data.queued).argmax() if data.queued in rows else is_open.argmax())
+def table_of_people(workspace: Workspace, table: pd.DataFrame, name: str, *selectable: str) -> list[int]:
+    """Draw a table indexed by position, in which a click opens the card. Returns the rows that are ticked."""
+    data = need_survey(workspace)[0]
+    rows = table.index.tolist()
+    key = f"{name}-{hash(tuple(rows))}"  # a selection is a position in this list, so the key changes with the list
 
     @held_by(data)
-    def go(to: int) -> None:
-        data.queued = int(rows[to % len(rows)])
+    def open_clicked() -> None:
+        for position, _ in st.session_state[key]["selection"]["cells"]:
+            data.person = rows[position]
 
+    more = {"key": key, "on_select": open_clicked, "selection_mode": selectable, "height": 250}
+    widgets.table(named(workspace, table), name, ["probability"], decimals=2, **more)
+    return [rows[position] for position in st.session_state[key]["selection"]["rows"]]
+
+
+def queue(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+    with data.lock:  # or a run that has been overtaken could put the queue back
+        line = queue_of(workspace.outcome())
+        if data.queued not in line.rows:
+            data.queued = next(iter(line.waiting), None)
+        row = data.queued
+    if not line.rows:
+        st.write("Nobody is undecided or aberrant, so there is nothing to review.")
+        return
+    removed = f"{outcome.removed.sum():,} to be removed"
+    if row is None:
+        done = f"**All {len(line.rows):,} in the queue have a decision** · {removed}"
+        st.markdown(done + keys.mark(None), unsafe_allow_html=True)
+        st.button("Look through them again", on_click=held_by(data)(lambda: setattr(data, "queued", line.rows[0])))
+        return
+    place = line.rows.index(row) + 1
+    move = held_by(data)(lambda step: queueing.move(data, workspace.outcome(), step))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Previous", on_click=go, args=(place - 1,), icon=":material/arrow_back:", shortcut="P")
-        st.button("Next", on_click=go, args=(place + 1,), icon=":material/arrow_forward:", shortcut="N")
-        st.markdown(
-            f"{place + 1:,} of {len(rows):,}, the undecided first · {is_open.sum():,} without a "
-            f"decision · {outcome.removed.sum():,} to be removed"
-        )
-    person_card(workspace, outcome, int(rows[place]), lambda: go(place + 1))
+        st.button("Previous", key="previous", on_click=move, args=(-1,), disabled=place == 1)
+        st.button("Next", key="next", on_click=move, args=(1,), disabled=place == len(line.rows))
+        waiting = f"{len(line.waiting):,} without a decision"
+        st.markdown(f"{place:,} of {len(line.rows):,}, the undecided first · {waiting} · {removed}")
+    person_card(workspace, outcome, row, in_queue=True)
 
 
 def log(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     table = outcome.log.table().iloc[::-1]
     if table.empty:
         st.write("No decisions yet. Make them on a person's card, in the table or the review queue.")
-    else:
-        widgets.table(
-            table.drop(columns=["id", "note"] if workspace.presenting else []),
-            "The decision log",
-            ["probability then"],
-            hide_index=True,
-        )
-        widgets.download("Log as CSV", outcome.log.table, "decisions.csv")
-
-
-def undo_button(workspace: Workspace, data: Data, outcome: Outcome) -> None:
-    @held_by(data)
-    def undo(last: Entry) -> None:
-        workspace.keep(data.log.undo(outcome.result, outcome.zone))
-        data.queued = last.rows[0]
-
-    for last in outcome.log.standing[-1:]:
-        hint = f"Takes back '{last.action}' for {counted(len(last.rows), 'respondent')}."
-        st.button("Undo", help=hint, icon=":material/undo:", on_click=undo, args=(last,), shortcut="U")
+        return
+    shown = table.iloc[widgets.pick_page(len(table), ROWS_PER_PAGE, "Lines", "log-page")]
+    by_position = shown.set_axis(shown["row"] - 1).drop(columns="row")
+    widgets.table(named(workspace, by_position), "The decision log", ["probability then"])
+    download_outcome(workspace, "Log as CSV", lambda now: now.log.table(), "decisions.csv")

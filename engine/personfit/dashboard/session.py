@@ -10,21 +10,21 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from personfit.dashboard import tasks
+from personfit.dashboard import frame, keys, tasks, widgets
 from personfit.dashboard.ahead import prepare_pages
+from personfit.dashboard.callbacks import held_by
+from personfit.dashboard.data import Data
 from personfit.dashboard.jobs import Job
 from personfit.dashboard.launch import LAUNCH
 from personfit.dashboard.navigation import navigation, page
 from personfit.dashboard.registry import Registry
 from personfit.dashboard.samples import offer_samples
-from personfit.dashboard.text import md
-from personfit.dashboard.widgets import bound
-from personfit.dashboard.workspace import Data, Workspace
+from personfit.dashboard.workspace import Workspace
 from personfit.diagnostics.fit import ScaleFit
 from personfit.progress import Cancelled
 from personfit.results.outcome import Outcome
-from personfit.screening.screen import Screening
 from personfit.storage.journal import Journal, default_path
+from personfit.storage.reviews import Reviews
 from personfit.survey.reader import file_bytes, stated_settings
 from personfit.survey.survey import Survey
 
@@ -39,19 +39,9 @@ def begin(title: str) -> Workspace:
         navigation()
         st.rerun()
     workspace = _attach()
-    st.session_state["fit"] = _fit_key(workspace)
-    st.header(title, anchor=False)
-    with st.sidebar:
-        key = f"presenting-{workspace.presenting}"
-        st.toggle(
-            "Presentation mode",
-            workspace.presenting,
-            key=key,
-            help="Hides ids, and every column that is not an answer.",
-            on_change=lambda: setattr(workspace, "presenting", st.session_state[key]),
-        )
-        if workspace.data:
-            st.caption(md(f"{workspace.data.table.name} · {len(workspace.data.table):,} rows"))
+    keys.listen(workspace)
+    st.session_state["fit"] = workspace.fit_key
+    frame.draw(workspace, title)
     return workspace
 
 
@@ -64,40 +54,37 @@ def need_survey(workspace: Workspace) -> tuple[Data, Survey]:
     return workspace.data, workspace.data.survey
 
 
-def screening(workspace: Workspace) -> Screening:
+def current_outcome(workspace: Workspace) -> Outcome:
     """Fitted once for the data's content and the model's choices, and shared by all pages."""
     need_survey(workspace)
-    choices = workspace.choices
-    job = workspace.fit(choices)
+    job = workspace.fit()
     prepare_pages(workspace)
-    return _result(workspace, job, "Fitting the model", partial(workspace.fits.forget, workspace.fit_key(choices)))
-
-
-def current_outcome(workspace: Workspace) -> Outcome:
-    return Outcome(screening(workspace), workspace.zone, need_survey(workspace)[0].log)
+    _result(workspace, job, "Fitting the model", partial(workspace.fits.forget, workspace.fit_key))
+    return workspace.outcome()
 
 
 def scale_fits(workspace: Workspace) -> dict[str, ScaleFit]:
     """The paper's model for each scale, which does not wait for the whole-survey model."""
     need_survey(workspace)
-    return compute(workspace, *tasks.scale_fits(workspace.scale_fits(workspace.choices.starts)))
+    return compute(workspace, *tasks.scale_fits(workspace.scale_fits()))
 
 
 def compute(workspace: Workspace, label: str, work: Callable[[], T], depends_on: Hashable = None) -> T:
-    """Remembered for as long as the label, the survey, the model's choices and `depends_on` stay the same."""
-    key = label, _unchanged_fit(workspace), depends_on
+    """The work's result, remembered while its function, the fit and `depends_on` stay the same."""
+    key = tasks.Task(label, work, depends_on).key(_unchanged_fit(workspace))
     return _result(workspace, workspace.jobs.get(key, work), label, partial(workspace.jobs.forget, key))
 
 
 def choice(workspace: Workspace, name: str) -> dict[str, Any]:
     """Arguments for the widget of one of the model's choices."""
+    data = need_survey(workspace)[0]
 
+    @held_by(data)
     def store(value: Any) -> None:
-        workspace.choices = replace(workspace.choices, **{name: value})
-        if workspace.data:
-            workspace.data.queued = None  # other verdicts make another queue
+        data.change("the choice of model", choices=replace(data.document.choices, **{name: value}))
+        data.queued = None  # other verdicts make another queue
 
-    return bound(name, getattr(workspace.choices, name), store)
+    return widgets.bound(name, getattr(data.document.choices, name), store)
 
 
 def wait_for(job: Job, label: str, place: DeltaGenerator) -> bool:
@@ -125,13 +112,9 @@ def _result(workspace: Workspace, job: Job, label: str, forget: Callable[[], Non
     return job.future.result()
 
 
-def _fit_key(workspace: Workspace) -> Hashable:
-    return workspace.fit_key(workspace.choices) if workspace.data and workspace.data.survey else None
-
-
 def _unchanged_fit(workspace: Workspace) -> Hashable:
     """The page starts again if another tab has changed the data or the model under it."""
-    if _fit_key(workspace) != st.session_state["fit"]:
+    if workspace.fit_key != st.session_state["fit"]:
         st.rerun()
     return st.session_state["fit"]
 
@@ -147,7 +130,7 @@ def _attach() -> Workspace:
     workspace = _REGISTRY.find(token, state["visitor"])
     is_new = workspace is None
     if workspace is None:
-        workspace = Workspace(None if LAUNCH.served else Journal(default_path()), state["visitor"])
+        workspace = Workspace(Reviews(None if LAUNCH.served else Journal(default_path())), state["visitor"])
         token = _REGISTRY.add(workspace)
     state["token"] = token
     if st.query_params.get(TOKEN) != token:

@@ -1,6 +1,7 @@
 """The long work behind each page's first view. It is defined here so that it can be done ahead."""
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import pandas as pd
@@ -28,13 +29,24 @@ class Task(NamedTuple, Generic[T]):
     work: Callable[[], T]
     depends_on: Hashable = None
 
+    def key(self, fit_key: Hashable) -> Hashable:
+        """A result is known by the function that makes it, the fit and `depends_on`. The label is only words."""
+        function: Any = self.work.func if isinstance(self.work, partial) else self.work
+        return function.__code__, fit_key, self.depends_on
 
-def first_views(outcome: Outcome, presenting: bool) -> Iterator[Task[Any]]:
+
+def version(outcome: Outcome) -> Hashable:
+    """`depends_on` for whatever follows from who is removed: the gray zone, the decisions and the settings."""
+    decisions = tuple(entry.key for entry in outcome.log.entries)
+    return outcome.zone, decisions, repr(outcome.settings)
+
+
+def first_views(outcome: Outcome) -> Iterator[Task[Any]]:
     """In the order of the pages. Each is asked for only when the one before is done."""
     result = outcome.result
     yield scale_fits(result.fits)
     name, fit = next(iter(result.scales.items()))
-    yield from (interval(fit), standard_errors(fit), impact(outcome, presenting), methods(outcome))
+    yield from (interval(fit), standard_errors(fit), impact(outcome), methods(outcome))
     if not LAUNCH.scheduler:  # a shared cluster gets only the work that was asked for
         yield replicates(fit, landscape.replication_counts(fit)[0])
     yield from (all_pairs(fit), indices(result.indices), rasch(result.reliability(name)))
@@ -52,21 +64,21 @@ def standard_errors(fit: ScaleFit) -> Task[pd.DataFrame]:
     return Task("Computing standard errors", lambda: comparison.parameter_table(fit), fit.scale.name)
 
 
-def impact(outcome: Outcome, presenting: bool) -> Task[tuple[Impact, str, pd.DataFrame]]:
+def impact(outcome: Outcome) -> Task[tuple[Impact, str, pd.DataFrame]]:
     """With its headline, and the groups and score levels that bear the removals."""
 
     def work() -> tuple[Impact, str, pd.DataFrame]:
         own = Impact(outcome)
-        groups = {} if presenting else fairness.by_named_group(own)
+        groups = fairness.by_named_group(own)
         uneven = fairness.uneven(groups, fairness.by_levels(own))
         who = fairness.headline(uneven, bool(groups)) if outcome.removed.any() else ""
         return own, f"{own.headline()} {who}", uneven
 
-    return Task("Comparing the results", work, (outcome.zone, len(outcome.log.entries), presenting))
+    return Task("Comparing the results", work, version(outcome))
 
 
 def methods(outcome: Outcome) -> Task[str]:
-    return Task("Writing the methods", lambda: methods_paragraph(outcome), (outcome.zone, len(outcome.log.entries)))
+    return Task("Writing the methods", lambda: methods_paragraph(outcome), version(outcome))
 
 
 def replicates(fit: ScaleFit, replications: int) -> Task[landscape.Bootstrap]:

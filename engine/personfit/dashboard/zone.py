@@ -6,6 +6,8 @@ import streamlit as st
 from scipy.special import expit
 
 from personfit.charts.theme import LOG_ODDS_STEPS
+from personfit.dashboard.callbacks import held_by
+from personfit.dashboard.data import Data
 from personfit.dashboard.session import choice
 from personfit.dashboard.widgets import bound
 from personfit.dashboard.workspace import Workspace
@@ -13,25 +15,26 @@ from personfit.survey.survey import Survey
 from personfit.verdict.verdicts import PRESETS, GrayZone
 
 STOPS = [round(float(p), 2 if 0.02 < p < 0.98 else 4) for p in expit(LOG_ODDS_STEPS)]
-MODELS = {"survey": "Whole survey", "paper": "Paper's model"}
+MODELS = {"survey": "The whole-survey model", "paper": "The paper's model"}
 
 
-def model_controls(workspace: Workspace, survey: Survey) -> None:
-    st.caption("Verdicts and exports from", width="content")
-    st.segmented_control(
-        "Verdicts from",
-        list(MODELS),
-        format_func=MODELS.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        size="small",
-        **choice(workspace, "model"),
-    )
-    if workspace.choices.model == "survey" and not (workspace.data and workspace.data.calibration):
-        if survey.settings.times:
-            st.toggle("Use times", **choice(workspace, "times"))
-        if survey.groups is not None:
-            st.toggle("Groups apart", help="Calibrate each group separately.", **choice(workspace, "by_group"))
+def model_controls(workspace: Workspace, data: Data, survey: Survey) -> None:
+    """Folded away, since a first meeting needs none of them."""
+    document = data.document
+    with st.popover("Model", icon=":material/tune:", type="tertiary"):
+        st.radio(
+            "Verdicts and exports come from",
+            list(MODELS),
+            format_func=MODELS.__getitem__,
+            captions=["Judges each person on all scales together.", "Braeken and van Laar's, a scale at a time."],
+            **choice(workspace, "model"),
+        )
+        if document.choices.model == "survey" and not document.calibration_json:
+            if survey.settings.timers:
+                st.toggle("Use the response times", **choice(workspace, "times"))
+            if survey.groups is not None:
+                hint = "For groups that may understand the items differently, such as languages."
+                st.toggle("Fit a model to each group", help=hint, **choice(workspace, "by_group"))
 
 
 def slider(ends: tuple[float, float], **more: Any) -> GrayZone:
@@ -41,20 +44,25 @@ def slider(ends: tuple[float, float], **more: Any) -> GrayZone:
     return GrayZone(*sorted(place.select_slider(label, sorted({*STOPS, *ends}), ends, "{:.4g}".format, **more)))
 
 
-def zone_slider(workspace: Workspace) -> None:
-    ends = workspace.zone.low, workspace.zone.high
-    slider(ends, **bound("zone", ends, lambda moved: setattr(workspace, "zone", GrayZone(*sorted(moved)))))
+def zone_slider(data: Data) -> None:
+    ends = data.document.zone.low, data.document.zone.high
+    slider(ends, **bound("zone", ends, held_by(data)(lambda moved: _set_zone(data, GrayZone(*sorted(moved))))))
 
 
-def zone_presets(workspace: Workspace) -> None:
-    current = next((name for name, zone in PRESETS.items() if zone == workspace.zone), None)
+def _set_zone(data: Data, zone: GrayZone) -> None:
+    data.change("the gray zone", zone=zone)
+
+
+def zone_presets(data: Data) -> None:
+    now = data.document.zone
+    current = next((name for name, zone in PRESETS.items() if zone == now), None)
     row = st.container(horizontal=True)
     row.selectbox(
         "Preset",
         list(PRESETS),
         placeholder="Your own zone",
         label_visibility="collapsed",
-        **bound("preset", current, lambda name: setattr(workspace, "zone", PRESETS.get(name, workspace.zone))),
+        **bound("preset", current, held_by(data)(lambda name: _set_zone(data, PRESETS.get(name, now)))),
     )
     with row.popover("Set by cost"):
         st.write("Say that keeping a careless respondent costs 1.")
@@ -66,4 +74,4 @@ def zone_presets(workspace: Workspace) -> None:
             if zone.low < zone.high
             else f"Review does not pay: cut at {zone.high:.3g}."
         )
-        st.button("Use it", on_click=setattr, args=(workspace, "zone", zone))
+        st.button("Use it", on_click=held_by(data)(lambda: _set_zone(data, zone)))

@@ -1,7 +1,7 @@
 """The report: one HTML file that opens offline and prints well."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
@@ -31,8 +31,13 @@ from personfit.wording import percent
 MOST_LISTED = 5000
 
 
-def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence[str] = ()) -> str:
-    """Ids and reviewers' notes appear only with `respondents`. `guesses` are those made in reading the file."""
+def render_report(
+    outcome: Outcome, respondents: bool = False, guesses: Sequence[str] = (), cutoffs: Mapping[str, float] | None = None
+) -> str:
+    """Ids and reviewers' notes appear only with `respondents`. `guesses` are those made in reading the file.
+
+    `cutoffs` replace the default ones of those classical indices.
+    """
     result, impact = outcome.result, Impact(outcome)
     survey, is_own_fit = result.survey, result.is_own_fit
     groups = fairness.by_named_group(impact)
@@ -66,7 +71,7 @@ def render_report(outcome: Outcome, respondents: bool = False, guesses: Sequence
         removal_rates=_removal_rates(by_levels),
         scales=_scale_table(outcome) if is_own_fit else None,
         why=sentences.WHY_PREVALENCES_DIFFER,
-        indices=_index_table(outcome) if is_own_fit else None,
+        indices=_index_table(outcome, cutoffs or {}) if is_own_fit else None,
         log=_log_table(outcome, respondents),
         listed=_listed(outcome) if respondents else None,
         methods=methods_paragraph(outcome),
@@ -115,12 +120,14 @@ def _scale_table(outcome: Outcome) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, "index").rename_axis("scale")
 
 
-def _index_table(outcome: Outcome) -> pd.DataFrame:
+def _index_table(outcome: Outcome, moved: Mapping[str, float]) -> pd.DataFrame:
     indices = outcome.result.indices
-    overlap = indices.overlap(outcome.verdicts == ABERRANT)
-    table = indices.table.loc[overlap.index, ["catches", "suspicious", "cutoff"]].join(
-        overlap.drop(columns="agreement")
-    )
+    cutoffs = pd.Series({**indices.table["cutoff"], **moved})
+    overlap = indices.overlap(outcome.verdicts == ABERRANT, cutoffs)
+    table = indices.table.loc[overlap.index, ["catches", "suspicious"]].assign(cutoff=cutoffs)
+    if moved:
+        table["cut-off set by"] = ["the analyst" if key in moved else "default" for key in table.index]
+    table = table.join(overlap.drop(columns="agreement"))
     return table.rename(lambda key: INDICES[key].label).rename_axis("index")
 
 

@@ -152,6 +152,7 @@ class Outcome:
         review = {
             "decision": self._decisions,
             "note": self.log.column(len(self.verdicts), "note"),
+            "blanked_scales": self.log.column(len(self.verdicts), "blanked"),
             "removed": self.removed,
             "removed_by": self.removed_by,
             "copy_of": result.copies.copy_of(result.survey.ids),

@@ -1,1 +1,1 @@
-"""Projects and crash copies, with their schemas and migrations."""
+"""The document that holds a user's work, and its stored forms: projects and crash copies."""

@@ -1,0 +1,54 @@
+"""How respondents are named on the screen: by id and row, or in presentation mode by a code that tells neither."""
+
+import math
+import secrets
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from personfit.arrays import Ints
+from personfit.dashboard.workspace import Workspace
+from personfit.results.decisions import BLANK, KEEP, REMOVE, Entry
+from personfit.wording import counted
+
+LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so no words
+DONE = {KEEP: "kept", REMOVE: "removed", BLANK: "scales blanked"}
+_SHUFFLE = secrets.randbits(128)
+
+
+def name_of(workspace: Workspace, row: int) -> str:
+    assert workspace.data
+    survey = workspace.data.survey
+    if workspace.presenting:
+        return f"Person {_codes(np.array([row]), len(workspace.data.table))[0]}"
+    return f"Respondent {survey.ids[row]}" if survey and survey.ids[row] else f"Row {row + 1}"
+
+
+def act_in_words(workspace: Workspace, entry: Entry) -> str:
+    who = name_of(workspace, entry.rows[0]) if len(entry.rows) == 1 else counted(len(entry.rows), "respondent")
+    return f"{who}: {DONE[entry.action]}"
+
+
+def named(workspace: Workspace, table: pd.DataFrame) -> pd.DataFrame:
+    """A table indexed by position, under row numbers and ids; in presentation mode, under codes and without notes."""
+    assert workspace.data and workspace.data.survey
+    rows = table.index.to_numpy(int)
+    rest = table.drop(columns="id", errors="ignore")
+    if workspace.presenting:
+        codes = pd.Index(_codes(rows, len(workspace.data.table)), name="person")
+        return rest.drop(columns=["note", "group"], errors="ignore").set_axis(codes)
+    shown = rest.set_axis(pd.Index(rows + 1, name="row"))
+    shown.insert(0, "id", workspace.data.survey.ids[rows])
+    return shown
+
+
+def _codes(rows: Ints, n_rows: int) -> list[str]:
+    width = max(3, math.ceil(math.log(max(n_rows, 1), len(LETTERS))) + 1)
+    digits = _numbers(n_rows, width)[rows, None] // len(LETTERS) ** np.arange(width) % len(LETTERS)
+    return ["".join(letters) for letters in np.array(list(LETTERS))[digits]]
+
+
+@lru_cache(1)
+def _numbers(n_rows: int, width: int) -> Ints:
+    return np.random.default_rng(_SHUFFLE).choice(len(LETTERS) ** width, n_rows, replace=False)
