@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar, get_args
 
 import numpy as np
 from pandas.api.types import is_list_like
-from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from personfit.errors import InputError, did_you_mean
@@ -40,7 +40,14 @@ def _as_list(value: Any) -> list[Any]:
     return [member.item() if isinstance(member, np.generic) else member for member in (value if is_list else [value])]
 
 
+def _answer(value: Any) -> int | float | str:
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        raise ValueError("numbers or text")
+    return value
+
+
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]  # a list, or its only member
+StatedAnswer = Annotated[int | float | str, PlainValidator(_answer)]
 
 
 def validated(kind: type[T], stated: Any, document: str) -> T:

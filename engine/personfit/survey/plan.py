@@ -8,7 +8,7 @@ import tomli_w
 from pydantic import Field, PlainValidator, StrictBool, StrictInt, with_config
 
 from personfit.errors import InputError, listed
-from personfit.schemas import CLOSED, OneOrMore, validated
+from personfit.schemas import CLOSED, OneOrMore, StatedAnswer, validated
 from personfit.survey.column import Answer
 
 REVIEW = "review"
@@ -24,15 +24,9 @@ def _sets(value: Any) -> bool | str:
     return value
 
 
-def _answer(value: Any) -> Answer:
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
-        raise ValueError("numbers, or text in quotes")
-    return value
-
-
 Number = Annotated[float, Field(strict=True, allow_inf_nan=False)]
 Sets = Annotated[StrictBool | str, PlainValidator(_sets)]
-Listed = Annotated[OneOrMore[Annotated[Answer, PlainValidator(_answer)]], Field(min_length=1)]
+Listed = Annotated[OneOrMore[StatedAnswer], Field(min_length=1)]
 
 
 @with_config(CLOSED)

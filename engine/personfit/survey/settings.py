@@ -7,22 +7,17 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any
 
 import tomli_w
-from pydantic import AfterValidator, Discriminator, Field, PlainValidator, StrictInt, Tag, with_config
+from pydantic import AfterValidator, Discriminator, Field, StrictInt, Tag, with_config
 
 from personfit.errors import InputError
-from personfit.schemas import CLOSED, OneOrMore, validated
+from personfit.schemas import CLOSED, OneOrMore, StatedAnswer, validated
 from personfit.survey.addresses import is_address, is_named_as_address
+from personfit.survey.analysis_settings import AnalysisSettings, FaysFactor, Replication
 from personfit.survey.column import Answer
 from personfit.survey.plan import DEFAULT_PLAN, Plan, Registration, StatedPlan
 
 ROLES = ("id", "weight", "group", "cluster")  # of one column each
 AFTER_THE_FIT = {"changes_the_fit": False}  # the metadata of a key that only says what to do with the results
-
-
-def _answer(value: Any) -> Answer:
-    if isinstance(value, bool) or not isinstance(value, int | float | str):
-        raise ValueError("numbers or text")
-    return value
 
 
 def _encoding(name: str) -> str:
@@ -34,7 +29,7 @@ def _encoding(name: str) -> str:
 
 
 Names = OneOrMore[str]
-Answers = OneOrMore[Annotated[Answer, PlainValidator(_answer)]]
+Answers = OneOrMore[StatedAnswer]
 Count = Annotated[StrictInt, Field(ge=2, le=100)]
 StatedCategories = Annotated[
     Annotated[Answers, Tag("shared")] | Annotated[Mapping[str, Answers], Tag("by item")],
@@ -81,6 +76,12 @@ class Settings:
     weight: str | None = None
     group: str | None = None
     cluster: str | None = None
+    stratum: str | None = field(default=None, metadata=AFTER_THE_FIT)
+    replicate_weights: Names = field(default=(), metadata=AFTER_THE_FIT)  # a name may end in *, for any number
+    replication: Replication | None = field(default=None, metadata=AFTER_THE_FIT)  # how those weights were made
+    fay: FaysFactor | None = field(default=None, metadata=AFTER_THE_FIT)
+    jackknife_zone: str | None = field(default=None, metadata=AFTER_THE_FIT)
+    jackknife_half: str | None = field(default=None, metadata=AFTER_THE_FIT)  # 0 or 1, within a zone
     codebook: str | None = None
     times: Names = ()
     missing: Answers = ()
@@ -97,6 +98,7 @@ class Settings:
     scales: Mapping[str, ScaleSettings] = field(default_factory=dict)
     plan: StatedPlan | None = field(default=None, metadata=AFTER_THE_FIT)
     registered: Registration | None = field(default=None, metadata=AFTER_THE_FIT)
+    analyses: Mapping[str, AnalysisSettings] = field(default_factory=dict, metadata=AFTER_THE_FIT)
     declined: Names = field(default=(), compare=False)  # keys stated as empty, for which nothing is proposed
 
     @property
@@ -113,6 +115,21 @@ class Settings:
     def plan_in_force(self) -> Plan:
         """`plan`; where that is not stated the registered one, or else the default."""
         return self.plan or (self.registered.plan if self.registered else DEFAULT_PLAN)
+
+    def replicate_columns(self, columns: Collection[str]) -> list[str]:
+        """The names in `replicate_weights`, where "W*" stands for those of `columns` that are W and a number."""
+
+        def matches(stated: str) -> list[str]:
+            stem = stated.removesuffix("*")
+            numbered = [name for name in columns if name.startswith(stem) and name[len(stem) :].isdigit()]
+            return numbered if numbered and stem != stated else [stated]
+
+        return list(dict.fromkeys(name for stated in self.replicate_weights for name in matches(stated)))
+
+    def design_columns(self, columns: Collection[str]) -> list[str]:
+        """Every column that describes how the sample was drawn."""
+        single = (self.weight, self.cluster, self.stratum, self.jackknife_zone, self.jackknife_half)
+        return [*filter(None, single), *self.replicate_columns(columns)]
 
     def of_the_fit(self) -> dict[str, Any]:
         """As `to_dict`, without the keys that only say what to do with the results."""
@@ -151,7 +168,9 @@ class Settings:
         """Without what is unset. An empty `reverse` stays: it says that no item is reversed."""
         scales = {name: _stated(scale, keep={"reverse"}) for name, scale in self.scales.items()}
         plans = {key: part.to_dict() for key in ("plan", "registered") if (part := getattr(self, key))}
-        return _stated(replace(self, scales={}, declined=())) | ({"scales": scales} if scales else {}) | plans
+        analyses = {name: analysis.to_dict() for name, analysis in self.analyses.items()}
+        tables = {key: table for key, table in (("scales", scales), ("analyses", analyses)) if table}
+        return _stated(replace(self, scales={}, analyses={}, declined=())) | tables | plans
 
 
 def parse_settings(content: bytes) -> Settings:
