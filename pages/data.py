@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from personfit.charts.grids import answer_distributions
-from personfit.dashboard import editors, opening, scale_editor, widgets
+from personfit.dashboard import editors, opening, scale_editor, welcome, widgets
 from personfit.dashboard.ahead import prepare_pages
 from personfit.dashboard.session import begin
 from personfit.dashboard.text import md
@@ -14,13 +14,7 @@ from personfit.reporting.sentences import reading_sentence
 workspace = begin("Data")
 data = workspace.data
 if data is None:
-    widgets.finding("Find out who answered your survey carelessly, how sure that is, and what it does to your results.")
-    opening.offer_files(workspace)
-    st.caption(
-        "Your data stay on this computer."
-        if workspace.reviews.journal
-        else "Your data stay in this server's memory, and nothing is kept on its disk."
-    )
+    welcome.draw(workspace)
     st.stop()
 
 survey = data.survey

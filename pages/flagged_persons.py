@@ -40,7 +40,7 @@ if view == "People":
     with numbers:
         widgets.metrics({verdict.capitalize(): f"{outcome.counts[verdict]:,}" for verdict in VERDICTS[:3]})
         zone.zone_presets(data)
-        st.caption(" ".join(sentences.error_sentences(outcome)))
+        widgets.caveat(" ".join(sentences.error_sentences(outcome)))
 draw = VIEWS.get(view) or OVERVIEWS[widgets.view("overview", OVERVIEWS)]
 draw(workspace, data, outcome)
 

@@ -79,7 +79,7 @@ text, flow = st.columns([2, 1])
 with text:
     st.subheader("For your methods section", anchor=False)
     st.code(paragraph, language=None, wrap_lines=True)
-    st.caption(CAUTION)
+    widgets.caveat(CAUTION)
 with flow:
     st.subheader("Exclusions", anchor=False)
     widgets.table(outcome.flow().rename_axis("step").to_frame(), "The flow of exclusions")

@@ -63,7 +63,7 @@ def person_card(workspace: Workspace, outcome: Outcome, row: int, in_queue: bool
                 "Response curve": _curve,
             }
             views[widgets.view("card", views)](workspace, person)
-        st.caption(CAUTION)
+        widgets.caveat(CAUTION)
 
 
 def _head(workspace: Workspace, outcome: Outcome, person: Person, in_queue: bool) -> None:

@@ -16,7 +16,6 @@ from personfit.wording import counted
 
 MOST_OFFERS = 3
 NEXT_STEP = dict(pairwise(ROAD))
-INVITATIONS = {"Flagged persons": "See the verdicts", "Impact": "See the impact", "Report": "Write the report"}
 
 
 def draw(workspace: Workspace, title: str) -> None:
@@ -26,7 +25,7 @@ def draw(workspace: Workspace, title: str) -> None:
         if data:
             _undo_buttons(workspace, data)
         if data and data.survey and title in NEXT_STEP:
-            label = INVITATIONS[NEXT_STEP[title]]
+            label = ROAD[NEXT_STEP[title]].invitation
             if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
                 st.switch_page(page(NEXT_STEP[title]))
     with st.sidebar:
@@ -44,7 +43,7 @@ def draw(workspace: Workspace, title: str) -> None:
 
 
 def _undo_buttons(workspace: Workspace, data: Data) -> None:
-    with st.container(horizontal=True, width="content"):
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
         if data.undone:
             hint = md(f"Brings back {data.undone.what}.")
             st.button(
@@ -52,7 +51,7 @@ def _undo_buttons(workspace: Workspace, data: Data) -> None:
             )
         if last := data.last_act:
             what = last.what if isinstance(last, Step) else act_in_words(workspace, last)
-            st.caption(md(f"Last: {what}"), width="content")
+            st.caption(md(what[0].upper() + what[1:]), width="content")
             st.button("Undo", icon=":material/undo:", key="once-undo", on_click=held_by(data)(lambda: data.undo()))
 
 

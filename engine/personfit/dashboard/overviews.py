@@ -16,7 +16,7 @@ from personfit.verdict.prevalence import Prevalence
 
 def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
-    widgets.finding(sentences.prevalence_sentence(result))
+    widgets.statement(sentences.prevalence_sentence(result))
     if result.model == "survey" and result.is_own_fit:
         paper = compute(workspace, "Fitting the paper's model", lambda: sentences.paper_sentence(result))
         st.text(f"{paper} {sentences.WHY_PREVALENCES_DIFFER}")
@@ -34,7 +34,7 @@ def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     if agreement is None:
         st.write("No attention checks are declared. Name any on the Data page, under Other columns.")
         return
-    widgets.finding(sentences.checks_sentence(agreement))
+    widgets.statement(sentences.checks_sentence(agreement))
     st.caption("The model never sees the checks, so they are an independent test of it.")
     widgets.table(agreement, "Verdicts against attention checks", width="content")
 
@@ -49,7 +49,7 @@ def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         )
         return
     lapsed = found.table()
-    widgets.finding(
+    widgets.statement(
         f"{len(lapsed):,} more respondents seem to have started well and given up part way.",
         "not validated; changes no verdict",
     )
@@ -71,14 +71,14 @@ def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         return
     judged = result.whole.main
     rates = compute(workspace, "Simulating respondents", lambda: survey_power(judged))
-    widgets.finding(sentences.power_sentence(judged, rates))
+    widgets.statement(sentences.power_sentence(judged, rates))
     widgets.table(
         rates.rename(columns=lambda name: name.replace("_", " ")),
         "Hit rates and false alarms by pattern",
         ["hit rate", "false alarms"],
         width="content",
     )
-    st.caption(
+    widgets.caveat(
         "Simulated from the fitted model, from answers alone at posterior 0.5, if a tenth were "
         "careless. Real careless people are harder to find."
     )

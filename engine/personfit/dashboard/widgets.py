@@ -20,6 +20,7 @@ T = TypeVar("T")
 MOST_UNSCROLLED = 25  # rows of a table
 ITEMS_PER_PAGE = 48
 PLAIN_INTEGER = r"0|[1-9][0-9]{0,14}"  # which a browser shows as it was written
+SENTENCE_BREAK = re.compile(r"(?<=[.?]) (?=[A-Z])")
 _PAPER = (
     "Braeken and van Laar (2025) fit one scale at a time. The GRM (graded response model) takes everybody as "
     "attentive; their mixture adds people who answer at random."
@@ -31,10 +32,25 @@ ABOUT_MODELS = {
 }
 
 
-def finding(sentence: str, model: str = "") -> None:
-    """The sentence that a page opens with, and the model that it comes from."""
-    badge = f" &nbsp; :blue-badge[{md(model)}]" if model else ""
-    st.markdown(f"**{md(sentence)}**" + badge, help=ABOUT_MODELS.get(model))
+def finding(sentences: str, model: str = "") -> None:
+    """What a page opens with, and the model that it comes from. The first sentence is the page's largest text."""
+    first, *rest = SENTENCE_BREAK.split(sentences, 1)
+    text = "  \n".join([f'**{md(first)}**<span class="finding"></span>', *map(md, rest)])
+    st.markdown(text + _badge(model), unsafe_allow_html=True, help=ABOUT_MODELS.get(model))
+
+
+def statement(sentences: str, model: str = "") -> None:
+    """What one view of a page finds."""
+    st.markdown(f"**{md(sentences)}**{_badge(model)}", help=ABOUT_MODELS.get(model))
+
+
+def caveat(sentences: str) -> None:
+    """A limit that the reader must not miss."""
+    st.markdown(f'{md(sentences)}<span class="caveat"></span>', unsafe_allow_html=True)
+
+
+def _badge(model: str) -> str:
+    return f" &nbsp; :blue-badge[{md(model)}]" if model else ""
 
 
 def method(text: str) -> None:
