@@ -2,11 +2,19 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
 
 import personfit as pf
 from personfit.cli import main
 
 SAMPLES = Path(__file__).parents[1] / "sample_data"
+
+# The same few examples on every run. `--hypothesis-profile=thorough` searches afresh, and for longer.
+settings.register_profile(
+    "quick", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=1000)
+settings.load_profile("quick")
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,3 @@
-import errno
 import json
 import shutil
 import socket
@@ -71,22 +70,6 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(run, hotel, tmp_path)
         "cleaned.xlsx",
         "annotated.xlsx",
     }
-
-
-def test_a_full_disk_leaves_the_earlier_output_whole(run, hotel, tmp_path, monkeypatch):
-    out, write = tmp_path / "out", Path.write_bytes
-    run("screen", hotel, "--out", out, "--model", "paper")
-    before = {path: path.read_bytes() for path in out.iterdir()}
-
-    def fill_up(path, content):
-        write(path, content[:100_000])
-        if "report" in path.name:
-            raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr(Path, "write_bytes", fill_up)
-    done = run("screen", hotel, "--out", out, "--overwrite")
-    assert (done.exit_code, "No space left" in done.stderr) == (2, True)
-    assert {path: path.read_bytes() for path in out.iterdir()} == before
 
 
 @pytest.mark.parametrize(

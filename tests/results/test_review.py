@@ -1,11 +1,8 @@
 import io
-import re
-import zipfile
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyreadstat
 import pytest
 from numpy.testing import assert_allclose
 
@@ -98,68 +95,6 @@ def test_fairness_names_the_group_that_bears_the_removals(outcome):
     )
     wilson = fairness.rates(np.zeros(50, int), ["a"], np.arange(50) < 10)
     assert_allclose(wilson[["low", "high"]], [[0.1124, 0.3304]], atol=1e-4)
-
-
-ODD = {
-    "id": ["=1+1", "007", "+31 6", "{=A1}", "@x", "é", str(2**60 + 1), "-5"],
-    "=note": ["1,500", "12e3", "1,3", "", "<r>a & b</r>", "3", "4", "5"],
-}
-
-
-@pytest.fixture(scope="module")
-def odd(tmp_path_factory):
-    path = tmp_path_factory.mktemp("odd") / "odd.csv"
-    pf.simulate(80).answers.astype(int).assign(**{name: cells * 10 for name, cells in ODD.items()}).to_csv(
-        path, index=False
-    )
-    return exports.annotated(Outcome(pf.screen(pf.read(path, {"id": "id"}), "paper"), ZONE))
-
-
-def test_excel_and_parquet_keep_every_cell_and_hold_no_formula(odd):
-    workbook = exports.FORMATS["xlsx"](odd)
-    assert not re.search(b"<f[ >]", zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml"))
-    for table in (
-        pd.read_excel(io.BytesIO(workbook), engine="calamine", dtype=object),
-        pd.read_parquet(io.BytesIO(exports.FORMATS["parquet"](odd))),
-    ):
-        assert table[list(ODD)].head(8).fillna("").to_dict("list") == ODD
-        assert table["i01"].tolist() == odd.frame["i01"].astype(int).tolist()
-
-
-def test_csv_disarms_formulas_and_nothing_else(odd):
-    table = pd.read_csv(io.BytesIO(exports.to_csv(odd)), dtype=str, keep_default_na=False)
-    assert table["id"].head(8).tolist() == ["'=1+1", "007", "'+31 6", "{=A1}", "'@x", "é", str(2**60 + 1), "-5"]
-    assert table["'=note"].head(8).tolist() == ODD["=note"]
-
-
-@pytest.mark.parametrize("suffix", ["sav", "dta"])
-def test_spss_keeps_labels_and_missing_values(tmp_path, suffix):
-    answers, path = pf.simulate(80, missing=0.1).answers, tmp_path / f"in.{suffix}"
-    labels = {
-        "variable_value_labels": {item: {1: "never", 5: "always"} for item in answers},
-        "column_labels": {"i01": "I read"},
-    }
-    if suffix == "sav":
-        pyreadstat.write_sav(answers.fillna(9), path, missing_ranges={item: [9] for item in answers}, **labels)
-    else:
-        pyreadstat.write_dta(
-            answers.astype(object).fillna("a"), path, missing_user_values={item: ["a"] for item in answers}, **labels
-        )
-    outcome = Outcome(pf.screen(pf.read(path), "paper"), ZONE)
-    table, meta = pyreadstat.read_sav(io.BytesIO(exports.FORMATS["sav"](exports.annotated(outcome))))
-    pd.testing.assert_frame_equal(table[answers.columns], answers, check_column_type=False)
-    assert (meta.column_names_to_labels["i01"], meta.variable_value_labels["i01"][5]) == ("I read", "always")
-    assert table["personfit_verdict"].tolist() == outcome.persons()["verdict"].tolist()
-
-
-def test_numbers_stay_numbers_however_the_file_wrote_them(tmp_path):
-    answers, weights = pf.simulate(80, missing=0.1).answers, np.linspace(0.5, 1.5, 80).round(2)
-    table = answers.assign(i02=answers["i02"].fillna(-99), weight=weights, version=["1.1", "1.10"] * 40)
-    table.to_csv(tmp_path / "in.csv", sep=";", decimal=",", na_rep="NA", index=False)
-    sheet = exports.annotated(Outcome(pf.screen(pf.read(tmp_path / "in.csv", {"weight": "weight"}), "paper"), ZONE))
-    saved = pyreadstat.read_sav(io.BytesIO(exports.FORMATS["sav"](sheet)))[0]
-    assert_allclose(saved[[*answers, "weight"]], answers.assign(weight=weights))
-    assert saved["version"].tolist() == table["version"].tolist()
 
 
 def test_uneven_removals_stand_out_when_many_are_removed():

@@ -9,15 +9,16 @@ import click
 
 from personfit.diagnostics import landscape
 from personfit.errors import InputError, listed
-from personfit.exports import FORMATS, Sheet, annotated, cleaned, to_csv
+from personfit.exports import FORMATS, Sheet, annotated, cleaned
 from personfit.reporting.render import render_report
 from personfit.reporting.sentences import headline, prevalence_sentence
 from personfit.reporting.summary import summary
 from personfit.results.outcome import Outcome
-from personfit.saving import write_together
+from personfit.saving import Content, write_together
 from personfit.screening.calibration import calibration_of, score
 from personfit.screening.screen import Model, Screening, screen
 from personfit.survey.reader import reading_of
+from personfit.survey.table import Table
 from personfit.verdict.verdicts import GrayZone
 from personfit.workers import cluster
 
@@ -38,6 +39,7 @@ def run_screen(
     folder = Output(**output)
     folder.check([file, settings], own_fit=True)
     survey = reading_of(file, settings).settled()
+    folder.check_format(survey.table)
     with cluster(scheduler):
         result = screen(survey, model, gray_zone=gray_zone, times=times, by_group=by_group, starts=starts)
         p_values = {
@@ -56,7 +58,7 @@ def run_score(
 
 @dataclass(frozen=True)
 class Output:
-    """The folder is checked before any work, and written only when every file is ready."""
+    """The folder is checked before any work, and changes only when every file is ready."""
 
     out: Path
     file_format: str
@@ -74,15 +76,20 @@ class Output:
             names = listed(path.name for path in earlier)
             raise InputError(f"'{self.out}' already holds {names}. Choose another --out folder, or add --overwrite.")
 
+    def check_format(self, table: Table) -> None:
+        if obstacle := FORMATS[self.file_format].obstacle(table):
+            raise InputError(obstacle)
+
     def write(self, result: Screening, p_values: dict[str, float]) -> None:
-        outcome, export = Outcome(result, result.zone), FORMATS[self.file_format]
-        results = summary(outcome)
+        outcome = Outcome(result, result.zone)
+        export = FORMATS[self.file_format].write
+        results = summary(outcome, self.respondents)
         for name, p_value in p_values.items():
             results["scales"][name]["bootstrap_p_value"] = p_value
-        files = {
-            "persons.csv": to_csv(Sheet(outcome.persons())),
-            f"cleaned.{self.file_format}": export(cleaned(outcome)),
-            f"annotated.{self.file_format}": export(annotated(outcome)),
+        files: dict[str, Content] = {
+            "persons.csv": lambda file: FORMATS["csv"].write(Sheet(outcome.persons()), file),
+            f"cleaned.{self.file_format}": lambda file: export(cleaned(outcome), file),
+            f"annotated.{self.file_format}": lambda file: export(annotated(outcome), file),
             "report.html": render_report(outcome, self.respondents).encode(),
             "summary.json": json.dumps(results, indent=1, allow_nan=False).encode(),
         }
@@ -92,7 +99,7 @@ class Output:
         write_together({self.out / name: content for name, content in files.items()}, self.overwrite)
         for path in outdated:
             path.unlink()
-        for note in results["notes"]:
+        for note in dict.fromkeys([*results["notes"], *result.survey.notes]):
             click.echo(f"Note: {note}", err=True)
         click.echo(f"{headline(outcome)}\n{prevalence_sentence(result)}\nWrote {', '.join(files)} to {self.out}")
 

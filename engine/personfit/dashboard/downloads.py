@@ -24,7 +24,11 @@ def download_now(workspace: Workspace, label: str, make: Callable[[Data], Conten
         data = drawn_for()
         if data is None or data is not workspace.data:
             raise InputError("Another tab has closed this file.")
-        return make(data)
+        try:
+            return make(data)
+        except InputError as error:
+            data.news.append(str(error))  # the button itself can say only that it failed
+            raise
 
     widgets.download(label, content, name, **more)
 

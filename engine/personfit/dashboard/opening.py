@@ -13,6 +13,7 @@ from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
 from personfit.screening.calibration import Calibration
 from personfit.survey.codebook import with_codebook
+from personfit.survey.files.formats import readable_kinds
 from personfit.survey.settings import settings_of
 
 
@@ -31,7 +32,7 @@ def upload(label: str, use: Callable[[bytes, str], object], **more: object) -> N
 
 
 def offer_files(workspace: Workspace) -> None:
-    kinds = "CSV, Excel, SPSS, Stata, Parquet or R data, just as it was exported; or a saved project"
+    kinds = f"{readable_kinds()}; or a saved project"
     upload(f"Survey file: {kinds}", workspace.open)
     offer_samples(workspace)
 

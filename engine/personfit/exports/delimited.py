@@ -1,53 +1,64 @@
 """CSV."""
 
-import csv
-import io
+import codecs
 import re
+from collections.abc import Sequence
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
+import pyarrow.compute as pc
 
+from personfit.exports.cells import Cells, numbers_in
+from personfit.exports.rows import TEXT, joined, rendered
 from personfit.exports.sheet import Sheet
-from personfit.numerics.runtime import in_threads, slices, thread_count
-from personfit.survey.column import Column, answer_of
+from personfit.survey.column import answer_of
 
-ROWS_AT_A_TIME = 10_000
 FORMULA = re.compile(r"(?![+-]+$)\s*[=+\-@].|[\t\r]", re.S)  # "++" is an answer
+# As "-1 rather not" or "+2 = agree (fully)": words alone follow the number, so it names no function, link or cell.
+WORDS = r"[^\x00-@\[-`{-\x7f](?:[^\x00-@\[-`{-\x7f]|[ ,.'/?-])*"
+SIGNED_LABEL = re.compile(rf"[+-][0-9]+(?:[.,][0-9]+)?(?:(?: ?[=:.–-] ?| ){WORDS})?(?: \({WORDS}\))?")
+SIGNED_DURATION = re.compile(r"-[0-9]+:[0-9]{2}:[0-9.]+")
+NEEDS_QUOTES = re.compile(r'[,"\r\n]|^ ')
+MAY_NEED_CARE = r'[,"\r\n]|^[^\pL\pN]'
 
 
-def to_csv(sheet: Sheet) -> bytes:
+def write_csv(sheet: Sheet, file: BinaryIO) -> None:
     """With a byte-order mark only where Excel needs one. Text that would run as a formula gets an apostrophe."""
-    header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerows(map(_inert, row) for row in sheet.header)
-    columns = [_as_arrow(cells) for _, cells in sheet.frame.items()]
-    texts = "".join(text for own in columns if pa.types.is_dictionary(own.type) for text in own.dictionary.to_pylist())
-    # Arrow quotes either all text or none.
-    quoting = "needed" if re.search('[,"\r\n]', texts) else "none"
-    options = arrow_csv.WriteOptions(include_header=False, quoting_style=quoting)
-    file = io.BytesIO()
-    file.write(header.getvalue().encode("utf-8" if (header.getvalue() + texts).isascii() else "utf-8-sig"))
-    table = pa.table(columns, names=list(map(str, range(len(columns)))))
+    header = "".join(",".join(map(_field, row)) + "\n" for row in sheet.header)
+    columns = [_column(series) for _, series in sheet.frame.items()]
+    texts = [column.dictionary for column in columns if pa.types.is_dictionary(column.type)]
+    if not header.isascii() or any(False in pc.string_is_ascii(text).unique().to_pylist() for text in texts):
+        file.write(codecs.BOM_UTF8)
+    file.write(header.encode())
 
-    def text_of(rows: slice) -> pa.Buffer:
-        text = pa.BufferOutputStream()
-        arrow_csv.write_csv(table[rows], text, options)
-        return text.getvalue()
+    def lines(rows: slice) -> pa.Array:
+        return joined(joined(*(column[rows] for column in columns), separator=",", blank=""), "\n")
 
-    parts = slices(len(table), ROWS_AT_A_TIME)
-    for wave in slices(len(parts), thread_count()):
-        file.writelines(in_threads(text_of, parts[wave]))
-    return file.getvalue()
+    file.writelines(rendered(lines, *sheet.frame.shape))
 
 
-def _inert(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) and isinstance(answer_of(cell), str) else cell
+def _column(series: pd.Series) -> pa.Array:
+    numbers = numbers_in(series)
+    if numbers is not None:
+        return numbers
+    cells = Cells.of(series).as_text()
+    return cells.in_arrow(_fields(cells.values))
 
 
-def _as_arrow(cells: pd.Series) -> pa.Array:
-    if pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells):
-        is_whole = cells.dtype.kind == "f" and (cells.isna() | ((cells.abs() < 2**53) & (cells.round() == cells))).all()
-        return pa.array(cells.astype("Int64") if is_whole else cells, from_pandas=True)
-    column = Column.of("", cells)
-    texts = [str(answer_of(cell) if isinstance(cell, float) else _inert(cell)) for cell in column.cells]
-    return pa.DictionaryArray.from_arrays(pa.array(column.index, mask=column.index < 0), pa.array(texts, pa.string()))
+def _fields(texts: Sequence[str]) -> pa.Array:
+    fields = pa.array(texts, TEXT)
+    is_odd = pc.match_substring_regex(fields, MAY_NEED_CARE)
+    return pc.replace_with_mask(fields, is_odd, pa.array(map(_field, fields.filter(is_odd).to_pylist()), TEXT))
+
+
+def _field(text: str) -> str:
+    if _is_formula(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if NEEDS_QUOTES.search(text) else text
+
+
+def _is_formula(text: str) -> bool:
+    if not FORMULA.match(text) or SIGNED_LABEL.fullmatch(text) or SIGNED_DURATION.fullmatch(text):
+        return False
+    return isinstance(answer_of(text), str) and text != "-inf"

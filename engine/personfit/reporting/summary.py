@@ -11,9 +11,10 @@ def versions() -> dict[str, str]:
     return {package: version(package) for package in ("personfit", "numpy", "scipy", "pandas", "numba")}
 
 
-def summary(outcome: Outcome) -> dict[str, Any]:
-    """The contents of `summary.json`."""
+def summary(outcome: Outcome, respondents: bool = False) -> dict[str, Any]:
+    """The contents of `summary.json`, which quotes ids only with `respondents`."""
     result = outcome.result
+    on_reading = result.survey.notes if respondents else result.survey.public_notes
     by_group, agreement = result.prevalence_by_group, result.check_agreement(outcome.zone)
     scales: dict[str, dict[str, Any]] = {
         name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()
@@ -38,6 +39,6 @@ def summary(outcome: Outcome) -> dict[str, Any]:
         "attention_checks": None if agreement is None else agreement.to_dict("index"),
         "convergence": [str(model.convergence) for model in result.whole.models.values()] if result.whole else [],
         "scales": scales,
-        "notes": [*filter(None, [result.doubt]), *result.survey.notes, *result.notes],
+        "notes": [*filter(None, [result.doubt]), *on_reading, *result.notes],
         "versions": versions(),
     }
