@@ -26,6 +26,10 @@ def items_of(reading):
     return [list(scale.items) for scale in reading.survey.scales.values()]
 
 
+def printed_settings(message):
+    return parse_settings(str(message).split("state in the settings: ")[1].replace("; ", "\n").encode())
+
+
 def only(reading):
     (scale,) = reading.survey.settings.scales.values()
     return scale
@@ -79,11 +83,13 @@ def test_an_end_of_a_scale_is_not_taken_for_no_answer():
     assert not any(map(means_no_answer, ["Does not apply at all", "Very unsure", "None", "No"]))
 
 
-def test_case_spaces_a_typo_and_not_applicable_are_tolerated():
+def test_case_spaces_and_not_applicable_are_tolerated_and_a_typo_needs_consent():
     words = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
     table = worded(*words)
     table.iloc[:4, 0] = [" strongly  AGREE", "Stronlgy disagree", "N/A", "neutral "]
-    survey = pf.read(table)
+    with pytest.raises(pf.InputError, match="'Stronlgy disagree' is a misspelling of 'Strongly disagree'") as stop:
+        pf.read(table)
+    survey = pf.read(table, printed_settings(stop.value))
     assert survey.codes[:4, 0].tolist() == [4, 0, -1, 2]
     assert np.array_equal(survey.codes[4:], block("q").to_numpy()[4:] - 1)
 
@@ -215,7 +221,7 @@ def test_a_scale_is_not_lost_to_its_name(stem):
 
 
 def test_numbered_columns_that_were_passed_over_are_named():
-    assert "'load'" in pf.read(block("q").join(block("load", categories=21))).notes[0]
+    assert "'load1', 'load2'" in pf.read(block("q").join(block("load", categories=21))).notes[0]
 
 
 def test_a_data_frames_index_reaches_the_person_table():
@@ -307,8 +313,11 @@ def test_what_the_file_cannot_settle_is_asked_with_its_best_answer(case):
     (question,) = reading.questions
     assert words in question.text
     assert getattr(only(reading), setting) == best
-    with pytest.warns(OpenQuestion, match="in the settings"):
+    drops_a_category = setting == "missing" and best not in ((), ("Weiß nicht",))
+    assert question.blocking == drops_a_category
+    with pytest.raises(pf.InputError) if drops_a_category else pytest.warns(OpenQuestion, match="in the settings"):
         pf.read(table)
+    assert pf.read(table, printed_settings(question)).digest == reading.survey.digest
     for choice in range(len(question.options)):
         assert not reading_of(table, question.answered(reading.survey.settings, choice)).questions
 
@@ -421,9 +430,9 @@ def test_imputed_answers_are_asked_about_or_named():
     assert [question.blocking for question in reading.questions] == [True]
     assert reading.survey.answered.tolist() == [0] * 20 + [6] * (N - 20)
     table.iloc[20:100, 2] = 2.87
-    assert "The scales leave out 'mood3'" in " ".join(reading_of(table).survey.notes)
+    assert "will not be screened: 'mood3'" in " ".join(reading_of(table).survey.notes)
     table.iloc[:100] = 2.87
-    with pytest.raises(pf.InputError, match="'mood' hold fractions"):
+    with pytest.raises(pf.InputError, match="'mood1'.*with fractions"):
         pf.read(table)
 
 

@@ -11,7 +11,6 @@ from personfit.errors import InputError
 from personfit.survey.column import Answer, Column, plain
 
 BUSY_EDGE = 20  # so many answers in an item's end category make it unlikely that an unchosen one lies beyond
-RARE_EDGE = 5  # so few make it likely, though only one other item shows it
 SURELY_SEEN = 12  # a category that should have so many answers does not stay empty by chance
 SMALL_SAMPLE = 100
 WIDEST_GAP = 3  # steps between neighbouring codes
@@ -20,21 +19,21 @@ Ends = tuple[float, float]
 
 
 def inferred_categories(columns: Sequence[Column], absent: set[Answer]) -> list[tuple[Answer, ...]]:
-    """Equally spaced codes. An item takes the scale's whole range unless its own answers stop abruptly."""
+    """Equally spaced codes. An item takes the scale's whole range unless its tally answers stop abruptly."""
     counts = [_numeric_counts(column, absent) for column in columns]
-    ranges = [_ends(own) if own else None for own in counts]
+    ranges = [_ends(tally) if tally else None for tally in counts]
     if shifted := _shifted(ranges):
         return shifted
     ladder = _ladder(columns, counts)
     by_ends: dict[Ends, list[Counts]] = {}
-    for own in filter(None, counts):
-        by_ends.setdefault(_ends(own), []).append(own)
+    for tally in filter(None, counts):
+        by_ends.setdefault(_ends(tally), []).append(tally)
     offered = []
-    for column, own in zip(columns, counts):
+    for column, tally in zip(columns, counts):
         if column.levels:
             offered.append(tuple(level for level in column.levels if plain(level) not in absent))
-        elif own:
-            low, high = _range_of(own, by_ends, (ladder[0], ladder[-1]))
+        elif tally:
+            low, high = _range_of(tally, by_ends, (ladder[0], ladder[-1]))
             offered.append(tuple(code for code in ladder if low <= code <= high))
         else:
             offered.append(tuple(ladder))
@@ -43,23 +42,24 @@ def inferred_categories(columns: Sequence[Column], absent: set[Answer]) -> list[
 
 def stops_short(narrow: Sequence[Counts], wide: Sequence[Counts]) -> bool:
     """Whether the narrow items would show many answers beyond their ends, if they ran on as the wide ones do."""
-    own, others = (sum(map(Counter, counts), Counter[float]()) for counts in (narrow, wide))
-    low, high = _ends(own)
+    tally, others = (sum(map(Counter, counts), Counter[float]()) for counts in (narrow, wide))
+    low, high = _ends(tally)
     beyond = {low: sum(n for c, n in others.items() if c < low), high: sum(n for c, n in others.items() if c > high)}
-    return any(own[end] * n / (others[end] + 1) >= SURELY_SEEN for end, n in beyond.items())
+    return any(tally[end] * min(n / (others[end] + 1), 1) >= SURELY_SEEN for end, n in beyond.items())
 
 
-def _range_of(own: Counts, by_ends: dict[Ends, list[Counts]], ladder: Ends) -> Ends:
-    ends, is_small = _ends(own), sum(own.values()) < SMALL_SAMPLE
+def _range_of(tally: Counts, by_ends: dict[Ends, list[Counts]], ladder: Ends) -> Ends:
+    ends, is_small = _ends(tally), sum(tally.values()) < SMALL_SAMPLE
     shared = Counter({other: len(items) for other, items in by_ends.items()})
     wider = [other for other in shared if other != ends and other[0] <= ends[0] and ends[1] <= other[1]]
     whole = max(wider, key=lambda other: (shared[other], other[1] - other[0])) if wider and not is_small else ladder
-    if len(own) == 1 or (len(own) > 2 and shared[whole] >= 0.75 * shared.total()):
+    if len(tally) == 1 or (len(tally) > 2 and shared[whole] >= 0.75 * shared.total()):
         return whole
     if is_small and shared[ends] > 2 and stops_short(by_ends[ends], [c for other in wider for c in by_ends[other]]):
         return ends
-    rare = RARE_EDGE if shared[whole] < 2 and not is_small else BUSY_EDGE
-    low, high = (far if own[end] < rare else end for end, far in zip(ends, whole))
+    if shared[whole] == 1 and not is_small and stops_short([tally], by_ends[whole]):
+        return ends
+    low, high = (far if tally[end] < BUSY_EDGE else end for end, far in zip(ends, whole))
     return low, high
 
 
@@ -99,7 +99,7 @@ def _numeric_counts(column: Column, absent: set[Answer]) -> Counts:
 
 
 def _ladder(columns: Sequence[Column], counts: list[Counts]) -> list[float]:
-    codes = sorted({code for own in counts for code in own})
+    codes = sorted({code for tally in counts for code in tally})
     if len(codes) == 1:
         raise InputError(
             f"Every answer in '{columns[0].name}' and the other items of its scale is {codes[0]}, so they do not "
@@ -112,11 +112,11 @@ def _ladder(columns: Sequence[Column], counts: list[Counts]) -> list[float]:
     rungs = gaps / step
     if (rungs < 1.05).all():  # also 0, 33, 67, 100
         return codes[: MOST_CATEGORIES + 1]
-    totals = [sum(own.get(code, 0) for own in counts) for code in codes]
+    totals = [sum(tally.get(code, 0) for tally in counts) for code in codes]
     for at, (low, high) in enumerate(pairwise(codes)):
         if rungs[at] > WIDEST_GAP or abs(rungs[at] - round(rungs[at])) > 1e-6:
             odd = low if sum(totals[: at + 1]) < sum(totals[at + 1 :]) else high
-            column = next(column for column, own in zip(columns, counts) if odd in own)
+            column = next(column for column, tally in zip(columns, counts) if odd in tally)
             raise InputError(
                 f"Column '{column.name}' has {odd} in row {column.first_row(odd)}, which does not line up with the "
                 "other codes. List it under `missing` if it means no answer, or state the `categories`."

@@ -6,6 +6,7 @@ from dataclasses import replace
 from personfit.errors import InputError
 from personfit.survey.column import Answer, answer_of
 from personfit.survey.files.formats import load_table
+from personfit.survey.platforms import is_named
 from personfit.survey.settings import Settings
 from personfit.survey.table import Table
 
@@ -14,7 +15,7 @@ ITEM, TEXT = (
     r"(item|variable|name|column|field)\b.*",
     r".*(text|question|wording|description|field label)|(variable )?label",
 )
-LABELS = r"(answer |value )?labels|(choices|answers|values|options|categories).*"
+LABELS = r"(answer |value )?labels|(select choices|choices|answers|values|options|categories).*"
 
 
 def with_codebook(settings: Settings, content: bytes, name: str) -> Settings:
@@ -22,8 +23,8 @@ def with_codebook(settings: Settings, content: bytes, name: str) -> Settings:
     table = load_table(content, name, Settings(header_rows=1))
 
     def cells(pattern: str, other_than: list[str] | None = None) -> list[str]:
-        found = (c.strings().tolist() for key, c in table.columns.items() if re.fullmatch(pattern, key, re.I))
-        return next((own for own in found if own != other_than), [])
+        found = (c.strings().tolist() for key, c in table.columns.items() if is_named(key, pattern))
+        return next((texts for texts in found if texts != other_than), [])
 
     items = cells(ITEM)
     texts, labels = (
@@ -52,5 +53,6 @@ def described(table: Table, settings: Settings) -> Table:
 
 def parse_labels(text: str) -> dict[Answer, str]:
     """From "1=never; 2=often" or "1, never | 2, often"."""
-    pairs = (re.fullmatch(r"\s*(-?\w+)\s*[=,:]\s*(.*\S)\s*", part) for part in re.split(r"[;|\n]", text))
+    parts = re.split(r"[|\n]" if "|" in text else r"\n|;(?=\s*-?\w+\s*[=,:]|\s*$)", text)
+    pairs = (re.fullmatch(r"\s*(-?\w+)\s*[=,:]\s*(.*\S)\s*", part) for part in parts)
     return {answer_of(pair[1]): pair[2] for pair in pairs if pair}

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any, TypeAlias
 
@@ -16,6 +17,7 @@ from personfit.caching import computed
 
 Answer: TypeAlias = int | float | str
 GROUPED_DIGITS = {",": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?"), ".": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")}
+PLAIN_NUMBERS = re.compile(r"[-.0-9\n]*")
 HUNDREDS = re.compile(r"(?!999)[1-9]\d\d([.,]\d\d?)?")
 
 
@@ -54,6 +56,8 @@ class Column:
     @computed
     def answers(self) -> list[Answer]:
         """The distinct cells as numbers or trimmed text; "" for a blank."""
+        if (numbers := _plain_numbers(self.cells)) is not None:
+            return numbers
         mark = _thousands_mark([cell for cell in self.cells if isinstance(cell, str)])
         return [answer_of(cell.replace(mark, "") if mark and isinstance(cell, str) else cell) for cell in self.cells]
 
@@ -136,6 +140,19 @@ def answer_of(cell: object) -> Answer:
     return int(number) if number.is_integer() else number
 
 
+def _plain_numbers(cells: np.ndarray) -> list[Answer] | None:
+    """A quick way through a column of many numbers; None if any cell needs a closer look."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    if len(cells) < 100 or not PLAIN_NUMBERS.fullmatch("\n".join(texts)) or _thousands_mark(texts):
+        return None
+    if len(texts) < len(cells) and not all(type(cell) is float and math.isfinite(cell) for cell in cells):
+        return None
+    try:
+        return ["" if cell == "" else int(n) if (n := float(cell)).is_integer() else n for cell in cells]
+    except ValueError:
+        return None
+
+
 def _thousands_mark(cells: list[str]) -> str:
     """The mark in "1,325" if it stands beside numbers such as 426 and never as a decimal one; otherwise ""."""
     for mark, grouped in GROUPED_DIGITS.items():
@@ -146,11 +163,23 @@ def _thousands_mark(cells: list[str]) -> str:
 
 
 def plain(answer: Answer) -> Answer:
-    """The form in which answers are compared: without case or accents."""
+    """The form in which answers are compared: without case, of which Turkish has two for the letter i."""
     if not isinstance(answer, str):
         return answer
-    letters = unicodedata.normalize("NFKD", answer.casefold().replace("’", "'"))
-    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+    return unicodedata.normalize("NFKC", answer).casefold().replace("’", "'").replace("ı", "i").replace("i\u0307", "i")
+
+
+@lru_cache(maxsize=16_384)
+def unaccented(text: str) -> str:
+    """The form in which words are looked up: also without accents, or the vowel marks of Arabic."""
+    letters = re.sub("[\u0300-\u036f\u064b-\u0655]", "", unicodedata.normalize("NFD", str(plain(text))))
+    return unicodedata.normalize("NFC", letters)
+
+
+@lru_cache(maxsize=16_384)
+def words_of(name: str) -> str:
+    """As names are matched: "T1_Page Submit" is "t1 page submit"."""
+    return " ".join(re.findall(r"[^\W_]+", unaccented(name)))
 
 
 def shared_start(texts: Iterable[str]) -> str:

@@ -14,6 +14,13 @@ from personfit.survey.scale import Categories, Scale
 ENOUGH_TO_CHECK = 100  # answers; a few new respondents may well miss the key, or keep to one end
 
 
+def respelled(column: Column, spellings: Mapping[str, Answer]) -> Column:
+    """With each of these misspellings read as what was meant."""
+    meant = {plain(answer_of(misspelt)): answer for misspelt, answer in spellings.items()}
+    cells = [meant.get(plain(answer), answer) for answer in column.answers] if meant else None
+    return replace(column, cells=np.array(cells, object)) if cells else column
+
+
 def bin_labels(bins: int) -> tuple[str, ...]:
     edges = np.ceil(np.linspace(0, 101, bins + 1)).astype(int)
     return tuple(f"{low}–{high - 1}" for low, high in pairwise(edges))
@@ -68,7 +75,7 @@ def chosen_options(columns: Sequence[Column]) -> Codes:
 def without(categories: Categories, missing: Collection[Answer]) -> Categories:
     """A scale's own missing codes outrank its categories. The survey's do not: 0 may be an answer on one scale."""
     if isinstance(categories, Mapping):
-        return {item: [c for c in own if c not in missing] for item, own in categories.items()}
+        return {item: [c for c in offered if c not in missing] for item, offered in categories.items()}
     return [category for category in categories if category not in missing]
 
 

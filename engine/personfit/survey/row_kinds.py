@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from personfit.arrays import Bools
-from personfit.survey.column import Answer, Column, plain
-from personfit.survey.proposals.exclusions import is_consent
+from personfit.survey.column import Answer, Column
+from personfit.survey.platforms import all_platforms
+from personfit.survey.proposals.exclusions import is_consent, kind_of_mark
 
 
 class Noun(NamedTuple):
@@ -14,9 +15,6 @@ class Noun(NamedTuple):
     several: str
 
 
-PREVIEW_MARKS = ("preview", "survey preview", "survey test", "test")
-# Qualtrics's response types: 1 is a preview, 2 a test and 8 spam; the rest are their sums with other types.
-STATUS_CODES = {1: "preview", 2: "preview", 17: "preview", 8: "spam", 9: "spam", 12: "spam"}
 NOUNS = {
     "preview": Noun("preview", "previews"),
     "spam": Noun("row marked as spam", "rows marked as spam"),
@@ -34,14 +32,7 @@ def kinds_of(column: Column, rows: Bools) -> np.ndarray:
 
 def _kind_of(column: Column, mark: Answer) -> str:
     """A mark that no platform or consent question explains is the user's: "excluded"."""
-    name = str(plain(column.name)).replace(" ", "")
-    word = plain(column.labels.get(mark, mark))
-    if name in ("status", "distributionchannel"):
-        if word in PREVIEW_MARKS or word == "spam":
-            return "spam" if word == "spam" else "preview"
-        if name == "status" and 0 in column.counts and isinstance(mark, int):
-            return STATUS_CODES.get(mark, "excluded")
-    return "refusal" if is_consent(column) else "excluded"
+    return kind_of_mark(column, mark, all_platforms()) or ("refusal" if is_consent(column) else "excluded")
 
 
 def counted_rows(kind: str, n: int) -> str:

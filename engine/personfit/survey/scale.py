@@ -12,7 +12,7 @@ from personfit.arrays import MISSING, MOST_CATEGORIES, Bools, Codes, Floats, Int
 from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.survey.categories import inferred_categories
-from personfit.survey.column import Answer, Column, answer_of, is_typo, plain, shared_start
+from personfit.survey.column import Answer, Column, answer_of, plain, shared_start
 
 Categories: TypeAlias = Sequence[Answer] | Mapping[str, Sequence[Answer]]
 LONG_STEM = 20
@@ -76,8 +76,8 @@ def scale_of(
     _check_names(name, items, reverse or (), categories if isinstance(categories, Mapping) else {})
     absent = {plain(answer_of(code)) for code in missing}
     offered = _offered(columns, categories, absent)
-    codes = np.column_stack([_encode(column, own, absent) for column, own in zip(columns, offered)])
-    labels = tuple(tuple(column.labels.get(c, str(c)) for c in own) for column, own in zip(columns, offered))
+    codes = np.column_stack([_encode(column, order, absent) for column, order in zip(columns, offered)])
+    labels = tuple(tuple(column.labels.get(c, str(c)) for c in order) for column, order in zip(columns, offered))
     keys = np.array([item in reverse for item in items]) if reverse else None
     return Scale(name, items, offered, codes, keys, tuple(column.text for column in columns), labels)
 
@@ -115,13 +115,13 @@ def _offered(
     offered = []
     for column in columns:
         stated = given.get(column.name)
-        own = next(inferred) if stated is None else tuple(answer_of(category) for category in stated)
-        if not 2 <= len(own) <= MOST_CATEGORIES or len({plain(category) for category in own}) < len(own):
+        order = next(inferred) if stated is None else tuple(answer_of(category) for category in stated)
+        if not 2 <= len(order) <= MOST_CATEGORIES or len(set(map(plain, order))) < len(order):
             raise InputError(
                 f"Column '{column.name}' needs 2 to {MOST_CATEGORIES} different categories, but has "
-                f"{listed(own) or 'none'}. List the answers that were offered under `categories`, or drop the item."
+                f"{listed(order) or 'none'}. List the answers that were offered under `categories`, or drop the item."
             )
-        offered.append(own)
+        offered.append(order)
     return tuple(offered)
 
 
@@ -135,13 +135,10 @@ def _encode(column: Column, offered: tuple[Answer, ...], absent: set[Answer]) ->
                 return positions[form]
         if answer == "" or answer in column.missing or absent.intersection(forms) or answer not in column.counts:
             return MISSING
-        near = [position for category, position in positions.items() if is_typo(forms[0], category)]
-        if len(near) == 1:
-            return near[0]
         raise InputError(
             f"Column '{column.name}' has '{answer}' in row {column.first_row(answer)}, which is not among its "
-            f"categories ({listed(offered, 11)}). Add it to `categories` if it is an answer, or to `missing` "
-            "if it means no answer."
+            f"categories ({listed(offered, 11)}). Add it to `categories` if it is an answer, to `missing` if it "
+            "means no answer, or to `spellings` if it is a misspelling."
         )
 
     return column.spread([position_of(answer) for answer in column.answers], MISSING, np.int8)

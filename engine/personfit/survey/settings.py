@@ -4,7 +4,7 @@ import codecs
 import tomllib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import tomli_w
 from pydantic import AfterValidator, Discriminator, Field, StrictInt, Tag, with_config
@@ -16,7 +16,7 @@ from personfit.survey.analysis_settings import AnalysisSettings, FaysFactor, Rep
 from personfit.survey.column import Answer
 from personfit.survey.plan import DEFAULT_PLAN, Plan, Registration, StatedPlan
 
-ROLES = ("id", "weight", "group", "cluster")  # of one column each
+ROLES = ("id", "weight", "group", "cluster", "occasion")  # of one column each
 AFTER_THE_FIT = {"changes_the_fit": False}  # the metadata of a key that only says what to do with the results
 
 
@@ -45,6 +45,7 @@ class ScaleSettings:
     reverse: Names | None = None
     recoded: Names = ()  # reverse-worded items whose codes the file has already turned round
     missing: Answers = ()
+    spellings: Mapping[str, StatedAnswer] = field(default_factory=dict)  # a misspelt answer -> what was meant
     bins: Count | None = None  # cut 0-100 sliders into this many categories
     key: Answers = ()  # a test's right answers, one for each item
     options: Count | None = None  # of a scored multiple-choice test
@@ -76,6 +77,7 @@ class Settings:
     weight: str | None = None
     group: str | None = None
     cluster: str | None = None
+    occasion: str | None = None  # in a diary, what tells the rows of one id apart
     stratum: str | None = field(default=None, metadata=AFTER_THE_FIT)
     replicate_weights: Names = field(default=(), metadata=AFTER_THE_FIT)  # a name may end in *, for any number
     replication: Replication | None = field(default=None, metadata=AFTER_THE_FIT)  # how those weights were made
@@ -84,6 +86,8 @@ class Settings:
     jackknife_half: str | None = field(default=None, metadata=AFTER_THE_FIT)  # 0 or 1, within a zone
     codebook: str | None = None
     times: Names = ()
+    units: Mapping[str, Literal["ms", "s", "min"]] = field(default_factory=dict)  # of the times that are not seconds
+    since: Mapping[str, str] = field(default_factory=dict)  # a time that is a stamp -> the column with its start
     missing: Answers = ()
     sheet: str | None = None
     encoding: Annotated[str, AfterValidator(_encoding)] | None = None
@@ -99,6 +103,7 @@ class Settings:
     plan: StatedPlan | None = field(default=None, metadata=AFTER_THE_FIT)
     registered: Registration | None = field(default=None, metadata=AFTER_THE_FIT)
     analyses: Mapping[str, AnalysisSettings] = field(default_factory=dict, metadata=AFTER_THE_FIT)
+    sources: Names | None = field(default=None, metadata=AFTER_THE_FIT)  # the columns whose scorecards are reported
     declined: Names = field(default=(), compare=False)  # keys stated as empty, for which nothing is proposed
 
     @property
@@ -110,6 +115,21 @@ class Settings:
     def timers(self) -> Names:
         """Every column of times: those of `times`, then any that only `pages` names."""
         return tuple(dict.fromkeys((*self.times, *self.pages)))
+
+    @property
+    def named_columns(self) -> list[str]:
+        """Those that are given a role in reading the answers."""
+        single = filter(None, (getattr(self, role) for role in ROLES))
+        items = (item for scale in self.scales.values() for item in scale.items)
+        return [
+            *single,
+            *items,
+            *self.timers,
+            *self.since.values(),
+            *self.checks,
+            *self.exclude,
+            *self.positions.values(),
+        ]
 
     @property
     def plan_in_force(self) -> Plan:
@@ -170,7 +190,7 @@ class Settings:
         plans = {key: part.to_dict() for key in ("plan", "registered") if (part := getattr(self, key))}
         analyses = {name: analysis.to_dict() for name, analysis in self.analyses.items()}
         tables = {key: table for key, table in (("scales", scales), ("analyses", analyses)) if table}
-        return _stated(replace(self, scales={}, analyses={}, declined=())) | tables | plans
+        return _stated(replace(self, scales={}, analyses={}, declined=()), keep={"sources"}) | tables | plans
 
 
 def parse_settings(content: bytes) -> Settings:

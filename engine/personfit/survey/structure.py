@@ -1,4 +1,4 @@
-"""What the items' correlations say about a scale: repeated items, several traits, and keys."""
+"""What the items' correlations say about a scale: repeated items, factors, and items recoded already."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 
 ROWS_AT_A_TIME = 20_000
 NEAR_DUPLICATE, DUPLICATE_MARGIN = 0.88, 0.15
-FEWEST_IN_TRAIT, SAME_TRAIT = 4, 0.55  # items; the correlation above which two clusters are one
+MANY_ITEMS = 400  # beyond these, finding every eigenvalue takes too long
 SECOND_TRAIT = 0.07  # the typical residual correlation that a second factor would explain
 
 
@@ -59,13 +59,24 @@ def already_reversed(codes: Codes, reverse: Bools, varied: Bools) -> bool:
     return bool(correlations(codes)[across].mean() > 0.1 and correlations(codes[varied])[across].mean() > -0.15)
 
 
+def leading_eigenpairs(matrix: Floats, n: int) -> tuple[Floats, Floats]:
+    """The `n` largest eigenvalues of a symmetric matrix, falling, and their vectors as columns."""
+    if len(matrix) <= MANY_ITEMS:
+        values, vectors = np.linalg.eigh(matrix)
+    else:
+        from scipy.sparse.linalg import eigsh  # slow to load, and seldom needed
+
+        values, vectors = eigsh(matrix, n, which="LA", v0=np.random.default_rng(0).random(len(matrix)), tol=1e-3)
+    return values[::-1][:n], vectors[:, ::-1][:, :n]
+
+
 def factor_loadings(matrix: Floats, n_factors: int) -> Floats:
     """(items, factors) by principal axes."""
     reduced = matrix.copy()
     np.fill_diagonal(reduced, np.abs(matrix - np.diag(np.diag(matrix))).max(axis=1))
     for _ in range(8 if len(matrix) < 100 else 1):
-        values, vectors = np.linalg.eigh(reduced)
-        loadings = (vectors[:, -n_factors:] * np.sqrt(np.maximum(values[-n_factors:], 0)))[:, ::-1]
+        values, vectors = leading_eigenpairs(reduced, n_factors)
+        loadings = vectors * np.sqrt(np.maximum(values, 0))
         np.fill_diagonal(reduced, np.minimum((loadings**2).sum(axis=1), 1))
     return loadings
 
@@ -91,39 +102,3 @@ def varimax(loadings: Floats) -> Floats:
         if np.abs(rotation - before).max() < 1e-7:
             break
     return unit @ rotation * lengths
-
-
-def trait_clusters(codes: Codes) -> list[Ints]:
-    """The items of each distinct trait in a block; one list if it holds a single trait or the data cannot tell."""
-    matrix, n_items = correlations(codes), codes.shape[1]
-    n = max(np.median((codes != MISSING).sum(axis=0)), 1)
-    # Noise alone gives eigenvalues up to (1 + sqrt(items / n))^2.
-    n_factors = min(
-        np.count_nonzero(np.linalg.eigvalsh(matrix) > 0.05 + (1 + np.sqrt(n_items / n)) ** 2),
-        n_items // FEWEST_IN_TRAIT,
-    )
-    if n_items < 2 * FEWEST_IN_TRAIT + 2 or n_factors < 2:
-        return [np.arange(n_items)]
-    loadings = varimax(factor_loadings(matrix, int(n_factors)))
-    home = np.abs(loadings).argmax(axis=1)
-    signs = np.sign(loadings[np.arange(n_items), home])
-    clusters = [np.flatnonzero(home == factor) for factor in np.unique(home)]
-    while len(clusters) > 1:
-        keyed = matrix * np.outer(signs, signs) * (1 - np.eye(n_items))
-        means = np.array(
-            [[keyed[np.ix_(a, b)].sum() / max(len(a) * (len(b) - (a is b)), 1) for b in clusters] for a in clusters]
-        )
-        within = np.sqrt(np.maximum(np.diag(means), 0.02))
-        closeness = np.abs(means) / np.outer(within, within) - 9 * np.eye(len(clusters))
-        sizes = [len(cluster) for cluster in clusters]
-        if min(sizes) < FEWEST_IN_TRAIT:
-            first = int(np.argmin(sizes))
-        elif closeness.max() > SAME_TRAIT:
-            first = int(closeness.max(axis=1).argmax())
-        else:
-            break
-        second = int(closeness[first].argmax())
-        signs[clusters[first]] *= np.sign(means[first, second]) or 1
-        clusters[second] = np.sort(np.r_[clusters[first], clusters[second]])
-        del clusters[first]
-    return sorted(clusters, key=min)

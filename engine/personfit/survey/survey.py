@@ -12,13 +12,22 @@ from personfit.caching import computed
 from personfit.errors import InputError, listed
 from personfit.survey.addresses import address_columns
 from personfit.survey.column import Answer, Column
-from personfit.survey.recoding import bin_labels, binned, chosen_options, options_of, scored, turned_back, without
+from personfit.survey.recoding import (
+    bin_labels,
+    binned,
+    chosen_options,
+    options_of,
+    respelled,
+    scored,
+    turned_back,
+    without,
+)
 from personfit.survey.row_kinds import NOUNS, counted_rows, kinds_of
 from personfit.survey.scale import Categories, Scale, scale_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.structure import already_reversed, most_varied
 from personfit.survey.table import Table
-from personfit.survey.times import seconds_in, unread_times
+from personfit.survey.times import timed
 from personfit.survey.vocabulary import is_blank
 from personfit.survey.weights import weights_of
 from personfit.wording import joined
@@ -151,7 +160,7 @@ def survey_of(table: Table, settings: Settings) -> Survey:
         mark = "listed under `exclude`" if settings.names_people(name, marks) else column.strings()[rows]
         excluded[rows] = f"not a respondent: {name} is " + mark
         excluded_as[rows] = kinds_of(column, rows)
-    scales = {name: read_scale(table, name, own, settings, excluded != "") for name, own in settings.scales.items()}
+    scales = {name: read_scale(table, name, scale, settings, excluded != "") for name, scale in settings.scales.items()}
     answered = np.any([scale.answered for scale in scales.values()], axis=0)
 
     def role(name: str | None, role: str) -> Column | None:
@@ -159,9 +168,8 @@ def survey_of(table: Table, settings: Settings) -> Survey:
 
     id_column, weight = role(settings.id, "the id"), role(settings.weight, "the weight")
     group, cluster = role(settings.group, "the group"), role(settings.cluster, "the cluster")
-    ids = id_column.strings() if id_column else np.arange(1, len(table) + 1).astype(str).astype(object)
-    rows = pd.RangeIndex(len(table))
-    timers = [table.column(name, "a time") for name in settings.timers]
+    ids = _ids(len(table), id_column, role(settings.occasion, "the occasion"))
+    seconds, about_times = timed(table, settings)
     checks = {
         name: _passed(table.column(name, "an attention check"), passing, settings)
         for name, passing in settings.checks.items()
@@ -176,10 +184,20 @@ def survey_of(table: Table, settings: Settings) -> Survey:
         weights_of(weight, answered) if weight else None,
         group_labels(group) if group else None,
         cluster.without([*filter(is_blank, cluster.counts)]).groups() if cluster else None,
-        pd.DataFrame({timer.name: seconds_in(timer, settings.missing) for timer in timers}, rows),
-        pd.DataFrame(checks, rows),
-        (*table.notes, *_row_notes(ids, answered, excluded_as), *unread_times(timers)),
+        seconds,
+        pd.DataFrame(checks, seconds.index),
+        (*table.notes, *_row_notes(ids, answered, excluded_as), *about_times),
     )
+
+
+def _ids(n_rows: int, ids: Column | None, occasions: Column | None) -> np.ndarray:
+    """In a diary, such as "3 (day 2)"."""
+    if ids is None:
+        return np.arange(1, n_rows + 1).astype(str).astype(object)
+    if occasions is None:
+        return ids.strings()
+    suffixes = occasions.spread([text and f" ({occasions.name} {text})" for text in occasions.cell_texts], "", object)
+    return np.where(ids.strings() == "", "", ids.strings() + suffixes)
 
 
 def group_labels(column: Column) -> np.ndarray:
@@ -214,6 +232,7 @@ def read_scale(
     columns = [table.column(item, f"an item of scale '{name}'") for item in stated.items]
     if excluded is not None and excluded.any():
         columns = [replace(column, index=np.where(excluded, MISSING, column.index)) for column in columns]
+    columns = [respelled(column, stated.spellings) for column in columns]
     missing = (*settings.missing, *stated.missing)
     categories: Categories | None = stated.categories
     options = stated.options

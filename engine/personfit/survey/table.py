@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ class Table:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     source_index: pd.Index | None = None  # of a DataFrame that was read
+    batches: tuple[str, ...] = ()  # the files, where several were stacked
+    pages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # timers, where the layout shows their items
 
     @property
     def index(self) -> pd.Index:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from personfit.survey.files.cells import HEAD, answers_among, filled, has_text, is_closed
+from personfit.survey.platforms import all_platforms
 
 LABEL = (
     r"((grand )?totals?|sum|mean|average|median|std\.? ?dev\w*|standard deviation|minimum|maximum|count|"
@@ -18,8 +19,7 @@ def without_footer(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """With a note for each summary that was left out."""
     body, notes = _without_padding(body), []
     while len(body) > 1 and _is_summary(body.iloc[-1], body.iloc[: min(HEAD, len(body) - 1)]):
-        start = ", ".join(map(str, body.iloc[-1, :3]))
-        notes.append(f"The last row, '{start}…', was taken for a summary and left out.")
+        notes.append(f"Row {len(body):,}, at the end, was taken for a summary or a closing line, and left out.")
         body = _without_padding(body.iloc[:-1])
     return body, notes
 
@@ -39,6 +39,8 @@ def _without_padding(body: pd.DataFrame) -> pd.DataFrame:
 def _is_summary(row: pd.Series, above: pd.DataFrame) -> bool:
     """A word such as "Mean" where the others have ids, or no id and numbers that are nobody's answers."""
     label, firsts = answers_among(row.iloc[:1]), answers_among(above.iloc[:, 0])
+    if label and label[0] in [platform.footer for platform in all_platforms()]:
+        return True
     if label and re.fullmatch(LABEL, str(label[0]), re.I):
         could_be_an_answer = is_closed(firsts) and has_text(firsts)
         return not could_be_an_answer
@@ -48,5 +50,5 @@ def _is_summary(row: pd.Series, above: pd.DataFrame) -> bool:
     columns = [
         (answers_among(row.iloc[[at]]), answers_among(above.iloc[:, at])) for at in range(1, min(len(row), HEAD))
     ]
-    novel = [own[0] not in others for own, others in columns if own and is_closed(others)]
+    novel = [last[0] not in others for last, others in columns if last and is_closed(others)]
     return sum(novel) > max(2, 0.8 * len(novel))

@@ -11,6 +11,7 @@ import pandas as pd
 from personfit.survey.column import Answer, answer_of
 from personfit.survey.files.cells import answers_among, filled, has_text, is_closed
 from personfit.survey.files.footer import without_footer
+from personfit.survey.platforms import all_platforms, platforms_of
 from personfit.survey.table import Table, table_of
 from personfit.survey.vocabulary import means_no_answer
 from personfit.wording import counted
@@ -29,10 +30,11 @@ Row = Sequence[str]
 class Layout:
     titles: int  # rows above the header
     header: tuple[tuple[str, ...], ...]
+    breaks: int = 0  # rows that only carry on a header row
 
     @property
     def first_data_row(self) -> int:
-        return self.titles + len(self.header)
+        return self.titles + len(self.header) + self.breaks
 
 
 def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
@@ -43,6 +45,12 @@ def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
     while titles < len(rows) - 1 and _is_title(rows[titles], rows[titles + 1], most):
         titles += 1
     rows = rows[titles:]
+    if header_rows is None and len(rows) > 1:
+        marks = tuple(mark for platform in all_platforms() for mark in platform.last_header)
+        if last := next((at for at, row in enumerate(rows) if at and any(c.startswith(marks) for c in row)), 0):
+            texts = [_rejoined(rows[1:last], width)] if last > 1 else []
+            return Layout(titles, (rows[0], *texts, rows[last]), max(last - 2, 0))
+        header_rows = None if rows[1][0].strip() else platforms_of(rows[0])[0].header_rows or None
     if header_rows is None:
         if rows and len(set(rows[0])) == width and has_text(answers_among(rows[0])):
             rows = [rows[0], *takewhile(lambda row: row != rows[0], rows[1:])]  # up to where the header recurs
@@ -52,11 +60,21 @@ def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
     return Layout(titles, tuple(rows[:header_rows]))
 
 
+def _rejoined(pieces: Sequence[Row], width: int) -> tuple[str, ...]:
+    """A row whose line breaks stood outside quotation marks: each piece carries on the last cell before it."""
+    cells = list(pieces[0])
+    for first, *rest in pieces[1:]:
+        while len(cells) > 1 and not cells[-1]:
+            cells.pop()
+        cells[-1:] = [f"{cells[-1]} {first}", *rest]
+    return (*cells, *[""] * width)[:width]
+
+
 def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
     header = [[*row, *[""] * body.shape[1]][: body.shape[1]] for row in layout.header]
     names, texts = _names_and_texts(header) if header else ([""] * body.shape[1],) * 2
     # Spreadsheets leave empty columns beside the data.
-    used = [at for at, own in enumerate(names) if own.strip() or filled(body.iloc[:, at]).any()]
+    used = [at for at, title in enumerate(names) if title.strip() or filled(body.iloc[:, at]).any()]
     header_rows = tuple(tuple(row[at] for at in used) for row in header)
     body, notes = without_footer(body.iloc[:, used].set_axis([names[at] for at in used], axis=1))
     if repeats := _repeats_of(header_rows, body):
@@ -122,19 +140,17 @@ def _is_name(cell: Answer, below: Sequence[Answer]) -> bool:
 
 def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
     """Question texts differ from column to column, and never occur as answers."""
-    if any(cell.startswith(('{"ImportId"', "{'ImportId'")) for own in (row, *below[:1]) for cell in own):
-        return True
     if _holds_units(row, below):
         return True
     heads, texts = [], []
-    for own, column in zip(map(answer_of, row), zip(*below)):
-        answers = [answer for answer in map(answer_of, column) if answer != "" and "ImportId" not in str(answer)]
+    for cell, column in zip(map(answer_of, row), zip(*below)):
+        answers = [answer for answer in map(answer_of, column) if answer != ""]
         if is_closed(answers) or (answers and not has_text(answers)):
-            heads.append(own)
-            if isinstance(own, str) and own and own not in answers and not means_no_answer(own):
-                texts.append(own)
+            heads.append(cell)
+            if isinstance(cell, str) and cell and cell not in answers and not means_no_answer(cell):
+                texts.append(cell)
     # A drop-out's row is blank but for a few cells, which may well be unlike anybody else's.
-    are_most = len(texts) > max(sum(own != "" for own in heads) / 2, len(heads) / 4)
+    are_most = len(texts) > max(sum(cell != "" for cell in heads) / 2, len(heads) / 4)
     return are_most and (len(set(texts)) > 1 or texts[0] == "Response")
 
 

@@ -1,79 +1,215 @@
-"""Long files, with a row for each answer, become a row for each respondent."""
+"""Files with a row for each answer or trial become a row for each respondent."""
 
+import json
 import re
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from personfit.arrays import Ints
 from personfit.errors import InputError, listed
+from personfit.survey.column import Answer, Column
+from personfit.survey.files.expanded import condensed
 from personfit.survey.files.limits import check_size
+from personfit.survey.platforms import OCCASION, named, platforms_of
 from personfit.survey.settings import Settings
 from personfit.survey.table import Table, table_of
 from personfit.survey.times import seconds_in
 
-ROLES = (
-    r"id|(person|subject|respondent|response(?=.)|participant|user|student|case)[ _.]?(id)?|[ps]id",
-    r"(item|question|variable)[ _.]?(id|name|code)?|name",
-    r"resp|response|answer|value|score|rating",
-)
-TIME_OF_ANSWER = r"rt|seconds|duration|(response|reaction)[ _.]?time"
-MOST_LONG_COLUMNS = 30
+ROLES = ("person", "item", "response")
+MOST_LONG_COLUMNS, MOST_TIMED_ITEMS = 30, 1000
 
 
-def long_columns(names: list[str], settings: Settings) -> tuple[str, ...]:
-    """The id, item and response columns: as stated, or where the names say so."""
+@dataclass(frozen=True)
+class Entries:
+    """A file's answers, one after another."""
+
+    rows: Ints  # in the file
+    items: Column
+    responses: Column
+    are_packed: bool = False  # several in a cell
+
+
+def long_columns(names: Sequence[str], settings: Settings) -> dict[str, str]:
+    """The columns by their role in a file of answers or trials, as stated or as named. Empty for any other file."""
     if settings.long and len(settings.long) != len(ROLES):
         raise InputError("`long` takes three columns: the id, the item and the response.")
-    found = [next((name for name in names if re.fullmatch(role, name.strip(), re.I)), "") for role in ROLES]
-    return settings.long or (tuple(found) if all(found) and len(names) <= MOST_LONG_COLUMNS else ())
+    found = {
+        role: columns[0] for role in (*ROLES, "part", "time", "position") if (columns := _columns_for(role, names))
+    }
+    found |= dict(zip(ROLES, settings.long))
+    is_known = any(platform.trials and platform.signature for platform in platforms_of(names)) and "response" in found
+    return found if is_known or settings.long or (found.keys() >= {*ROLES} and len(names) <= MOST_LONG_COLUMNS) else {}
+
+
+def _columns_for(role: str, names: Sequence[str]) -> list[str]:
+    return [name for p in platforms_of(names) for pattern in p.trials.get(role, ()) for name in named(names, pattern)]
 
 
 def widened(table: Table, settings: Settings) -> Table:
-    names = long_columns(list(table.columns), settings)
-    if not names:
+    """The table with a row for each respondent and a column for each item, however the file lays them out."""
+    roles = long_columns(list(table.columns), settings)
+    columns = {role: table.column(name, "a column of the long format") for role, name in roles.items()}
+    entries = _entries(table, columns) if columns else None
+    if entries is None:
+        return condensed(table)
+    persons = _persons(table, columns)
+    if 2 * max(persons.max() + 1, len(entries.items.cells)) > len(entries.rows) and not settings.long:
         return table
-    person, item, response = (table.column(name, "a column of the long format") for name in names)
-    rows, ids = pd.factorize(person.strings())
-    columns, items = pd.factorize(item.strings())
-    if 2 * max(len(ids), len(items)) > len(rows) and not settings.long:
-        return table
-    check_size(table.name, rows=len(ids), columns=len(items))
-    for column in (person, item):
-        if "" in (ids if column is person else items):
-            raise InputError(
-                f"Row {(column.strings() == '').argmax() + 1} of the long file has no "
-                f"'{column.name}'. Fill it in or delete the row."
-            )
+    persons, entries = _told_apart(table, persons, entries, columns.get("person"))
+    n_persons, items = int(persons.max()) + 1, entries.items.cell_texts
+    check_size(table.name, rows=n_persons, columns=len(items))
 
-    cells = np.full((len(items), len(ids)), -1, np.int32)
-    given = ~response.holds([""])
-    cells[columns[given], rows[given]] = response.index[given]
-    clashes = given & (cells[columns, rows] != response.index)
-    if clashes.any():
-        row = clashes.argmax()
-        raise InputError(
-            f"'{ids[rows[row]]}' has two different answers to '{items[columns[row]]}'. Keep one wave in the file, "
-            "or give each wave its own ids."
-        )
-    first = np.unique(rows, return_index=True)[1]
-    others = {name: column for name, column in table.columns.items() if name not in names[1:]}
-    kept = [name for name, column in others.items() if (column.index[first][rows] == column.index).all()]
-    timers = [n for n in others if n not in kept and (n in settings.times or re.fullmatch(TIME_OF_ANSWER, n, re.I))]
-    totals = {name: pd.Series(seconds_in(others[name])).groupby(rows).sum(min_count=1) for name in timers}
-    order = sorted(range(len(items)), key=lambda at: re.sub(r"\d+", lambda digits: digits[0].zfill(12), items[at]))
-    answers = pd.DataFrame({items[at]: pd.Categorical.from_codes(cells[at], response.cells) for at in order})
-    persons = table.frame[kept].iloc[first].reset_index(drop=True)
-    wide = table_of(pd.concat([persons, answers, pd.DataFrame(totals)], axis=1), table.name)
+    def spread(values: np.ndarray, empty: float) -> np.ndarray:
+        grid = np.full((len(items), n_persons), empty, values.dtype)
+        grid[entries.items.index, persons[entries.rows]] = values
+        return grid
+
+    first = np.unique(persons, return_index=True)[1]
+    others = {name: column for name, column in table.columns.items() if name not in map(roles.get, ROLES[1:])}
+    kept = [name for name, column in others.items() if (column.index[first][persons] == column.index).all()]
+    order = list(range(len(items)))
+    if not platforms_of(table.columns)[0].signature:
+        order.sort(key=lambda at: re.sub(r"\d+", lambda digits: digits[0].zfill(12), items[at]))
+    cells = spread(entries.responses.index.astype(np.int32), -1)
+    answers = {items[at]: pd.Categorical.from_codes(cells[at], entries.responses.cells) for at in order}
+    levels = _levels_from_twins(answers)
+
+    added, pages = {}, {}
+    timers = [name for name in others if name not in kept and name in (*settings.times, roles.get("time"))]
+    for name in timers:
+        seconds = seconds_in(others[name])
+        by_item = spread(seconds[entries.rows], np.nan)
+        added[name] = pd.Series(seconds).groupby(persons).sum(min_count=1)
+        if entries.are_packed:
+            # The items of a cell share its time, which is in milliseconds.
+            for at, page in enumerate(pd.factorize(np.array([times.tobytes() for times in by_item], object))[0]):
+                added[f"{name} of page {page + 1} in ms"] = by_item[at]
+                pages.setdefault(f"{name} of page {page + 1} in ms", []).append(items[at])
+        elif len(items) <= MOST_TIMED_ITEMS and name == roles.get("time"):
+            added |= {f"rt_{items[at]}": by_item[at] for at in order}
+            pages |= {f"rt_{items[at]}": [items[at]] for at in order}
+    if "position" in columns and not entries.are_packed and len(items) <= MOST_TIMED_ITEMS:
+        places = pd.DataFrame(spread(columns["position"].numbers()[entries.rows], np.nan).T, columns=items).rank(axis=1)
+        added |= dict(places.add_prefix("pos_").items()) if places.nunique().max() > 1 else {}
+
+    parts = [table.frame[kept].iloc[first].reset_index(drop=True), pd.DataFrame(answers), pd.DataFrame(added)]
+    wide, response = table_of(pd.concat(parts, axis=1), table.name), entries.responses
     described = {
-        name: replace(wide.columns[name], labels=response.labels, missing=response.missing, levels=response.levels)
-        for name in list(wide.columns)[len(kept) : len(kept) + len(items)]
+        name: replace(
+            column, labels=response.labels, missing=response.missing, levels=levels.get(name, response.levels)
+        )
+        for name, column in list(wide.columns.items())[len(kept) : len(kept) + len(answers)]
     }
-    notes = [f"The file is in long format: its {len(rows):,} rows were turned into one for each respondent."]
+    notes = [f"The file is in long format: its {len(table):,} rows were turned into one for each respondent."]
     if timers:
         notes.append(f"Each respondent's {listed(timers)} is the sum over their rows.")
     if left_out := [name for name in others if name not in (*kept, *timers)]:
         notes.append(f"That leaves out {listed(left_out)}, which changes from answer to answer.")
     return replace(
-        wide, columns={**wide.columns, **described}, notes=(*table.notes, " ".join(notes)), sheets=table.sheets
+        wide,
+        columns={**wide.columns, **described},
+        notes=(*table.notes, " ".join(notes)),
+        sheets=table.sheets,
+        pages={timer: tuple(covered) for timer, covered in pages.items()},
     )
+
+
+def _entries(table: Table, columns: dict[str, Column]) -> Entries | None:
+    response = columns["response"]
+    packed = [_unpacked(cell) for cell in response.cells]
+    if any(packed):
+        pairs = [(row, *pair) for row, cell in enumerate(response.index) if cell >= 0 for pair in packed[cell].items()]
+        rows, items, answers = (np.array(part, object) for part in zip(*pairs))
+        return Entries(rows.astype(int), Column.of("item", items), Column.of(response.name, answers), are_packed=True)
+    if "item" not in columns:
+        return None
+    items, is_given = columns["item"].strings(), ~response.holds([""])
+    if (is_given & (items == "")).any() and not platforms_of(table.columns)[0].signature:
+        raise _blank(columns["item"], is_given)
+    if "part" in columns:
+        parts = columns["part"].strings()
+        items = np.where((parts == "value") | (parts == "") | (items == ""), items, items + "-" + parts)
+    rows = np.flatnonzero(is_given & (items != ""))
+    return Entries(rows, Column.of("item", items[rows]), replace(response, index=response.index[rows]))
+
+
+def _unpacked(cell: object) -> dict[str, str]:
+    """The answers in a cell that holds a JSON object. Those of a grid within it get the grid's name too."""
+    if isinstance(cell, str) and cell.startswith("{"):
+        with suppress(ValueError, RecursionError):
+            flat = {}
+            for name, value in json.loads(cell).items():
+                flat |= {f"{name}_{row}": value[row] for row in value} if isinstance(value, dict) else {name: value}
+            return {name: str(value) for name, value in flat.items() if value is not None}
+    return {}
+
+
+def _persons(table: Table, columns: dict[str, Column]) -> Ints:
+    """Each row's person, from 0. Where nothing names them, each begins where the trials are counted anew."""
+    if person := columns.get("person"):
+        if person.holds([""]).any():
+            raise _blank(person, True)
+        return pd.factorize(person.strings())[0]
+    persons = np.r_[0, np.diff(columns["position"].numbers()) < 0].cumsum() if "position" in columns else np.zeros(1)
+    if not persons.any():
+        raise InputError(
+            f"'{table.name}' holds the trials of one person. Join everybody's files, with a column of ids."
+        )
+    return persons
+
+
+def _blank(column: Column, among: np.ndarray | bool) -> InputError:
+    row = (column.holds([""]) & among).argmax() + 1
+    return InputError(f"Row {row} of the long file has no '{column.name}'. Fill it in or delete the row.")
+
+
+def _told_apart(table: Table, persons: Ints, entries: Entries, ids: Column | None) -> tuple[Ints, Entries]:
+    """Where somebody answers an item twice, a column of pages makes two items of it, or one of occasions two rows."""
+
+    def clash(persons: Ints, items: Column) -> int | None:
+        cells = persons[entries.rows].astype(np.int64) * len(items.cells) + items.index
+        distinct = pd.DataFrame({"cell": cells, "response": entries.responses.index}).drop_duplicates()
+        return next(iter(distinct.index[distinct["cell"].duplicated()]), None)
+
+    if (at := clash(persons, entries.items)) is None:
+        return persons, entries
+    names = list(table.columns)
+    for name in named(names, OCCASION):
+        visits = pd.factorize(persons * (len(table) + 1) + table.columns[name].index)[0]
+        if 2 * visits.max() < len(entries.rows) and clash(visits, entries.items) is None:
+            return visits, entries
+    for name in _columns_for("page", names):
+        pages = [f"page{text}" if text[:1].isdigit() else text for text in table.columns[name].cell_texts]
+        prefixes = table.columns[name].spread(pages, "", object)[entries.rows]
+        items = Column.of("item", prefixes + "_" + entries.items.strings())
+        if clash(persons, items) is None:
+            return persons, replace(entries, items=items)
+    who = f"'{ids.strings()[entries.rows[at]]}'" if ids else f"Row {entries.rows[at] + 1}"
+    raise InputError(
+        f"{who} has two different answers to '{entries.items.strings()[at]}'. Keep one wave in the file, or add a "
+        "column called 'wave'."
+    )
+
+
+def _levels_from_twins(answers: dict[str, pd.Categorical]) -> dict[str, tuple[Answer, ...]]:
+    """Gorilla follows each answer with its place among the options. That twin gives the order, and is dropped."""
+    formats: list[dict[float, Answer]] = []
+    format_of = {}
+    for item in [name for name in answers if f"{name}-quantised" in answers]:
+        words, places = (
+            Column.of(item, pd.Series(answers[item])),
+            Column.of(item, pd.Series(answers.pop(f"{item}-quantised"))),
+        )
+        pairs = {
+            place: words.answers[cell] for place, cell in zip(places.numbers(), words.index) if cell >= 0 and place > 0
+        }
+        agreeing = (known for known in formats if {known[at] == pairs[at] for at in known.keys() & pairs} == {True})
+        if (known := next(agreeing, None)) is None:
+            formats.append(known := {})
+        known |= pairs
+        format_of[item] = known
+    return {item: tuple(dict.fromkeys(known[at] for at in sorted(known))) for item, known in format_of.items()}

@@ -1,53 +1,54 @@
-"""Which columns belong together, by their names, question stems and answer sets."""
+"""Which columns belong together by their names and answers, and why each of the others does not."""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count, groupby
 from statistics import median
 
 import numpy as np
 
-from personfit.arrays import Floats
 from personfit.caching import computed
 from personfit.survey.categories import BUSY_EDGE, stops_short
-from personfit.survey.column import Answer, Column, plain, shared_start
+from personfit.survey.column import Answer, Column, plain, unaccented
+from personfit.survey.platforms import is_named, platforms_of
+from personfit.survey.proposals import names
 from personfit.survey.proposals.answers import LONGEST_ANSWER, MOST_ANSWERS, Answers, answers_in
 from personfit.survey.proposals.exclusions import is_consent
-from personfit.survey.proposals.names import is_demographic, is_paradata
-from personfit.survey.proposals.timers import is_timer
+from personfit.survey.proposals.names import FEWEST_ITEMS
+from personfit.survey.proposals.questions import OTHER, UNSCREENED, Role
+from personfit.survey.structure import covariances
 from personfit.survey.table import Table
+from personfit.survey.vocabulary import order_of
 
-FEWEST_ITEMS, FEWEST_BINARY_ITEMS, STEADY_RUN = 3, 5, 4
-YES_OR_NO = {0, 1, 2}
-GENERIC = r"|[a-z]|q|qn|qid|var|col|item|question|frage|vraag|pregunta|pergunta"
+FEWEST_BINARY_ITEMS, STEADY_RUN, RECENT_ITEMS = 5, 4, 40
+MOST_CELLS, JUDGED_ROWS = 1200, 2000
 TICK_BOXES = (
     r"all that apply|(select|check|tick|choose|mark) all|please select your|mehrfachnennung|"
     r"not (marked|selected|mentioned|quoted)|unchecked"
 )
 BACKGROUND = r"^(gender|sex|age) of|relationship to|level of education|education level|marital|year of birth"
-REVERSED_NAME = r"(?<=\d)[ _.]?(r|rev|reversed|recoded|rc)$|[_.](r|rev|reversed|recoded)$"
 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A column with few enough answers to be a rating."""
+
     column: Column
     answers: Answers
     stem: str
-
-    @property
-    def is_slider(self) -> bool:
-        return is_slider(self.answers)
+    place: int  # among the columns that have answers and no other role
 
     @computed
     def wordings(self) -> frozenset[Answer]:
         """Empty for bare codes."""
-        column, answers = self.column, self.answers
+        column = self.column
         labels = [
-            own for code, own in column.labels.items() if code not in column.missing and not isinstance(code, str)
+            label for code, label in column.labels.items() if not (isinstance(code, str) or code in column.missing)
         ]
-        return frozenset(map(plain, column.levels or labels or (() if answers.is_numeric else answers.given)))
+        words = () if self.answers.is_numeric else self.answers.usual
+        return frozenset(map(plain, column.levels or labels or words))
 
     @property
     def counts(self) -> dict[float, int]:
@@ -56,215 +57,262 @@ class Candidate:
     @computed
     def width(self) -> float:
         """Of the range of codes; 0 where everybody gave the same answer."""
-        codes = [code for code, count in self.counts.items() if count > 1] or self.answers.numbers or [0]
-        return 100 if self.is_slider else codes[-1] - codes[0]
+        codes = [code for code, times in self.counts.items() if times > 1] or self.answers.numbers or [0]
+        return 100 if self.answers.could_be_a_slider else codes[-1] - codes[0]
+
+    @computed
+    def named_as(self) -> str:
+        """What its name suggests, if not a rating."""
+        if names.is_demographic(self.column):
+            return "a background question"
+        return "bookkeeping" if names.is_paradata(self.column) or names.is_called(self.column, names.DESIGN) else ""
 
 
-def is_slider(answers: Answers) -> bool:
-    numbers = answers.numbers
-    return answers.is_numeric and len(numbers) > MOST_ANSWERS and 0 <= numbers[0] <= 40 and 90 <= numbers[-1] <= 100
+@dataclass
+class Sorting:
+    blocks: dict[str, list[Column]] = field(default_factory=dict)  # in the file's order
+    passed_over: dict[str, Role] = field(default_factory=dict)  # every other column that was looked at
+
+    def pass_over(self, run: Iterable[Candidate], role: str, reason: str) -> None:
+        fellows = tuple(candidate.column.name for candidate in run)
+        self.passed_over |= dict.fromkeys(fellows, Role(role, reason, fellows))
 
 
-def blocks_of(table: Table, taken: Collection[str], missing: Collection[Answer]) -> dict[str, list[Column]]:
-    """Named blocks in the file's order. Empty and `taken` columns are passed over without breaking a block."""
-    line = _candidates([own for name, own in table.columns.items() if name not in taken and own.has_answers], missing)
-    runs = sorted(_runs(line), key=lambda run: table.position[run[1][0].column.name])
-    named: dict[str, list[Column]] = {}
+def sorted_columns(table: Table, taken: Collection[str], missing: Collection[Answer]) -> Sorting:
+    """Each column that is not `taken` ends up in a named block, or is passed over with a reason."""
+    sorting = Sorting()
+    runs = sorted(_runs(_candidates(table, taken, missing, sorting)), key=lambda run: run[1][0].place)
+    is_alone = sum(len(run) > 1 for _, run in runs) == 1
     for stem, run in runs:
-        ratings = _without_odd_ones(run)
-        if _is_rating_block(ratings, alone=len(runs) == 1):
-            columns = [candidate.column for candidate in ratings]
-            names = (_short(stem), _shared_name(columns), _span(columns), f"{_span(columns)} ({len(named) + 1})")
-            named[next(name for name in names if name and name not in named)] = columns
-    return named
+        items = _without_odd_ones(_without_namesakes_of_others(run, sorting), sorting)
+        if objection := items and _objection_to(items, is_alone):
+            sorting.pass_over(items, objection.role, objection.reason)
+        elif items:
+            columns = [candidate.column for candidate in items]
+            choices = names.scale_names(stem, columns)
+            numbered = (f"{choices[-1]} [{number}]" for number in count(2))
+            name = next(name for some in (choices, numbered) for name in some if name not in sorting.blocks)
+            sorting.blocks[name] = columns
+    return sorting
 
 
-def families_left(table: Table, used: Collection[str]) -> list[str]:
-    """The stems of numbered columns of numbers that were all passed over, though they could be ratings."""
-    columns = [c for c in table.columns.values() if c.name not in used and len(c.cells) <= 200 and not is_paradata(c)]
-    stems = Counter(
-        stem_of(column)
-        for column in columns
-        if (own := answers_in([column])).is_numeric and not is_timer(column)
-        if len(own.given) > MOST_ANSWERS or own.fractions
-    )
-    return _telling(stems)
+def _candidates(table: Table, taken: Collection[str], missing: Collection[Answer], sorting: Sorting) -> list[Candidate]:
+    free = [column for name, column in table.columns.items() if name not in taken]
+    sorting.passed_over |= {column.name: Role(OTHER, "it is empty") for column in free if not column.has_answers}
+    columns = [column for column in free if column.name not in sorting.passed_over]
+    stems, platforms = names.stems_of(columns), platforms_of(table.columns)
+    sizes, candidates = Counter(stems), []
+    for place, (column, stem) in enumerate(zip(columns, stems)):
+        writer = next((entry.name for entry in platforms if is_named(column.name, entry.bookkeeping)), "")
+        found = _ratings_in(column, missing, is_numbered=sizes[stem] >= FEWEST_ITEMS and not names.is_generic(stem))
+        if writer and (isinstance(found, Role) or len(found.words) < 3 or not order_of(found.usual)):
+            found = Role(OTHER, f"the bookkeeping of {writer}")
+        if isinstance(found, Role):
+            sorting.passed_over[column.name] = found
+        else:
+            candidates.append(Candidate(column, found, stem, place))
+    ratings = Counter(candidate.stem for candidate in candidates)
+    forms = {stem for stem in ratings if sizes[stem] > 1.5 * ratings[stem] and not names.is_generic(stem)}
+    for stem in forms:
+        fields = (candidate for candidate in candidates if candidate.stem == stem)
+        sorting.pass_over(fields, UNSCREENED, "many columns of its name hold no ratings, as in a form")
+    return [candidate for candidate in candidates if candidate.stem not in forms]
 
 
-def namesakes_left(table: Table, items: Collection[str], taken: Collection[str]) -> list[str]:
-    """Columns that are numbered like the items, but were passed over."""
-    telling = set(_telling(Counter(stem_of(table.columns[item]) for item in items)))
-    others = (column for name, column in table.columns.items() if name not in items and name not in taken)
-    return [own.name for own in others if stem_of(own) in telling and own.has_answers and not is_timer(own)]
-
-
-def _telling(sizes: Counter[str]) -> list[str]:
-    """The stems that enough columns share, and that say more than "Q" does."""
-    return [stem for stem, size in sizes.items() if size >= FEWEST_ITEMS and not re.fullmatch(GENERIC, stem, re.I)]
-
-
-def _candidates(columns: list[Column], missing: Collection[Answer]) -> list[Candidate | None]:
-    """For each column in turn; None where it is no rating."""
-    stems = _stems_of(columns)
-    line = [_candidate(column, stem, missing) for column, stem in zip(columns, stems)]
-    graded = Counter(own.stem for own in line if own and len(own.answers.given) > 2)
-    line = [None if own and is_demographic(own.column) and graded[own.stem] < STEADY_RUN else own for own in line]
-    # One name over clock times, counts and ratings is a form, not a scale.
-    ratings = Counter(own.stem for own in line if own)
-    others = Counter(stem for stem, own in zip(stems, line) if own is None)
-    forms = {stem for stem in ratings if others[stem] > ratings[stem] / 2 and not re.fullmatch(GENERIC, stem, re.I)}
-    return [None if own and own.stem in forms else own for own in line]
-
-
-def _runs(line: list[Candidate | None]) -> Iterator[tuple[str, list[Candidate]]]:
-    """Items of one telling stem wherever they stand, and other items as they stand together."""
-    sizes = Counter(own.stem for own in line if own)
-    common = {stem for stem, size in sizes.items() if size >= FEWEST_ITEMS}
-    # A1..A5, C1..C5 are scales; Q1..Q90, with one letter for everything, are not.
-    letters = {stem for stem in common if len(stem) == 1}
-    telling = set(_telling(sizes)) | (letters if len(letters) > 1 else set())
-    for stem in telling:
-        for run in _by_format([own for own in line if own and own.stem == stem], one_stem=True):
-            yield stem, run
-    for is_loose, adjacent in groupby(line, lambda own: own is not None and own.stem not in telling):
-        for _, alike in groupby(
-            filter(None, adjacent if is_loose else ()), lambda own: own.stem in common and own.stem
-        ):
-            run = list(alike)
-            yield from (("", part) for part in _by_format(run, one_stem=len({own.stem for own in run}) == 1))
-
-
-def stem_of(column: Column) -> str:
-    """The name without its item number, or the question without its row."""
-    name = re.sub(REVERSED_NAME, "", column.name, flags=re.I)
-    if grid := re.match(r"(\w+)\[\w+\]|(.+) \[.*\]$", name, re.S):
-        return grid[1] or grid[2]
-    if " - " in column.text and column.text.endswith(f" - {' '.join(column.name.split())}"):
-        return column.text.removesuffix(f" - {' '.join(column.name.split())}")
-    if numbered := re.fullmatch(r"(.*\d)[a-z]|(.*?)[ _.]?\d+(?:\.\d)??", name, re.I):
-        stem = numbered[1] or numbered[2]
-        return re.sub(r"(?:(?<=\d)|(?<=\w)[ _.])(?:q|item)$", "", stem, flags=re.I)
-    return re.sub(r"\d+", "#", name) if re.search(r"\d", name) else re.sub(r"(?<=\w\w)_[a-z]$", "", name, flags=re.I)
-
-
-def _stems_of(columns: list[Column]) -> list[str]:
-    """A slip in capitals does not part an item from its scale."""
-    stems = list(map(stem_of, columns))
-    sizes = Counter(stems)
-    usual = {stem.casefold(): stem for stem, _ in reversed(sizes.most_common())}
-    return [stem if sizes[stem] >= FEWEST_ITEMS else usual[stem.casefold()] for stem in stems]
-
-
-def _candidate(column: Column, stem: str, missing: Collection[Answer]) -> Candidate | None:
-    if len(column.cells) > 1200 or is_paradata(column) or is_consent(column) or is_timer(column):
-        return None
+def _ratings_in(column: Column, missing: Collection[Answer], is_numbered: bool) -> Role | Answers:
+    """Its answers if they could be ratings, and otherwise what it is."""
+    if "___" in column.name:
+        return Role(OTHER, "a tick box")
+    if is_consent(column):
+        return Role(OTHER, "a question of consent")
+    if len(column.cells) > MOST_CELLS or sum(isinstance(answer, str) for answer in column.counts) > 8 * MOST_ANSWERS:
+        return Role(OTHER, f"{len(column.cells):,} different values")
     answers = answers_in([column], missing)
     answers = answers.without(answers.oddities)
-    if not answers.given or max(map(len, answers.words), default=0) > LONGEST_ANSWER:
-        return None
-    has_fractions = answers.is_numeric and answers.fractions
-    is_rating = len(answers.given) <= MOST_ANSWERS and not has_fractions and not _is_tick_box(column, answers)
-    return Candidate(column, answers, stem) if is_rating or is_slider(answers) else None
+    if not answers.given:
+        return Role(OTHER, "it holds only non-answers")
+    if answers.could_be_a_slider:
+        return answers
+    if max(map(len, answers.words), default=0) > LONGEST_ANSWER:
+        return Role(OTHER, "open text")
+    if len(answers.given) > MOST_ANSWERS or (answers.is_numeric and answers.fractions):
+        role = UNSCREENED if is_numbered and answers.is_numeric else OTHER
+        return Role(role, f"{len(answers.given):,} different values" + ", with fractions" * bool(answers.fractions))
+    return answers
 
 
-def _is_tick_box(column: Column, answers: Answers) -> bool:
-    """It holds its own wording or a 1 where it is ticked, and is otherwise empty."""
-    only, *others = answers.given
-    return not others and answers.given[only] < len(column.index) and plain(only) in (0, 1, plain(column.name))
+def _runs(candidates: list[Candidate]) -> Iterator[tuple[str, list[Candidate]]]:
+    """Items of one telling stem wherever they stand, and other items as they stand together."""
+    by_stem: dict[str, list[Candidate]] = {}
+    for candidate in candidates:
+        by_stem.setdefault(candidate.stem, []).append(candidate)
+    common = {stem for stem, members in by_stem.items() if len(members) >= FEWEST_ITEMS}
+    # A1..A5, C1..C5 are scales; Q1..Q90, with one letter for everything, are not.
+    letters = {stem for stem in common if len(stem) == 1}
+    telling = {stem for stem in common if not names.is_generic(stem)} | (letters if len(letters) > 1 else set())
+    for stem in telling:
+        yield from ((stem, part) for part in _by_format(by_stem[stem], one_stem=True, anywhere=True))
+    loose = (candidate for candidate in candidates if candidate.stem not in telling)
+    for stem, alike in groupby(loose, lambda candidate: candidate.stem in common and f"{candidate.stem}#"):
+        for part in _by_format(list(alike), one_stem=bool(stem), anywhere=False):
+            topics = [list(same) for _, same in groupby(part, lambda item: item.column.name.rpartition("_")[0])]
+            yield from (("", run) for run in (topics if min(map(len, topics)) >= FEWEST_ITEMS else [part]))
 
 
-def _by_format(run: list[Candidate], one_stem: bool) -> Iterator[list[Candidate]]:
-    """Cut where the answer set changes. Numbered items of one stem may mix formats, unless a new one persists."""
+def _by_format(run: list[Candidate], one_stem: bool, anywhere: bool) -> list[list[Candidate]]:
+    """Cut where the answer set changes. The same words may go on after a column or two, such as a comment."""
     is_partly_labelled = one_stem and not all(candidate.column.labels for candidate in run)
-    wordings = [frozenset() if is_partly_labelled and own.answers.is_numeric else own.wordings for own in run]
-    start, seen = 0, wordings[0]
-    for at, own in enumerate(wordings[1:], 1):
-        if own and seen:
+
+    def wordings(candidate: Candidate) -> frozenset[Answer]:
+        return frozenset() if is_partly_labelled and candidate.answers.is_numeric else candidate.wordings
+
+    def continues(part: list[Candidate], at: int) -> bool:
+        recent, words = part[-RECENT_ITEMS:], wordings(run[at])
+        seen = frozenset().union(*map(wordings, recent))
+        distance = 1 if anywhere else run[at].place - part[-1].place
+        if words and seen:
             is_exact = bool(run[at].column.labels) and not one_stem
-            fits = own == seen if is_exact else len(own & seen) > 0.6 * min(len(own), len(seen))
-        elif own or seen:
+            fits = words == seen if is_exact else len(words & seen) > 0.6 * min(len(words), len(seen))
+            return fits and distance <= (FEWEST_ITEMS if len(seen) > 2 else 1)
+        if distance > 1 or part[-1] is not run[at - 1]:
+            return False
+        if words or seen:
             # Where only the ends have words, an item on which nobody chose them shows bare codes.
-            fits = all(set(bare.answers.given) <= own | seen for bare in (run[start:at] if own else [run[at]]))
-        else:
-            fits = _has_the_same_codes(run[start:at], run[at : at + STEADY_RUN], one_stem)
-        if not fits:
-            yield run[start:at]
-            start, seen = at, frozenset()
-        seen |= own
-    yield run[start:]
+            return all(set(bare.answers.given) <= words | seen for bare in (recent if words else [run[at]]))
+        return _has_the_same_codes(recent, run[at : at + STEADY_RUN], one_stem)
+
+    parts: list[list[Candidate]] = []
+    for at, candidate in enumerate(run):
+        home = next((part for part in parts[: -FEWEST_ITEMS - 1 : -1] if continues(part, at)), None)
+        if home is None:
+            parts.append(home := [])
+        home.append(candidate)
+    return parts
 
 
 def _has_the_same_codes(before: list[Candidate], following: list[Candidate], one_stem: bool) -> bool:
-    widths, own = Counter(candidate.width for candidate in before), following[0].width
-    usual, count = widths.most_common(1)[0]
-    if following[0].is_slider != before[0].is_slider:
+    """Numbered items of one stem may mix formats, unless a new one persists."""
+    widths, width = Counter(candidate.width for candidate in before), following[0].width
+    usual, times = widths.most_common(1)[0]
+    if following[0].answers.could_be_a_slider != before[0].answers.could_be_a_slider:
         return False
-    if not (one_stem or own == usual or (abs(own - usual) <= 1 and min(own, usual) > 1)):
+    if not (one_stem or width == usual or (abs(width - usual) <= 1 and min(width, usual) > 1)):
         return False
-    persists = count >= FEWEST_ITEMS and [candidate.width for candidate in following] == [own] * STEADY_RUN
-    if not (persists and own and usual) or own in widths:
+    persists = times >= FEWEST_ITEMS and [candidate.width for candidate in following] == [width] * STEADY_RUN
+    if not (persists and width and usual) or width in widths:
         return True
     # A narrower range may only mean that nobody chose an end.
-    narrow, wide = ([c.counts for c in run if c.counts] for run in [before, following][:: 1 if usual < own else -1])
+    runs = [before, following] if usual < width else [following, before]
+    narrow, wide = ([candidate.counts for candidate in run if candidate.counts] for run in runs)
     return set().union(*narrow) <= set().union(*wide) and not stops_short(narrow, wide)
 
 
-def _without_odd_ones(run: list[Candidate]) -> list[Candidate]:
-    """Among many items of one format, a binary or clearly wider column is a background question."""
-    usual, count = Counter(None if own.wordings else own.width for own in run).most_common(1)[0]
-    if usual is None or count < 0.8 * len(run):
-        return run
-    n_codes = max(usual + 1, median(len(own.answers.numbers) for own in run))
+def _without_namesakes_of_others(run: list[Candidate], sorting: Sorting) -> list[Candidate]:
+    """A column named "Country" or "age_1" stays if it holds what the ratings around it hold."""
+    ratings = [candidate for candidate in run if not candidate.named_as]
+    graded = Counter(candidate.stem for candidate in run if len(candidate.answers.given) > 2)
 
-    def is_odd(answers: Answers) -> bool:
-        is_binary = len(answers.given) == 2 < usual and min(answers.given.values()) > BUSY_EDGE
-        is_binary &= set(answers.given) <= YES_OR_NO
-        return is_binary or len(answers.numbers) > n_codes + 1
+    def is_rating(candidate: Candidate) -> bool:
+        if not candidate.named_as or graded[candidate.stem] >= STEADY_RUN:
+            return True
+        if len(ratings) < 2 or candidate.width not in {rating.width for rating in ratings}:
+            return False
+        if candidate.wordings or ratings[0].place < candidate.place < ratings[-1].place:
+            return len(candidate.answers.given) > 2
+        return np.abs(covariances(_first_rows([candidate, *ratings[:RECENT_ITEMS]]))[1][0, 1:]).mean() > 0.25
 
-    return [candidate for candidate in run if not is_odd(candidate.answers)]
-
-
-def _is_rating_block(run: list[Candidate], alone: bool) -> bool:
-    varied = [candidate for candidate in run if len(candidate.answers.given) > 1]
-    if len(varied) < (2 if alone else FEWEST_ITEMS):
-        return False
-    wording = str(plain(" ".join(f"{c.column.name} {c.column.text}" for c in run[:2])))
-    if sum(bool(re.search(BACKGROUND, str(plain(candidate.column.text)))) for candidate in run) > len(run) / 2:
-        return False
-    if max(len(candidate.answers.given) for candidate in run) == 2:
-        wording += str(plain(" ".join([*run[0].column.labels.values(), *run[0].answers.words])))
-        rare = np.mean([min(c.answers.given.values()) / c.answers.given.total() for c in varied]) < 0.08
-        return not re.search(TICK_BOXES, wording) and (alone or (len(varied) >= FEWEST_BINARY_ITEMS and not rare))
-    return not _is_ranking_or_allocation([candidate.column for candidate in run])
+    kept = list(filter(is_rating, run))
+    for candidate in run if len(kept) < len(run) else ():
+        if not is_rating(candidate):
+            sorting.pass_over([candidate], OTHER, f"{candidate.named_as}, by its name and answers")
+    return kept
 
 
-def _is_ranking_or_allocation(columns: list[Column]) -> bool:
+def _without_odd_ones(run: list[Candidate], sorting: Sorting) -> list[Candidate]:
+    """Among many items of one format, a column that is answered quite differently is no item."""
+    widths = Counter(None if candidate.wordings else candidate.width for candidate in run)
+    usual = max(widths, key=widths.__getitem__, default=None)
+    is_one_format = usual is not None and widths[usual] >= 0.8 * len(run)
+    n_codes = max((usual or 0) + 1, median([len(candidate.answers.numbers) for candidate in run] or [0]))
+    pooled = sum((candidate.answers.given for candidate in run), Counter[Answer]())
+
+    def oddity(answers: Answers) -> str:
+        (commonest, times), *others = answers.given.most_common()
+        share_elsewhere = (pooled[commonest] - times) / max(pooled.total() - answers.given.total(), 1)
+        has_neighbour = isinstance(commonest, str) or any(abs(commonest - other) == 1 for other in answers.numbers)
+        stands_apart = times > 0.7 * answers.given.total() and share_elsewhere < 0.02 and not has_neighbour
+        if stands_apart and others and len(run) > STEADY_RUN and len(pooled) > 2:
+            return f"most gave {commonest}, which hardly anybody gave to its neighbours: perhaps an attention check"
+        is_binary = set(answers.given) <= {0, 1, 2} and len(others) == 1 and others[0][1] > BUSY_EDGE
+        if is_one_format and usual > 2 and is_binary:
+            return "it has two answers, and its neighbours have more"
+        is_wider = is_one_format and not answers.could_be_a_slider and len(answers.numbers) > n_codes + 1
+        return "it has more answers than its neighbours" if is_wider else ""
+
+    reasons = [oddity(candidate.answers) for candidate in run]
+    for candidate, reason in zip(run, reasons):
+        if reason:
+            sorting.pass_over([candidate], UNSCREENED, reason)
+    return [candidate for candidate, reason in zip(run, reasons) if not reason]
+
+
+def _objection_to(run: list[Candidate], is_alone: bool) -> Role | None:
+    """Why these columns are no scale."""
+    varied = [candidate.answers for candidate in run if len(candidate.answers.given) > 1]
+    if len(varied) <= len(run) / 4:
+        return Role(OTHER, "a single answer, as in a tick box")
+    first, most = run[0], max(len(answers.given) for answers in varied)
+    if first.answers.could_be_a_slider and not _reach_a_hundred(varied):
+        return Role(UNSCREENED if len(run) >= FEWEST_ITEMS else OTHER, "many different numbers, yet no slider to 100")
+    if len(varied) < (2 if is_alone else FEWEST_ITEMS):
+        if most > 2 and (first.answers.is_numeric or order_of(first.answers.usual)):
+            return Role(UNSCREENED, "fewer than three columns here share its answers")
+        return Role(
+            OTHER, "two answers, and in no block" if most == 2 else "answers in no known order, and in no block"
+        )
+    if sum(bool(re.search(BACKGROUND, unaccented(candidate.column.text))) for candidate in run) > len(run) / 2:
+        return Role(OTHER, "a background question, by its wording")
+    patterns = np.column_stack([candidate.column.index[:JUDGED_ROWS] for candidate in run])
+    if len(run) > 2 and len({row.tobytes() for row in patterns}) <= most < len(patterns) / 10:
+        return Role(OTHER, "the columns of its block only repeat each other, as a design's do")
+    if most > 2:
+        return Role(OTHER, "a ranking, or points shared out") if _is_ranking_or_allocation(run) else None
+    wording = [first.column.name, first.column.text, *first.column.labels.values(), *first.answers.words]
+    if re.search(TICK_BOXES, unaccented(" ".join(wording))):
+        return Role(OTHER, "a tick box")
+    is_rare = np.mean([min(answers.given.values()) / answers.given.total() for answers in varied]) < 0.08
+    if not is_alone and (is_rare or len(varied) < FEWEST_BINARY_ITEMS):
+        return Role(
+            UNSCREENED, "two answers, one of them rare" if is_rare else "fewer than five columns of two answers"
+        )
+    return None
+
+
+def _reach_a_hundred(columns: list[Answers]) -> bool:
+    tops = [answers.numbers[-1] for answers in columns]
+    return max(tops) == 100 or median(tops) >= 90
+
+
+def _is_ranking_or_allocation(run: list[Candidate]) -> bool:
     """Nobody gives a rank twice, and points shared out always make the same sum."""
-    names: dict[Answer, int] = {}
-
-    def first_rows(by_cell: Callable[[Column], list[float]]) -> Floats:
-        return np.column_stack([np.array([*by_cell(column), np.nan])[column.index[:2000]] for column in columns])
-
-    rows = first_rows(lambda column: [names.setdefault(a, len(names)) if a != "" else np.nan for a in column.answers])
-    full = np.isfinite(rows).sum(axis=1) >= min(len(columns), 3)
-    if not full.any():
+    rows = _first_rows(run)
+    full = rows[np.isfinite(rows).sum(axis=1) >= min(len(run), 3)]
+    if not len(full):
         return False
-    sums = np.nansum(first_rows(lambda column: column.cell_numbers)[full], axis=1)
-    same_sum = np.mean(sums == np.median(sums)) > 0.9 and np.median(sums) > 0
-    repeats = np.mean((np.diff(np.sort(rows[full])) == 0).any(axis=1))
-    return bool(same_sum or (len(names) <= 2 * MOST_ANSWERS + len(columns) and repeats < 0.05))
+    sums = np.nansum(full, axis=1)
+    has_one_sum = np.mean(sums == np.median(sums)) > 0.9 and np.median(sums) > 0
+    repeats = np.mean((np.diff(np.sort(full)) == 0).any(axis=1))
+    n_answers = len({answer for candidate in run for answer in candidate.answers.given})
+    return bool(has_one_sum or (n_answers <= min(2 * len(run), MOST_ANSWERS) + len(run) and repeats < 0.05))
 
 
-def _short(name: str) -> str:
-    name = " ".join(name.replace("#", "").split()).strip("_ .")
-    return name if len(name) <= 40 else name[:40].rsplit(" ", 1)[0] + "…"
+def _first_rows(run: list[Candidate]) -> np.ndarray:
+    """Rows x columns of the numbers given, with a number of its own for each word; NaN for no answer."""
+    words: dict[str, int] = {}
 
+    def values(candidate: Candidate) -> np.ndarray:
+        cells = [answer if answer in candidate.answers.given else np.nan for answer in candidate.column.answers]
+        numbers = [words.setdefault(cell, len(words)) if isinstance(cell, str) else cell for cell in cells]
+        return np.array([*numbers, np.nan])[candidate.column.index[:JUDGED_ROWS]]
 
-def _shared_name(columns: list[Column]) -> str:
-    shared = shared_start(column.name for column in columns).rstrip("_ .0123456789")
-    return _short(shared) if len(shared) > 3 and not re.fullmatch(GENERIC, shared, re.I) else ""
-
-
-def _span(columns: list[Column]) -> str:
-    first, last = columns[0].name, columns[-1].name
-    return _short(f"{first}-{last}" if len(first + last) < 40 else first)
+    return np.column_stack(list(map(values, run)))

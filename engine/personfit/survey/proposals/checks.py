@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from personfit.survey.column import Answer, Column, plain
+from personfit.survey.column import Answer, Column, unaccented, words_of
 from personfit.survey.proposals.answers import MOST_ANSWERS, answers_in
-from personfit.survey.proposals.names import is_demographic, is_paradata, words_of
+from personfit.survey.proposals.names import is_demographic, is_paradata
 from personfit.survey.proposals.questions import Option, Question
 from personfit.survey.table import Table
 
@@ -28,6 +28,7 @@ Checks = dict[str, tuple[Answer, ...]]
 def attention_checks(table: Table) -> tuple[Checks, Question | None]:
     """With a question if some passing answers are only the commonest ones."""
     columns = [c for c in table.columns.values() if len(c.cells) <= MOST_ANSWERS]
+    columns = [c for c in columns if _is_called_a_check(c) or _instructed_answer(c) is not None]
     counts = {c.name: answers_in([c]).given for c in columns if not (is_paradata(c) or is_demographic(c))}
     columns = [column for column in columns if counts.get(column.name)]
     instructed = {column.name: _instructed_answer(column) for column in columns}
@@ -57,14 +58,14 @@ def _share(counts: Counter[Answer], answer: Answer) -> float:
 
 
 def _is_called_a_check(column: Column) -> bool:
-    wording = str(plain(f"{column.name} {column.text}"))
+    wording = unaccented(f"{column.name} {column.text}")
     return bool(re.search(CHECK_NAME, words_of(column.name)[:60]) or re.search(CHECK_TEXT, wording))
 
 
 def _instructed_answer(column: Column) -> Answer | None:
-    text = str(plain(column.text or column.name))
+    text = unaccented(column.text or column.name)
     if not re.search(PLEASE, text) or not re.search(INSTRUCTION, text):
         return None
-    wordings = {answer: str(plain(column.labels.get(answer, answer))) for answer in column.counts}
+    wordings = {answer: unaccented(str(column.labels.get(answer, answer))) for answer in column.counts}
     found = [a for a, wording in wordings.items() if re.search(rf"{INSTRUCTION}{re.escape(wording)}\b", text)]
     return max(found, key=lambda answer: len(wordings[answer]), default=None)

@@ -1,34 +1,37 @@
 """What the answers say about the order of the categories."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from personfit.arrays import MISSING, Codes, Floats, evenly
+from personfit.arrays import MISSING, Codes, Floats
 from personfit.caching import computed
 from personfit.survey.column import Answer
+from personfit.survey.proposals.traits import not_in_lines
 
-MOST_PERSONS = 6000
+MOST_ITEMS = 60  # of a block
 STRONG_TRAIT = 0.8
 CLEAR_Z, CLEAR_GAP = 3.0, 0.1
 
 
 @dataclass(frozen=True)
 class Standing:
-    """For each category, the mean standing on the other items of those who chose it, in standard deviations."""
+    """For each category, the mean standing on the block's other items of those who chose it, in standard deviations."""
 
-    all_codes: Codes
+    blocks: Sequence[Codes]
     categories: tuple[Answer, ...]
-    in_order: bool  # whether the categories' present order is worth starting from
+    in_order: bool = True  # whether the categories' present order is worth starting from
 
     @computed
-    def _codes(self) -> Codes:
-        return evenly(self.all_codes, MOST_PERSONS)
+    def _blocks(self) -> list[Codes]:
+        return [codes[not_in_lines(codes), :MOST_ITEMS] for codes in self.blocks]
 
     @computed
     def _choices(self) -> Floats:
-        """(persons, categories): how often each person chose each."""
-        return np.stack([(self._codes == k).sum(axis=1) for k in range(len(self.categories))], axis=1)
+        """(persons of each block, categories): how often each chose each."""
+        categories = range(len(self.categories))
+        return np.vstack([np.stack([(codes == k).sum(axis=1) for k in categories], axis=1) for codes in self._blocks])
 
     @computed
     def _counts(self) -> Floats:
@@ -36,21 +39,28 @@ class Standing:
 
     @computed
     def scores(self) -> Floats:
-        """Standing is computed from the scores themselves, so the two are found in turn."""
-        codes, counts, answered = self._codes, self._counts, self._codes != MISSING
-        scores = np.arange(len(counts), dtype=float)
-        if not self.in_order:
-            # The main direction in which people's choices differ, as in correspondence analysis.
-            profiles = self._choices / np.sqrt(np.outer(np.maximum(answered.sum(axis=1), 1), counts))
-            scores = np.linalg.svd(profiles, full_matrices=False)[2][min(1, len(profiles) - 1)] / np.sqrt(counts)
-        for _ in range(3):
-            values = np.where(answered, scores[codes], 0)
-            values = (values - values.sum(axis=0) / np.maximum(answered.sum(axis=0), 1)) * answered
-            keys = np.linalg.eigh(values.T @ values)[1][:, -1]
-            rest = (((values @ keys)[:, None] - values * keys) * np.sign(keys))[answered]
-            scores = np.bincount(codes[answered], rest / (rest.std() + 1e-12), len(counts)) / counts
+        steps = np.arange(len(self.categories), dtype=float)
+        # A last code that is out of place would hide the trait that shows it.
+        starts = [steps, np.r_[steps[:-1], steps[:-1].mean()]] if self.in_order else self._directions()
+        scores = max((self._settled(start) for start in starts), key=lambda scores: self._counts @ scores**2)
         inner = scores[1:-1] if len(scores) > 3 else scores
         return scores if inner[-1] >= inner[0] else -scores
+
+    def _directions(self) -> list[Floats]:
+        """The main ways in which the answers to pairs of items go together, whichever way the items point."""
+        n_categories, agreement = len(self.categories), 0.0
+        for codes in self._blocks:
+            chosen = (codes[:, :, None] == np.arange(n_categories)).astype(float)
+            centred = (chosen - chosen.mean(axis=0)) * (codes != MISSING)[:, :, None] / np.sqrt(self._counts + 10)
+            tables = np.tensordot(centred, centred, (0, 0)) * (1 - np.eye(codes.shape[1]))[:, None, :, None]
+            agreement += np.einsum("iajb,icjb->ac", tables, tables)
+        return list(np.linalg.eigh(agreement)[1].T[-2:] / np.sqrt(self._counts + 10))
+
+    def _settled(self, scores: Floats) -> Floats:
+        """Standing is computed from the scores themselves, so the two are found in turn."""
+        for _ in range(3):
+            scores = sum(_summed_standing(codes, scores) for codes in self._blocks) / self._counts
+        return scores
 
     @property
     def order(self) -> tuple[Answer, ...]:
@@ -61,18 +71,16 @@ class Standing:
         return bool(np.ptp(self.scores) > 0.4 + 4 * np.median(np.sqrt(2 / self._counts)))
 
     @property
-    def is_clearly_last(self) -> bool:
-        return bool(self._clearly_above[-1, :-1].all())
+    def has_its_ends_outermost(self) -> bool:
+        return (self.order[0], self.order[-1]) == (self.categories[0], self.categories[-1])
 
     @property
     def contradicts_its_order(self) -> bool:
         """Between the ends, and only where these stand outermost. Otherwise style rules the answers."""
-        ends_are_outermost = (self.order[0], self.order[-1]) == (self.categories[0], self.categories[-1])
-        return bool(
-            ends_are_outermost and np.ptp(self.scores) > 2 * STRONG_TRAIT and np.triu(self._clearly_above).any()
-        )
+        is_strong = np.ptp(self.scores) > 2 * STRONG_TRAIT
+        return bool(self.has_its_ends_outermost and is_strong and np.triu(self._clearly_above).any())
 
-    @property
+    @computed
     def misplaced_end(self) -> Answer | None:
         """The last code, or a first one below 1, if it stands well inside the others and these are in order."""
         for at, rest, sign in ((-1, slice(None, -1), 1), (0, slice(1, None), -1)):
@@ -99,6 +107,12 @@ class Standing:
         at = self.categories.index(category)
         return bool(abs(self.scores[at]) > 0.25 + CLEAR_Z * np.sqrt(2 / self._counts[at]))
 
+    def placements(self, category: Answer) -> list[tuple[Answer, ...]]:
+        """The orders with this category in each place among the others, the likeliest first."""
+        rest = [other for other in self.categories if other != category]
+        places = sorted(range(len(rest) + 1), key=lambda place: abs(place - self.order.index(category)))
+        return [(*rest[:place], category, *rest[place:]) for place in places]
+
     @computed
     def _clearly_above(self) -> np.ndarray:
         errors = np.sqrt(np.add.outer(2 / self._counts, 2 / self._counts))
@@ -110,3 +124,12 @@ class Standing:
         is_opposite = sign * self.scores[at] < 0 and self.takes_a_side(self.categories[at])
         is_too_short = len(affinity) < 4 and self.categories[at] != -1
         return is_too_short or bool(affinity[-1 - at] > 1.3 * affinity[1:-1].mean() and not is_opposite)
+
+
+def _summed_standing(codes: Codes, scores: Floats) -> Floats:
+    answered = codes != MISSING
+    values = np.where(answered, scores[codes], 0)
+    values = (values - values.sum(axis=0) / np.maximum(answered.sum(axis=0), 1)) * answered
+    keys = np.linalg.eigh(values.T @ values)[1][:, -1]
+    rest = (((values @ keys)[:, None] - values * keys) * np.sign(keys))[answered]
+    return np.bincount(codes[answered], rest / (np.sqrt(rest @ rest / max(len(rest), 1)) + 1e-12), len(scores))

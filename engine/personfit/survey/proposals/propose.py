@@ -1,165 +1,127 @@
 """Settings for a table: what was stated, and a proposal for the rest."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
 
-from personfit.arrays import MOST_CATEGORIES, Bools, evenly
-from personfit.errors import InputError, listed
-from personfit.survey.proposals import roles
-from personfit.survey.proposals.answers import answers_in
-from personfit.survey.proposals.blocks import REVERSED_NAME, blocks_of, families_left, namesakes_left
+from personfit.arrays import Bools
+from personfit.errors import InputError, did_you_mean, listed
+from personfit.survey.proposals import design
+from personfit.survey.proposals.blocks import sorted_columns
 from personfit.survey.proposals.checks import attention_checks
-from personfit.survey.proposals.coding import Block, settle, shows_an_order
 from personfit.survey.proposals.exclusions import exclusions
-from personfit.survey.proposals.questions import Option, Question
-from personfit.survey.proposals.timers import timers
-from personfit.survey.scale import Scale, check_fittable
+from personfit.survey.proposals.questions import UNSCREENED, Question, Role
+from personfit.survey.proposals.scales import recoding_questions, reverse_of, scales_of  # noqa: F401
+from personfit.survey.proposals.timers import paradata_of
 from personfit.survey.settings import ScaleSettings, Settings
-from personfit.survey.structure import correlations, factor_loadings, trait_clusters
-from personfit.survey.survey import Survey, read_scale
 from personfit.survey.table import Table
-from personfit.survey.vocabulary import is_blank, order_of
-
-JUDGED_ROWS = 10_000
+from personfit.survey.vocabulary import is_blank
+from personfit.wording import counted
 
 
 @dataclass(frozen=True)
 class Proposal:
     settings: Settings
-    questions: tuple[Question, ...]
-    notes: tuple[str, ...] = ()  # on blocks that were not proposed, and on what was read as no answer
+    questions: tuple[Question, ...] = ()
+    notes: tuple[str, ...] = ()
+    passed_over: Mapping[str, Role] = field(default_factory=dict)  # why columns were given no part
 
 
 def propose(table: Table, stated: Settings) -> Proposal:
-    """Settings that name their scales are taken as complete, but for the id and each scale's categories."""
-    settings = stated if stated.id is not None else replace(stated, id=roles.id_column(table))
-    if stated.scales:
-        settled = {name: _settle_stated(table, name, stated) for name in stated.scales}
-        scales = {name: scale for name, (scale, _) in settled.items()}
-        return Proposal(replace(settings, scales=scales), tuple(q for _, asked in settled.values() for q in asked))
-
-    is_open = stated.leaves_open
-    group = roles.group_column(table) if is_open("group") else stated.group
-    cluster = roles.cluster_column(table) if is_open("cluster") else stated.cluster
-    weight = roles.weight_column(table) if is_open("weight") else None
-    checks, about_checks = attention_checks(table) if is_open("checks") else (stated.checks, None)
-    taken = {settings.id, weight.name if weight else stated.weight, group, cluster, *stated.times, *checks}
-    settings = replace(settings, group=group, cluster=cluster, checks=checks)
-    scales, questions, notes = _scales(table, set(filter(None, taken)), settings)
-
-    items = [item for scale in scales.values() for item in scale.items]
-    answered = has_any_answer(table, replace(settings, scales=scales))
-    times = timers(table, {*items, *checks}) if is_open("times") else stated.times
-    exclude, about_consent = exclusions(table, answered) if is_open("exclude") else (stated.exclude, [])
-    settings = replace(settings, scales=scales, times=times, exclude=exclude)
-    if weight:
-        assessed = answered & ~np.any([table.column(n, "a mark").holds(own) for n, own in exclude.items()], axis=0)
-        questions.append(roles.weight_question(weight, assessed))
-        settings = questions[-1].answered(settings, 0)
-    return Proposal(settings, (*questions, *about_consent, *filter(None, [about_checks])), tuple(notes))
+    """Settings that list their scales' items are taken as complete, but for the id and each scale's categories."""
+    is_complete = any(scale.items for scale in stated.scales.values())
+    settings = stated if stated.id == "" or (stated.id and is_complete) else design.with_id(table, stated)
+    if is_complete:
+        scales = scales_of(table, settings, stated.scales, is_proposed=False)
+        return Proposal(replace(settings, scales=scales.found), tuple(scales.questions))
+    return _amended(_proposal(table, replace(settings, scales={})), stated.scales)
 
 
 def completed_scale(table: Table, settings: Settings, name: str) -> Proposal:
     """The settings with whatever that scale leaves open proposed, and the questions that this raises."""
-    scale, questions = _settle_stated(table, name, settings)
+    scales = scales_of(table, settings, {name: settings.scales[name]}, is_proposed=False)
+    scale = scales.found[name]
+    settings = replace(settings, scales={**settings.scales, name: scale})
     if scale.reverse is None and not scale.key:
-        scale = replace(scale, reverse=reversed_items(read_scale(table, name, scale, settings)))
-    return Proposal(replace(settings, scales={**settings.scales, name: scale}), tuple(questions))
+        scale = replace(scale, reverse=reverse_of(table, settings, name) or None)
+    return Proposal(replace(settings, scales={**settings.scales, name: scale}), tuple(scales.questions))
 
 
 def has_any_answer(table: Table, settings: Settings) -> Bools:
-    blanks = [
-        table.columns[item].without([*settings.missing, *scale.missing]).holds([""])
-        for scale in settings.scales.values()
-        for item in scale.items
-    ]
-    return ~np.all(blanks, axis=0) if blanks else np.ones(len(table), bool)
+    """The rows that answer some item."""
+    answered = np.zeros(len(table), bool) if settings.scales else np.ones(len(table), bool)
+    for scale in settings.scales.values():
+        for item in scale.items:
+            column, rows = table.columns[item], np.flatnonzero(~answered)
+            unsure = replace(column, index=column.index[rows])
+            answered[rows] = ~unsure.holds(["", *settings.missing, *scale.missing, *column.missing])
+    return answered
 
 
-def recoding_questions(survey: Survey) -> Iterator[Question]:
-    """About items that are marked as reversed, by the settings or by their names, but agree with the rest."""
-    for name, scale in survey.scales.items():
-        stated = survey.settings.scales[name]
-        by_name = (
-            tuple(item for item in scale.items if re.search(REVERSED_NAME, item, re.I))
-            if stated.reverse is None
-            else ()
-        )
-        marked = stated.reverse if name in survey.recoded else by_name
-        if marked and len(marked) < len(scale.items) and (name in survey.recoded or not reversed_items(scale)):
-            options = (
-                Option("Use the answers as they stand", {"scales": {name: {"reverse": ()}}}),
-                Option(
-                    "Turn them back to how they were given, which exposes straight lines",
-                    {"scales": {name: {"reverse": (), "recoded": marked}}},
-                ),
-            )
-            yield Question(
-                f"In scale '{name}', {listed(marked)} seem to be reversed already. How should they be read?",
-                options,
-            )
+def _proposal(table: Table, settings: Settings) -> Proposal:
+    is_open = settings.leaves_open
+    weight = design.weight_column(table) if is_open("weight") else None
+    checks, about_checks = attention_checks(table) if is_open("checks") else (settings.checks, None)
+    settings, paradata = replace(settings, checks=checks), paradata_of(table)
+    taken = {*settings.named_columns, *settings.design_columns(table.columns), *paradata.passed_over}
+    taken |= {weight.name} if weight else set()
+    sorting = sorted_columns(table, taken, settings.missing)
+    blocks = {name: ScaleSettings(tuple(column.name for column in block)) for name, block in sorting.blocks.items()}
+    scales = scales_of(table, settings, blocks, is_proposed=True)
+    settings = design.with_groups(table, paradata.added_to(replace(settings, scales=scales.found)))
+
+    answered, questions = has_any_answer(table, settings), scales.questions
+    if is_open("exclude"):
+        marks, about_consent = exclusions(table, answered)
+        settings, questions = replace(settings, exclude=marks), questions + about_consent
+    if weight:
+        for name, values in settings.exclude.items():
+            answered &= ~table.column(name, "a mark of rows to exclude").holds(values)
+        questions.append(design.weight_question(weight, answered))
+        settings = questions[-1].answered(settings, 0)
+    passed_over = {**paradata.passed_over, **sorting.passed_over, **scales.passed_over}
+    notes = _notes(table, settings, passed_over)
+    return Proposal(settings, (*questions, *filter(None, [about_checks])), notes, passed_over)
 
 
-def _settle_stated(table: Table, name: str, stated: Settings) -> tuple[ScaleSettings, list[Question]]:
-    scale = stated.scales[name]
-    columns = [table.column(item, f"an item of scale '{name}'") for item in scale.items if item not in stated.checks]
-    for column in () if scale.key else columns:
-        beyond_a_slider = sum(isinstance(answer, str) or not 0 <= answer <= 100 for answer in column.counts)
-        if beyond_a_slider > MOST_CATEGORIES:
-            raise InputError(
-                f"Column '{column.name}' has {len(column.counts):,} different answers, so it is no rating. "
-                f"Take it out of scale '{name}'."
-            )
-    return settle(Block(name, columns, scale, stated.missing)) if len(columns) > 1 else (scale, [])
-
-
-def _scales(
-    table: Table, taken: set[str], settings: Settings
-) -> tuple[dict[str, ScaleSettings], list[Question], list[str]]:
-    """With notes on what was passed over, and on what was read as no answer."""
-    blocks = blocks_of(table, taken, settings.missing)
-    orders = [order_of(own.words) for own in map(answers_in, blocks.values()) if not own.is_numeric]
-    siblings = [order for order in orders if order]
-    scales, questions, notes = {}, [], []
-    for name, columns in blocks.items():
-        block = Block(name, columns, ScaleSettings(tuple(c.name for c in columns)), settings.missing, siblings)
-        try:
-            own, asked = settle(block)
-            scale = read_scale(table, name, own, settings)
-            check_fittable(scale, None)
-        except InputError as error:
-            notes.append(f"'{name}' was not proposed as a scale. {error}")
-            continue
-        if isinstance(own.categories, tuple) and not shows_an_order(replace(block, scale=own), own.categories):
-            notes.append(f"'{name}' was not proposed as a scale, since its answers show no order.")
-            continue
-        # A block with an open question stays whole, so that one answer settles it.
-        traits = [np.arange(len(columns))] if asked else trait_clusters(evenly(scale.codes, JUDGED_ROWS))
-        for number, trait in enumerate(traits, 1):
-            part = own.keeping([own.items[at] for at in trait])
-            reverse = reversed_items(replace(scale, items=part.items, codes=scale.codes[:, trait]))
-            scales[name if len(traits) == 1 else f"{name} ({number})"] = replace(part, reverse=reverse)
-        questions += asked
-    used = {*taken, *(column.name for own in blocks.values() for column in own)}
-    if passed := namesakes_left(table, {item for scale in scales.values() for item in scale.items}, used):
-        notes.append(f"The scales leave out {listed(passed, 8)}, whose answers look unlike the other items'.")
-    if passed := families_left(table, used):
+def _notes(table: Table, settings: Settings, passed_over: Mapping[str, Role]) -> tuple[str, ...]:
+    notes, used = [], set(settings.named_columns)
+    left = [name for name in table.columns if name in passed_over and name not in used]
+    if ratings := [name for name in left if passed_over[name].role == UNSCREENED]:
+        ratings.sort(key=lambda name: -len(passed_over[name].fellows))
+        named = listed((name if len(name) < 40 else f"{name[:39]}…" for name in ratings), 6)
         notes.append(
-            f"The columns of {listed(passed, 8)} hold fractions or many values. If "
-            "they are ratings, add them as scales."
+            f"{counted(len(ratings), 'column')} may hold ratings but will not be screened: {named}. "
+            f"For the first, the reason is: {passed_over[ratings[0]].reason}. The table of columns gives each reason."
         )
-    if absent := list(dict.fromkeys(code for scale in scales.values() for code in scale.missing if not is_blank(code))):
+    codes = (code for scale in settings.scales.values() for code in scale.missing if code not in scale.spellings)
+    if absent := [code for code in dict.fromkeys(codes) if not is_blank(code) and len(str(code)) < 40]:
         notes.append(f"{listed(absent, 8)} {'was' if len(absent) == 1 else 'were'} read as no answer.")
-    return scales, questions, notes
+    return tuple(notes)
 
 
-def reversed_items(scale: Scale) -> tuple[str, ...] | None:
-    """Those that load against most of the others. A weak item takes its side too, or its key would bound it wrongly."""
-    codes = evenly(scale.codes, JUDGED_ROWS)
-    loadings = factor_loadings(correlations(codes), 1)[:, 0]
-    loadings *= np.sign(np.sign(loadings).sum() or loadings[0])
-    is_clear = loadings.min() < -max(0.2, 3 / np.sqrt(len(codes)))
-    return tuple(item for item, loading in zip(scale.items, loadings) if loading < 0) if is_clear else None
+def _amended(proposal: Proposal, amendments: Mapping[str, ScaleSettings]) -> Proposal:
+    """Scales that are stated without items change the proposed ones of their names, and settle their questions."""
+    scales, settled = dict(proposal.settings.scales), {}
+    for name, amendment in amendments.items():
+        if name not in scales:
+            raise InputError(
+                f"Scale '{name}' has no items, and none of that name was found.{did_you_mean(name, scales)}"
+            )
+        values = {key.name: getattr(amendment, key.name) for key in fields(amendment)}
+        settled[name] = {key: value for key, value in values.items() if value != getattr(ScaleSettings(), key)}
+        instead = {"key": (), "bins": None} if amendment.categories else {}
+        offered = amendment.categories or ()
+        missing = tuple(code for code in scales[name].missing if code not in offered)
+        scales[name] = replace(scales[name], **{**instead, "missing": missing, **settled[name]})
+
+    def is_settled(question: Question) -> bool:
+        by_scale = [option.changes.get("scales", {}) for option in question.options]
+        keys = {name: {key for changes in by_scale for key in changes[name]} for name in question.scales}
+        return bool(keys) and all(
+            (keys[name] - {"missing"} or {"missing"}) & settled.get(name, {}).keys() for name in keys
+        )
+
+    questions = tuple(question for question in proposal.questions if not is_settled(question))
+    return replace(proposal, settings=replace(proposal.settings, scales=scales), questions=questions)

@@ -1,12 +1,20 @@
-"""What a file cannot settle, as a plain question with its best answer first."""
+"""What a file cannot settle, as a plain question with its best answer first; and why a column has its role."""
 
 import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from personfit.survey.settings import Settings, settings_of
+
+OTHER, UNSCREENED = "other", "rating, not screened"
+
+
+class Role(NamedTuple):
+    role: str  # "item", "time", "check", "id", "design", OTHER or UNSCREENED
+    reason: str
+    fellows: tuple[str, ...] = ()  # the columns of its block
 
 
 @dataclass(frozen=True)
@@ -29,10 +37,6 @@ class Question:
         return tuple(self.options[0].changes.get("scales", ()))
 
     @property
-    def scale(self) -> str | None:
-        return next(iter(self.scales), None)
-
-    @property
     def keys(self) -> set[str]:
         """The settings that an answer changes, apart from the scales."""
         return set(self.options[0].changes) - {"scales"}
@@ -48,6 +52,12 @@ class Question:
         scales = dict(settings.scales)
         for name in scales.keys() & checked.scales.keys():
             stated = {key: getattr(checked.scales[name], key) for key in changes["scales"][name]}
+            if "missing" in stated:
+                # Only the codes in question change: another answer, or the user, may have settled others.
+                lists = [set(option.changes["scales"][name]["missing"]) for option in self.options]
+                in_question = set.union(*lists) - set.intersection(*lists)
+                others = (code for code in scales[name].missing if code not in in_question)
+                stated["missing"] = (*others, *(code for code in stated["missing"] if code in in_question))
             scales[name] = replace(scales[name], **stated)
         return replace(settings, scales=scales, **{key: getattr(checked, key) for key in changes if key != "scales"})
 
@@ -65,7 +75,7 @@ def _assignments(changes: Mapping[str, Any]) -> Iterator[str]:
     for name, stated in changes.get("scales", {}).items():
         bare_name = name if re.fullmatch(r"[\w-]+", name, re.ASCII) else _toml(name)
         for key, value in stated.items():
-            if value or key != "missing":
+            if value or key not in ("missing", "recoded"):
                 yield f"scales.{bare_name}.{key} = {_toml(value)}"
 
 
