@@ -1,10 +1,12 @@
-"""Seeded odd matrices and mangled files: finite results or a plain message, never a traceback."""
+"""Odd matrices and mangled files: finite results or a plain message, never a traceback."""
 
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import personfit as pf
 from personfit.reporting.render import render_report
@@ -29,20 +31,26 @@ ODDITIES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("oddity", ODDITIES)
-def test_odd_answers(oddity, seed):
-    rng = np.random.default_rng([seed, len(oddity)])
-    design = {
-        "scales": int(rng.integers(1, 4)),
-        "items": int(rng.integers(2, 8)),
-        "categories": int(rng.choice([2, 3, 5, 11])),
+DESIGNS = st.fixed_dictionaries(
+    {
+        "n": st.integers(30, 120),
+        "scales": st.integers(1, 3),
+        "items": st.integers(2, 7),
+        "categories": st.sampled_from([2, 3, 5, 11]),
+        "seed": st.integers(0, 99),
     }
-    simulated = pf.simulate(int(rng.integers(30, 120)), **design, careless=0.2, fast=0.1, seed=seed)
-    answers = ODDITIES[oddity](simulated.answers, rng)
+)
+
+
+@pytest.mark.parametrize("oddity", ODDITIES)
+@settings(max_examples=settings().max_examples // 12)
+@given(design=DESIGNS, model=st.sampled_from(["survey", "paper"]))
+def test_odd_answers(oddity, design, model):
+    simulated = pf.simulate(**design, careless=0.2, fast=0.1)
+    answers = ODDITIES[oddity](simulated.answers, np.random.default_rng(design["seed"]))
     table = answers.assign(id=range(len(answers)), seconds=simulated.seconds[: len(answers)])
     try:
-        result = pf.screen(pf.read(table, simulated.settings), ["survey", "paper"][seed == 2])
+        result = pf.screen(pf.read(table, simulated.settings), model)
     except pf.InputError as error:
         assert "do not vary" in str(error)
         return
@@ -76,39 +84,29 @@ def test_a_sample_that_cannot_show_attentive_answers_says_so_in_the_headline(odd
     assert words in headline(Outcome(result, result.zone))
 
 
+PIECES = [b"", *b',|\n|\r|"|\'|;|\t| |\xff|\x00|1|NA|{"ImportId"|\n,,,,\n|1e999'.split(b"|")]
+# Where, half of the time within the header; what goes in; and how many bytes it replaces.
+EDITS = st.tuples(st.integers(0, 90) | st.integers(0, 450), st.sampled_from(PIECES), st.sampled_from([0, 1, 9, 999]))
+
+
 def test_mangled_headers_and_rows():
     table = pf.simulate(25, items=4).table
     texts = pd.DataFrame([["Id", "I like", "I love", "I want", "I need"]], columns=table.columns)
-    content, refused = pd.concat([texts, table]).to_csv(index=False).encode(), 0
-    pieces = [
-        b"",
-        b",",
-        b"\n",
-        b"\r",
-        b'"',
-        b";",
-        b"\t",
-        b" ",
-        b"\xff",
-        b"\x00",
-        b"1",
-        b"NA",
-        b'{"ImportId"',
-        b"\n,,,,\n",
-        b"1e999",
-    ]
-    for seed in range(600):
-        rng, mangled = np.random.default_rng(seed), content
-        for _ in range(rng.integers(1, 6)):
-            at = rng.integers(0, min(len(mangled) + 1, 90 if seed % 2 else 999))
-            mangled = (
-                mangled[:at]
-                + pieces[rng.integers(len(pieces))]
-                + mangled[at + rng.choice([0, 1, 9, 999], p=[0.4, 0.3, 0.25, 0.05]) :]
-            )
+    content = pd.concat([texts, table]).to_csv(index=False).encode()
+    was_refused = set()
+
+    @settings(max_examples=10 * settings().max_examples)
+    @given(edits=st.lists(EDITS, min_size=1, max_size=5))
+    def attempt(edits):
+        mangled = content
+        for at, piece, replaced in edits:
+            mangled = mangled[:at] + piece + mangled[at + replaced :]
         try:
             survey = interpret(load_table(mangled, "data.csv", Settings()), Settings()).survey
             assert len(survey.codes) == len(survey.ids) == len(survey.table.frame)
+            was_refused.add(False)
         except pf.InputError:
-            refused += 1
-    assert 0 < refused < 600
+            was_refused.add(True)
+
+    attempt()
+    assert was_refused == {False, True}

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize_scalar
 
@@ -14,6 +16,16 @@ from personfit.model.parameters import Parameters
 from personfit.simulation import draw_mixture
 
 FORMATS = np.array([3, 2, 4, 3, 3])
+ITEMS = st.integers(0, 99).map(lambda seed: naive.random_items(np.random.default_rng(seed), FORMATS))
+
+
+def patterns(n_categories=FORMATS, lowest=-1):
+    """One person's codes, where -1 is a missing answer."""
+    return st.tuples(*(st.integers(lowest, int(count) - 1) for count in n_categories))
+
+
+def samples(pattern, **sizes):
+    return st.lists(pattern, **{"min_size": 1, "max_size": 12} | sizes).map(lambda rows: np.array(rows, np.int8))
 
 
 @pytest.fixture
@@ -25,11 +37,13 @@ def with_nan(codes):
     return np.where(codes < 0, np.nan, codes)
 
 
-def test_the_flip_distance_matches_trying_every_change(rng):
-    items = naive.random_items(rng, FORMATS).scaled(1.5, 1.5)
-    search = FlipSearch(Parameters(items, 0.2))
-    for answers in naive.random_codes(rng, 12, FORMATS, 0.1):
-        assert search(answers) == (naive.fewest_changes(items, 0.2, answers),) * 2
+@pytest.mark.kernel
+@settings(max_examples=12)
+@given(items=ITEMS, pattern=patterns().filter(lambda codes: codes.count(-1) < 2))
+def test_the_flip_distance_matches_trying_every_change(items, pattern):
+    steep = items.scaled(1.5, 1.5)
+    answers = np.array(pattern, np.int8)
+    assert FlipSearch(Parameters(steep, 0.2))(answers) == (naive.fewest_changes(steep, 0.2, answers),) * 2
 
 
 def test_on_long_scales_the_flip_distance_is_a_range(rng):
@@ -38,15 +52,18 @@ def test_on_long_scales_the_flip_distance_is_a_range(rng):
     assert 1 < low < high < 200
 
 
-def test_the_nearest_pattern_of_the_other_class(rng):
-    patterns = np.unique(naive.random_codes(rng, 60, FORMATS), axis=0)
-    flagged = rng.random(len(patterns)) < 0.2
-    twin = [(patterns[flagged != side] != row).sum(axis=1).min() for row, side in zip(patterns, flagged)]
-    assert nearest_other(patterns, flagged, np.arange(len(patterns))).tolist() == twin
+@pytest.mark.kernel
+@given(codes=samples(patterns(), min_size=2, unique=True), data=st.data())
+def test_the_nearest_pattern_of_the_other_class(codes, data):
+    flagged = np.arange(len(codes)) < data.draw(st.integers(1, len(codes) - 1))
+    twin = [(codes[flagged != side] != row).sum(axis=1).min() for row, side in zip(codes, flagged)]
+    assert nearest_other(codes, flagged, np.arange(len(codes))).tolist() == twin
 
 
-def test_the_trait_maximises_the_likelihood(rng):
-    items, codes = naive.random_items(rng, FORMATS), naive.random_codes(rng, 15, FORMATS)
+@pytest.mark.kernel
+@settings(max_examples=15)
+@given(items=ITEMS, codes=samples(patterns().filter(lambda codes: max(codes) >= 0), max_size=3))
+def test_the_trait_maximises_the_likelihood(items, codes):
     for theta, answers in zip(maximum_likelihood_trait(items, codes), codes):
         best = minimize_scalar(lambda t, a=answers: -naive.by_node(items, a, [t])[0], bounds=(-12, 12)).x
         assert abs(best) > 11 if np.isnan(theta) else theta == pytest.approx(best, abs=1e-3)
@@ -61,16 +78,21 @@ def test_the_traditional_cutoff_flags_five_percent_whatever_is_missing(rng):
     assert_allclose(flagged.reshape(3, -1).mean(axis=1), 0.05, atol=0.015)
 
 
-def test_guttman_errors_match_counting_with_missing_answers(rng):
-    codes = naive.random_codes(rng, 25, FORMATS, 0.2)
-    popularity = step_popularity(codes, FORMATS)
+@pytest.mark.kernel
+@settings(max_examples=15)
+@given(codes=samples(patterns(), max_size=6))
+def test_guttman_errors_match_counting_with_missing_answers(codes):
+    # From a large sample, so that no two steps are equally popular: the twin counts no error between such steps.
+    popularity = step_popularity(naive.random_codes(np.random.default_rng(0), 5000, FORMATS), FORMATS)
     errors, most = guttman_sums(codes, FORMATS, popularity)[:2]
     assert errors.tolist() == [naive.guttman_errors(row, FORMATS, popularity) for row in codes]
     assert most.tolist() == [naive.most_guttman_errors(row.tolist(), FORMATS, popularity) for row in codes]
 
 
-def test_mahalanobis_uses_the_answered_items_alone(rng):
-    covariance, answers = np.cov(rng.normal(size=(5, 30))), with_nan(naive.random_codes(rng, 20, FORMATS, 0.3))
+@given(codes=samples(patterns()))
+def test_mahalanobis_uses_the_answered_items_alone(codes):
+    covariance = np.cov(np.random.default_rng(0).normal(size=(5, 30)))
+    answers = with_nan(codes)
     twin = [
         row[ok] @ np.linalg.solve(covariance[np.ix_(ok, ok)], row[ok]) if ok.any() else np.nan
         for row, ok in zip(answers, np.isfinite(answers))
@@ -78,12 +100,11 @@ def test_mahalanobis_uses_the_answered_items_alone(rng):
     assert_allclose(model_free.mahalanobis(answers, np.zeros(5), covariance), twin, atol=1e-9)
 
 
-def test_ht_matches_comparing_every_pair_of_persons(rng):
-    codes = naive.random_codes(rng, 15, np.full(9, 4), 0)
-    shared, most = (np.cov(answers) * (1 - np.eye(15)) for answers in (codes, np.sort(codes, axis=1)))
-    assert_allclose(
-        model_free.scalability(codes, model_free.pool_of(codes), True), shared.sum(axis=1) / most.sum(axis=1)
-    )
+@given(codes=samples(patterns(np.full(9, 4), lowest=0).filter(lambda codes: len(set(codes)) > 1), min_size=3))
+def test_ht_matches_comparing_every_pair_of_persons(codes):
+    shared, most = (np.cov(answers) * (1 - np.eye(len(codes))) for answers in (codes, np.sort(codes, axis=1)))
+    twin = shared.sum(axis=1) / most.sum(axis=1)
+    assert_allclose(model_free.scalability(codes, model_free.pool_of(codes), True), twin, atol=1e-9)
 
 
 def test_runs_pass_over_gaps_and_end_with_the_format():
@@ -91,7 +112,7 @@ def test_runs_pass_over_gaps_and_end_with_the_format():
     assert_allclose([longest, mean], [[3, np.nan], [5 / 3, np.nan]])
 
 
-def test_pair_correlations_use_complete_pairs(rng):
+def test_pair_correlations_use_complete_pairs():
     answers, pairs = np.array([[3.0, 1, 4, 1, 5, 2, 6, 2]]), np.tril(np.ones((8, 8), bool), -5)
     answers[0, 0] = np.nan
     later, earlier = (side[pairs.nonzero()[1] > 0] for side in pairs.nonzero())

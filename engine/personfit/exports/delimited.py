@@ -20,7 +20,7 @@ WORDS = r"[^\x00-@\[-`{-\x7f](?:[^\x00-@\[-`{-\x7f]|[ ,.'/?-])*"
 SIGNED_LABEL = re.compile(rf"[+-][0-9]+(?:[.,][0-9]+)?(?:(?: ?[=:.–-] ?| ){WORDS})?(?: \({WORDS}\))?")
 SIGNED_DURATION = re.compile(r"-[0-9]+:[0-9]{2}:[0-9.]+")
 NEEDS_QUOTES = re.compile(r'[,"\r\n]|^ ')
-MAY_NEED_CARE = r'[,"\r\n]|^[^\pL\pN]'
+MAY_NEED_CARE = r'[,"\r\n]|^[^0-9A-Za-z]'
 
 
 def write_csv(sheet: Sheet, file: BinaryIO) -> None:

@@ -34,6 +34,7 @@ CELLS_AT_A_TIME = 200_000
 SAMPLED_BYTES = 2_000_000
 IN_APOSTROPHES = re.compile(rb"""'[^'"\r\n]*'(?:[,;\t](?:'[^'"\r\n]*')?)+[\r\n]""")  # LimeSurvey's first row for R
 WHOLE_ENDINGS = (b"\n", b"\r", b"END OF FILE")  # the last is Gorilla's
+NO_ANSWERS = "'{}' has no rows with several answers. It needs a row for each respondent and a column for each item."
 csv.field_size_limit(2**24)
 
 
@@ -80,12 +81,12 @@ def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
         parts = _rectangular(pa.py_buffer(content)[start:], dialect, width, check) or check(_ragged(records, width))
     widths = np.concatenate([part.widths for part in parts]) if parts else np.empty(0, int)
     if widths.max(initial=0) < 2:
-        raise InputError(
-            f"'{name}' has no rows with several answers. It needs a row for each respondent and a column for each item."
-        )
+        raise InputError(NO_ANSWERS.format(name))
     named = len(head[layout.titles]) if layout.header else int(np.median(widths[widths > 0]))
     body = _checked(_frame(parts), widths, named, layout.first_data_row, name, content.endswith(WHOLE_ENDINGS))
     table = table_under(layout, body, name)
+    if not table.columns:
+        raise InputError(NO_ANSWERS.format(name))
     if encoding in WESTERN and not settings.encoding:
         note = "The file is not in Unicode and was read as Western European. If letters look wrong, set `encoding`."
         return replace(table, notes=(*table.notes, note))
