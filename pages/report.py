@@ -6,18 +6,18 @@ import numpy as np
 import streamlit as st
 
 from personfit import exports
-from personfit.dashboard import kept, tasks, widgets
+from personfit.charts.fieldwork import flow_diagram
+from personfit.dashboard import kept, reproducing, tasks, widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.downloads import download_now, download_outcome
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
 from personfit.reporting.render import render_report
+from personfit.reporting.write_up import references_in
 from personfit.results.decisions import REMOVE
 from personfit.screening.calibration import calibration_of
 from personfit.screening.person import CAUTION
 from personfit.screening.screen import MODEL_NAMES
 from personfit.storage.project import SUFFIX, project_bytes
-
-FORMATS = {"csv": "CSV", "xlsx": "Excel", "sav": "SPSS", "parquet": "Parquet"}
 
 workspace = begin("Report")
 data, survey = need_survey(workspace)
@@ -44,11 +44,8 @@ with report:
     st.caption("One HTML file that opens offline and prints well.")
 with files:
     st.subheader("Data", anchor=False)
-    kind = st.selectbox(
-        "Format",
-        [key for key in FORMATS if key != "xlsx" or exports.fits_excel(survey.table)],
-        format_func=FORMATS.__getitem__,
-    )
+    names = {key: form.name for key, form in exports.FORMATS.items() if not form.obstacle(survey.table)}
+    kind = st.selectbox("Format", names, format_func=names.__getitem__)
     write = exports.FORMATS[kind]
     download_outcome(workspace, "Cleaned data", lambda now: write(exports.cleaned(now)), f"{stem}_cleaned.{kind}")
     download_outcome(
@@ -79,9 +76,12 @@ text, flow = st.columns([2, 1])
 with text:
     st.subheader("For your methods section", anchor=False)
     st.code(paragraph, language=None, wrap_lines=True)
+    for reference in references_in(paragraph):
+        st.caption(widgets.md(reference))
     widgets.caveat(CAUTION)
 with flow:
     st.subheader("Exclusions", anchor=False)
-    widgets.table(outcome.flow().rename_axis("step").to_frame(), "The flow of exclusions")
+    widgets.chart(flow_diagram(len(survey), outcome.steps), "The flow of exclusions")
+reproducing.recipe(workspace, data, outcome)
 
 kept.on_this_computer(workspace, data)

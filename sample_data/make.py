@@ -8,6 +8,8 @@ import pandas as pd
 
 import personfit as pf
 from personfit.simulation import Simulated
+from personfit.study import fieldwork
+from personfit.survey.plan import Registration, plan_of
 
 AGREE = "1=Strongly disagree; 2=Disagree; 3=Neutral; 4=Agree; 5=Strongly agree"
 # The generator reverses the third and the seventh of eight items.
@@ -85,7 +87,23 @@ def write(
     (folder / "settings.toml").write_text(f"# Simulated data. `careless` is the truth.\n{settings.to_toml()}", "utf-8")
 
 
+def write_wave() -> None:
+    wave = fieldwork.simulate_wave(seed=2)
+    registered = {"checks_failed": 2, "seconds_per_item": 1.5, "verdict": "aberrant"}
+    write(
+        "fieldwork",
+        wave.simulated,
+        WORK,
+        AGREE,
+        wave.paradata,
+        checks={name: (passing,) for name, passing in fieldwork.CHECKS.items()},
+        plan=plan_of({"bots": {"column": "bot_score", "below": 0.5}, **registered}),
+        registered=Registration(plan_of(registered)),
+    )
+
+
 def main() -> None:
+    write_wave()
     mixed = {"random": 0.04, "straight line": 0.03, "midpoint": 0.02, "one-sided": 0.02}
     staff = pf.simulate(
         1200,

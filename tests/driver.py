@@ -16,6 +16,7 @@ PAGES = [
     "Data",
     "Model fit",
     "Flagged persons",
+    "Plan and sources",
     "Impact",
     "Report",
     "Landscape",

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from personfit.diagnostics.fit import fit
     from personfit.errors import InputError
+    from personfit.reporting.cleaning import clean, preregistration
+    from personfit.results.sources.fieldwork import sources
     from personfit.screening.calibration import Calibration, calibration_of, score
     from personfit.screening.screen import screen
     from personfit.screening.sequential import monitor
@@ -17,13 +19,16 @@ __all__ = [
     "Calibration",
     "InputError",
     "calibration_of",
+    "clean",
     "cluster",
     "fit",
     "monitor",
+    "preregistration",
     "read",
     "score",
     "screen",
     "simulate",
+    "sources",
 ]
 
 # Loaded on first use, so that `personfit --help` does not wait for numba and pandas.
@@ -31,6 +36,9 @@ _HOMES = {
     "InputError": "errors",
     "Calibration": "screening.calibration",
     "calibration_of": "screening.calibration",
+    "clean": "reporting.cleaning",
+    "preregistration": "reporting.cleaning",
+    "sources": "results.sources.fieldwork",
     "cluster": "workers",
     "monitor": "screening.sequential",
     "score": "screening.calibration",

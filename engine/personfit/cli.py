@@ -32,6 +32,17 @@ format_option = click.option(
     show_default=True,
     help="Of the cleaned and the annotated data.",
 )
+model_option = click.option(
+    "--model",
+    type=click.Choice(["survey", "paper"]),
+    default="survey",
+    show_default=True,
+    help="The whole-survey model, or the paper's for each scale.",
+)
+files_argument = click.argument("files", type=FILE, nargs=-1, required=True, metavar="FILE [LATER BATCH]...")
+decisions_option = click.option(
+    "--decisions", type=FILE, metavar="CSV", help="A reviewer's decisions, which override the plan."
+)
 detail_option = click.option("--respondents", is_flag=True, help="List respondents by id in the report.")
 
 
@@ -96,16 +107,22 @@ def inspect(**arguments: Any) -> None:
 
 
 @main.command()
-@click.argument("file", type=FILE)
+@click.argument("settings", type=FILE)
+@model_option
+@zone_option
+def preregister(settings: Path, model: Any, gray_zone: tuple[float, float]) -> None:
+    """Print the plan in a settings file as text for a preregistration."""
+    from personfit.reporting.cleaning import preregistration
+
+    click.echo(preregistration(settings, model, gray_zone=gray_zone))
+
+
+@main.command()
+@files_argument
 @settings_option
+@decisions_option
 @out_option
-@click.option(
-    "--model",
-    type=click.Choice(["survey", "paper"]),
-    default="survey",
-    show_default=True,
-    help="The whole-survey model, or the paper's for each scale.",
-)
+@model_option
 @zone_option
 @click.option("--times/--no-times", default=True, help="Use response times where there are any.")
 @click.option("--by-group", is_flag=True, help="Calibrate each group separately.")
@@ -131,8 +148,9 @@ def screen(**arguments: Any) -> None:
 
 
 @main.command()
-@click.argument("file", type=FILE)
+@files_argument
 @settings_option
+@decisions_option
 @click.option("--calibration", type=FILE, required=True, metavar="JSON", help="As written by `personfit screen`.")
 @out_option
 @zone_option

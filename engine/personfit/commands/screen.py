@@ -10,10 +10,11 @@ import click
 from personfit.diagnostics import landscape
 from personfit.errors import InputError, listed
 from personfit.exports import FORMATS, Sheet, annotated, cleaned
+from personfit.reporting.cleaning import clean
+from personfit.reporting.fieldwork import all_scorecards, findings
 from personfit.reporting.render import render_report
 from personfit.reporting.sentences import headline, prevalence_sentence
 from personfit.reporting.summary import summary
-from personfit.results.outcome import Outcome
 from personfit.saving import Content, write_together
 from personfit.screening.calibration import calibration_of, score
 from personfit.screening.screen import Model, Screening, screen
@@ -24,7 +25,7 @@ from personfit.workers import cluster
 
 
 def run_screen(
-    file: Path,
+    files: tuple[Path, ...],
     settings: Path | None,
     model: Model,
     gray_zone: tuple[float, float],
@@ -37,8 +38,8 @@ def run_screen(
 ) -> None:
     GrayZone(*gray_zone)
     folder = Output(**output)
-    folder.check([file, settings], own_fit=True)
-    survey = reading_of(file, settings).settled()
+    folder.check([*files, settings], own_fit=True)
+    survey = reading_of(files, settings).settled()
     folder.check_format(survey.table)
     with cluster(scheduler):
         result = screen(survey, model, gray_zone=gray_zone, times=times, by_group=by_group, starts=starts)
@@ -49,11 +50,11 @@ def run_screen(
 
 
 def run_score(
-    file: Path, calibration: Path, settings: Path | None, gray_zone: tuple[float, float], **output: Any
+    files: tuple[Path, ...], calibration: Path, settings: Path | None, gray_zone: tuple[float, float], **output: Any
 ) -> None:
     folder = Output(**output)
-    folder.check([file, calibration, settings], own_fit=False)
-    folder.write(score(file, calibration, settings, gray_zone=gray_zone), {})
+    folder.check([*files, calibration, settings], own_fit=False)
+    folder.write(score(files, calibration, settings, gray_zone=gray_zone), {})
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,14 @@ class Output:
     file_format: str
     respondents: bool
     overwrite: bool
+    decisions: Path | None
 
     def check(self, inputs: list[Path | None], own_fit: bool) -> None:
         if self.out.exists() and not self.out.is_dir():
             raise InputError(f"'{self.out}' is a file. --out takes a folder.")
         earlier = self._earlier(own_fit)
         for path in earlier:
-            if any(given and given.exists() and path.samefile(given) for given in inputs):
+            if any(given and given.exists() and path.samefile(given) for given in (*inputs, self.decisions)):
                 raise InputError(f"'{path}' is an input, and would be overwritten. Choose another --out folder.")
         if earlier and not self.overwrite:
             names = listed(path.name for path in earlier)
@@ -81,7 +83,7 @@ class Output:
             raise InputError(obstacle)
 
     def write(self, result: Screening, p_values: dict[str, float]) -> None:
-        outcome = Outcome(result, result.zone)
+        outcome = clean(result, decisions=self.decisions).outcome
         export = FORMATS[self.file_format].write
         results = summary(outcome, self.respondents)
         for name, p_value in p_values.items():
@@ -93,6 +95,8 @@ class Output:
             "report.html": render_report(outcome, self.respondents).encode(),
             "summary.json": json.dumps(results, indent=1, allow_nan=False).encode(),
         }
+        if outcome.scorecards:
+            files["sources.csv"] = FORMATS["csv"](Sheet(all_scorecards(outcome)))
         if result.is_own_fit and result.whole:
             files["calibration.json"] = calibration_of(result).to_json().encode()
         outdated = [path for path in self._earlier(result.is_own_fit) if self.overwrite and path.name not in files]
@@ -101,10 +105,11 @@ class Output:
             path.unlink()
         for note in dict.fromkeys([*results["notes"], *result.survey.notes]):
             click.echo(f"Note: {note}", err=True)
-        click.echo(f"{headline(outcome)}\n{prevalence_sentence(result)}\nWrote {', '.join(files)} to {self.out}")
+        click.echo("\n".join([headline(outcome), prevalence_sentence(result), *findings(outcome)]))
+        click.echo(f"Wrote {', '.join(files)} to {self.out}")
 
     def _earlier(self, own_fit: bool) -> list[Path]:
         """In any format, since what is left of another run would contradict the new results."""
         data = [f"{kind}.{suffix}" for kind in ("cleaned", "annotated") for suffix in FORMATS]
-        names = ["persons.csv", "report.html", "summary.json", *data, *(["calibration.json"] if own_fit else [])]
+        names = ["persons.csv", "sources.csv", "report.html", "summary.json", *data, *["calibration.json"] * own_fit]
         return [self.out / name for name in sorted(names) if (self.out / name).exists()]

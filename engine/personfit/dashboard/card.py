@@ -13,10 +13,11 @@ from personfit.dashboard.queueing import Card
 from personfit.dashboard.session import compute, scale_fits
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
+from personfit.results.copy_sets import agreement
 from personfit.results.outcome import Outcome
 from personfit.screening.person import CAUTION, Person
 from personfit.screening.sequential import WaldBounds
-from personfit.wording import counted, probability
+from personfit.wording import counted, percent, probability
 
 BADGES = {"typical": "green", "undecided": "gray", "aberrant": "orange", "not assessed": "gray"}
 SCROLL = 'setTimeout(() => document.querySelector(".st-key-card").scrollIntoView({block: "center"}), 150)'
@@ -79,12 +80,30 @@ def _head(workspace: Workspace, outcome: Outcome, person: Person, in_queue: bool
         parts.append(f":gray-badge[{judged['pattern']}]")
     if decision:
         parts.append(f":violet-badge[{DONE[decision.action]} on review]")
+    elif outcome.removed[row] and outcome.removed_by[row] != "verdict":
+        parts.append(f":violet-badge[removed by: {md(outcome.removed_by[row])}]")
+    if outcome.result.copies.in_a_set[row]:
+        parts.append(":blue-badge[in a set of copies]")
     if outcome.result.assessed[row]:
         parts.append(f"&nbsp; {md(probability(judged['posterior']))} probability of careless answering")
     lines = [" ".join(parts), md(person.reason(outcome.zone))]
+    if outcome.result.copies.in_a_set[row]:
+        lines.append(md(_copy_sentence(workspace, outcome, row)))
+    if outcome.lapses_blanked[row]:
+        lines.append("The plan blanks the answers after the lapse. *Keep* brings them back.")
     if decision and decision.scales:
         lines.append(f"Blank in the cleaned data: {md(decision.blanked)}. *Keep* brings these answers back.")
     st.markdown("\n\n".join(lines), unsafe_allow_html=True)
+
+
+def _copy_sentence(workspace: Workspace, outcome: Outcome, row: int) -> str:
+    first = outcome.result.copies.first
+    others = [other for other in np.flatnonzero(first == first[row]) if other != row]
+    alike = agreement(outcome.result.survey, np.array([others[0], row]))[1]
+    return (
+        f"{percent(alike)} of the answers are those of {name_of(workspace, others[0])}, more than chance explains. "
+        f"Plan and sources shows this set of {len(others) + 1:,} side by side."
+    )
 
 
 def _answers(workspace: Workspace, person: Person) -> None:

@@ -21,11 +21,12 @@ class Stop(NamedTuple):
 ROAD = {
     "Data": Stop("Open the export as it is, and check how it was read.", "Open a file"),
     "Flagged persons": Stop("See who looks careless and why, and decide.", "See the verdicts"),
+    "Plan and sources": Stop("Set your own rules, and trace copies and sources.", "Set the plan"),
     "Impact": Stop("Ask whether your results stand without them.", "See the impact"),
     "Report": Stop("Take the cleaned data, a report and a methods text.", "Write the report"),
 }
 SECTIONS = {
-    "Screen": ["Data", "Flagged persons", "Impact", "Report"],
+    "Screen": ["Data", "Flagged persons", "Plan and sources", "Impact", "Report"],
     "Diagnose": ["Model fit", "Landscape", "Heatmaps", "Information", "Classical indices", "Person reliability"],
     "Learn": ["Lab", "Simulation study"],
 }

@@ -6,6 +6,7 @@ import time
 
 from personfit.dashboard.workspace import Workspace
 from personfit.errors import InputError
+from personfit.survey.plan import Registration
 
 MOST_WITH_DATA, MOST = 50, 1000
 IDLE_SECONDS = {"local": 24 * 3600, "served": 2 * 3600, "empty": 600}
@@ -55,4 +56,6 @@ class Registry:
 
 
 def _kind(workspace: Workspace) -> str:
-    return "empty" if not (workspace.data or workspace.studies) else "local" if workspace.reviews.journal else "served"
+    if not (workspace.data or workspace.studies or workspace.draft != Registration()):
+        return "empty"
+    return "local" if workspace.reviews.journal else "served"

@@ -13,12 +13,15 @@ from personfit.dashboard.studies import Studies
 from personfit.errors import InputError
 from personfit.progress import taking
 from personfit.results.outcome import Outcome
+from personfit.screening.calibration import calibration_of, settings_with_batch
 from personfit.screening.scale_fits import ScaleFits
 from personfit.screening.screen import Screening
 from personfit.storage.document import Document
 from personfit.storage.project import SUFFIX, open_project
 from personfit.storage.reviews import Reviews
+from personfit.survey.files.batches import Batch, batches_in, bundled
 from personfit.survey.files.formats import load_table
+from personfit.survey.plan import Registration
 from personfit.survey.settings import Settings
 from personfit.survey.survey import Survey
 from personfit.workers import cluster
@@ -42,6 +45,8 @@ class Workspace:
     jobs: Jobs = field(default_factory=Jobs)
     ahead: Jobs = field(default_factory=lambda: Jobs(1))
     studies: Studies = field(default_factory=Studies)
+    draft: Registration = field(default_factory=Registration)  # a plan that is written before there are data
+    before_batch: Data | None = None  # the file as it was before the last batch was added
     _scale_fits: ScaleFits | None = None
     _latest: Shown | None = None
 
@@ -62,13 +67,38 @@ class Workspace:
                 data.restore(kept)
         data.change("the model and the gray zone", **parts)
 
+    def add_batch(self, content: bytes, name: str) -> None:
+        """Open the file with this batch below it, judged by the present calibration. The document comes along."""
+        result = self.outcome().result
+        earlier = self.data
+        assert earlier
+        calibration = earlier.document.calibration or calibration_of(result)
+        bundle = bundled([*batches_in(earlier.content, earlier.table.name), Batch(name, content)])
+        table = load_table(bundle, earlier.table.name, earlier.settings)
+        settings = settings_with_batch(calibration, table, earlier.settings, len(earlier.table))
+        state = state_of(table, replace(earlier.document, settings=settings, calibration_json=""))
+        if state.problem:
+            raise InputError(state.problem)
+        data = Data(bundle, state, self.reviews)
+        data.change("judging by the earlier calibration", calibration_json=calibration.to_json())
+        data.news.append(table.notes[-1])
+        self.close()
+        self.data = data
+        self.before_batch = earlier
+
+    def drop_batch(self) -> None:
+        """Go back to the file as it was before the last batch."""
+        if earlier := self.before_batch:
+            self.close()
+            self.data = earlier
+
     def close(self) -> None:
         """The document stays among the reviews, and comes back with its file."""
         had_data = self.data is not None
         for jobs in (self.ahead, self.fits, self.jobs):
             jobs.clear()
         self.jobs = Jobs()  # what work ahead adds as it stops goes with the old ones
-        self.data = self._scale_fits = self._latest = None
+        self.data = self.before_batch = self._scale_fits = self._latest = None
         if had_data:
             give_back_soon()
 
@@ -147,5 +177,5 @@ def _ready(result: Screening) -> Screening:
     """With what the first page needs, so that the wait shows its progress."""
     with taking(0.7):
         result.verdict_table(result.zone, slice(1))
-    result.prevalence, result.notes, result.doubt  # noqa: B018
+    result.prevalence, result.notes, result.doubt, result.copies  # noqa: B018
     return result

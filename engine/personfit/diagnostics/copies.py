@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from personfit.arrays import MISSING, Bools, Codes, Ints
 from personfit.caching import computed
@@ -69,9 +67,8 @@ def find_copies(codes: Codes, surprise: Surprise, persons: Ints, among: Bools) -
     A copy lies next to its original whenever its changes come late in that order.
     """
     rows = np.flatnonzero(among)
-    first = np.full(len(codes), ALONE)
     if len(rows) < 2:
-        return Copies(first)
+        return Copies(np.full(len(codes), ALONE))
     codes = np.require(codes, requirements=["C", "W"])
     persons = np.array(persons, np.int64)
     bits = min(max(int(codes.max()), 1).bit_length(), 4)
@@ -83,12 +80,18 @@ def find_copies(codes: Codes, surprise: Surprise, persons: Ints, among: Bools) -
         partners = _partners(codes, surprise, persons, in_order, needed)
         return np.array([in_order, partners])[:, partners != ALONE]
 
-    links = np.hstack(in_waves(links_in, range(SORTINGS)))
-    graph = coo_array((np.ones(links.shape[1], bool), tuple(links)), (len(codes), len(codes)))
-    sets = connected_components(graph, directed=False)[1]
-    linked = np.unique(links)
-    first[linked] = np.unique(sets, return_index=True)[1][sets[linked]]
-    return Copies(first)
+    return Copies(_first_of_each_set(np.hstack(in_waves(links_in, range(SORTINGS))), len(codes)))
+
+
+def _first_of_each_set(links: Ints, n_rows: int) -> Ints:
+    """For each row, the lowest that it is linked to, however indirectly; `ALONE` without a link."""
+    first = np.arange(n_rows)
+    while (first[links[0]] != first[links[1]]).any():
+        ends = first[links]
+        np.minimum.at(first, ends.max(axis=0), ends.min(axis=0))
+        while (first != first[first]).any():
+            first = first[first]
+    return np.where(np.isin(np.arange(n_rows), links), first, ALONE)
 
 
 @kernel

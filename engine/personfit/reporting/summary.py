@@ -3,6 +3,7 @@
 from importlib.metadata import version
 from typing import Any
 
+from personfit.reporting.fieldwork import fieldwork_summary, may_list_ids, plan_notes
 from personfit.results.outcome import Outcome
 from personfit.screening.screen import MODEL_NAMES
 
@@ -14,7 +15,7 @@ def versions() -> dict[str, str]:
 def summary(outcome: Outcome, respondents: bool = False) -> dict[str, Any]:
     """The contents of `summary.json`, which quotes ids only with `respondents`."""
     result = outcome.result
-    on_reading = result.survey.notes if respondents else result.survey.public_notes
+    on_reading = result.survey.notes if may_list_ids(result.survey, respondents) else result.survey.public_notes
     by_group, agreement = result.prevalence_by_group, result.check_agreement(outcome.zone)
     scales: dict[str, dict[str, Any]] = {
         name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()
@@ -34,11 +35,12 @@ def summary(outcome: Outcome, respondents: bool = False) -> dict[str, Any]:
         "gray_zone": [outcome.zone.low, outcome.zone.high],
         "verdicts": outcome.counts,
         "removed": int(outcome.removed.sum()),
+        **fieldwork_summary(outcome),
         "prevalence": result.prevalence and result.prevalence._asdict(),
         "prevalence_by_group": None if by_group is None else by_group.to_dict("index"),
         "attention_checks": None if agreement is None else agreement.to_dict("index"),
         "convergence": [str(model.convergence) for model in result.whole.models.values()] if result.whole else [],
         "scales": scales,
-        "notes": [*filter(None, [result.doubt]), *on_reading, *result.notes],
+        "notes": [*filter(None, [result.doubt]), *on_reading, *result.notes, *plan_notes(outcome)],
         "versions": versions(),
     }

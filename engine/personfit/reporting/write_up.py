@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 
-import pandas as pd
-
 from personfit.diagnostics.copies import FALSE_LINKS, MOST_CHANGED
+from personfit.reporting.fieldwork import non_respondents
 from personfit.results.departures import departures, registration_of
 from personfit.results.outcome import Outcome
 from personfit.screening.rules import LAPSE, words_for
 from personfit.screening.screen import Screening
 from personfit.survey.plan import Plan, Registration, Rule
-from personfit.survey.row_kinds import NOUNS, counted_rows
 from personfit.survey.settings import Settings
 from personfit.survey.survey import Survey
 from personfit.wording import counted, joined, percent
@@ -82,9 +80,7 @@ def _promise(settings: Settings, registered: Registration) -> Iterator[str]:
 
 def _records(outcome: Outcome) -> Iterator[str]:
     survey = outcome.result.survey
-    kinds = pd.Series(outcome.removed_by[~outcome.respondents]).value_counts()
-    if len(kinds):
-        dropped = joined([counted_rows(kind, kinds[kind]) for kind in NOUNS if kind in kinds])
+    if dropped := non_respondents(outcome):
         yield f"Of {counted(len(survey), 'record')} we first dropped {dropped}."
     yield (
         f"We screened {counted(outcome.respondents.sum(), 'respondent')} on {counted(len(survey.items), 'item')} in "

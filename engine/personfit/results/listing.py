@@ -72,7 +72,7 @@ def index_flags(outcome: Outcome, moved: Mapping[str, float]) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Queue:
-    """The undecided, then the aberrant; the least certain of each first."""
+    """The undecided, then the aberrant, the least certain of each first; then the other copies, set by set."""
 
     rows: list[int]
     waiting: list[int]  # those without a decision
@@ -90,5 +90,5 @@ class Queue:
 
 def queue_of(outcome: Outcome) -> Queue:
     parts = [listed_rows(outcome, [VERDICTS[verdict]], "", "Closest to one half") for verdict in (UNDECIDED, ABERRANT)]
-    rows = np.concatenate(parts).tolist()
+    rows = list(dict.fromkeys(np.concatenate([*parts, *outcome.result.copies.sets]).tolist()))
     return Queue(rows, outcome.log.undecided(rows))

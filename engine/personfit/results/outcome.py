@@ -9,6 +9,8 @@ import pandas as pd
 from personfit.arrays import Bools, Ints
 from personfit.caching import computed
 from personfit.results.decisions import BLANK, REMOVE, Log
+from personfit.results.sources.fieldwork import usual_scorecards
+from personfit.results.sources.scorecard import Scorecard
 from personfit.screening.exclusions import Exclusions, after_lapse, apply_plan
 from personfit.screening.rules import LAPSE, title_of
 from personfit.screening.screen import Screening
@@ -141,6 +143,11 @@ class Outcome:
         """How many are above the gray zone and still undecided, for each reason."""
         rows = np.flatnonzero(self.zone.holds_back(self.result.log_odds, self.verdicts))
         return self.result.verdict_table(self.zone, rows)["reason"].value_counts()
+
+    @computed
+    def scorecards(self) -> list[Scorecard]:
+        """Of the sources and days that are reported."""
+        return usual_scorecards(self.result, self.settings)
 
     def patterns(self) -> pd.DataFrame:
         flagged = self.result.verdict_table(self.zone, np.flatnonzero(np.isin(self.verdicts, [UNDECIDED, ABERRANT])))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.saving import write_together
 from personfit.screening.drift import Baseline, baseline_of, has_another_pace
+from personfit.screening.rules import check_plan
 from personfit.screening.scale_fits import ScaleFits
 from personfit.screening.screen import Screening
 from personfit.screening.storage import damaged, model_from, plain_data, versioned
@@ -21,7 +22,7 @@ from personfit.survey.files.long import widened
 from personfit.survey.proposals.exclusions import exclusions
 from personfit.survey.proposals.propose import has_any_answer
 from personfit.survey.reader import Source, StatedSettings, file_bytes, interpret, stated_settings, table_from
-from personfit.survey.settings import ROLES, ScaleSettings, Settings, settings_of, shared_or_by_item
+from personfit.survey.settings import AFTER_THE_FIT, ROLES, ScaleSettings, Settings, settings_of, shared_or_by_item
 from personfit.survey.survey import Survey
 from personfit.survey.table import Table
 from personfit.verdict.survey_model import SurveyModel
@@ -101,7 +102,9 @@ def score(
     table = source.table if isinstance(source, Survey) else table_from(source, stated)
     if calibration.settings.long and set(calibration.settings.long) <= set(table.columns):
         table = widened(table, calibration.settings)
-    return apply(calibration, survey_for(calibration, table, stated), GrayZone(*gray_zone))
+    survey = survey_for(calibration, table, stated)
+    check_plan(survey.settings.plan_in_force, survey)
+    return apply(calibration, survey, GrayZone(*gray_zone))
 
 
 def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Survey:
@@ -131,10 +134,29 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
         checks={name: passing for name, passing in settings.checks.items() if name not in lacking},
         exclude={**{name: own for name, own in settings.exclude.items() if name in present}, **marks},
         **unset,
+        **_after_the_fit(settings, stated),
     )
     survey = interpret(table, settings).survey
     note = f"The calibration used {listed(lacking)}, which this file lacks. Its respondents were judged without."
     return replace(survey, notes=(*survey.notes, note)) if lacking else survey
+
+
+def settings_with_batch(calibration: Calibration, table: Table, stated: Settings, n_earlier: int) -> Settings:
+    """For a table that has grown by a batch: the calibration's categories, and the marks that only the batch has."""
+    proposed = survey_for(calibration, table, replace(stated, exclude={}, declined=())).settings
+    exclude = dict(stated.exclude)
+    for name, marks in proposed.exclude.items():
+        known = exclude.get(name, ())
+        new = [mark for mark in marks if mark not in known and not table.columns[name].holds([mark])[:n_earlier].any()]
+        exclude |= {name: (*known, *new)} if new else {}
+    return replace(stated, scales=proposed.scales, exclude=exclude)
+
+
+def _after_the_fit(calibrated: Settings, stated: Settings) -> dict[str, Any]:
+    """What to do with the results is for the new wave's settings to say. Only an unstated plan carries over."""
+    keys = {key.name: getattr(stated, key.name) for key in fields(Settings) if key.metadata == AFTER_THE_FIT}
+    states_a_plan = stated.plan or stated.registered
+    return keys if states_a_plan else keys | {"plan": calibrated.plan, "registered": calibrated.registered}
 
 
 def apply(calibration: Calibration, survey: Survey, zone: GrayZone) -> Screening:

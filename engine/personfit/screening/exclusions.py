@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from personfit.arrays import Bools, Floats, Ints
+from personfit.arrays import Bools, Ints
 from personfit.screening.rules import KINDS, LAPSE, Screened, Turn, check_plan
 from personfit.survey.plan import Plan
 
@@ -40,7 +40,7 @@ def after_lapse(result: Screened, rows: Bools) -> dict[str, Bools]:
     if not rows.any():
         return {}
     onsets = np.where(rows, result.scores["lapse_onset"].to_numpy(float, na_value=np.nan), np.inf)
-    places: Floats = np.argsort(survey.order) + 1.0
+    places = np.argsort(survey.order).astype(float) + 1
     if survey.positions is not None:
         places = np.where(np.isnan(survey.positions), places, survey.positions)
     return {item: places[..., at] >= onsets for at, item in enumerate(survey.items)}

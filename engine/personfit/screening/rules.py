@@ -76,6 +76,11 @@ def problem_with(rule: Rule, survey: Survey) -> str | None:
     return cause and f"The plan's rule '{rule.key}' {cause} Change the rule, or drop it."
 
 
+def applicable(plan: Plan, survey: Survey) -> Plan:
+    """The plan without the rules that cannot be applied to this survey."""
+    return plan.without(*(rule.key for rule in plan if problem_with(rule, survey)))
+
+
 def words_for(rule: Rule, settings: Settings) -> str:
     """The rule as it would follow "respondents who". It quotes no id or address."""
     if settings.names_people(rule.subject, rule.listed):
@@ -184,7 +189,8 @@ def _column_problem(rule: Rule, survey: Survey) -> str | None:
     return None
 
 
-def _index_problem(rule: Rule, survey: Survey) -> str | None:
+def unknown_index(rule: Rule) -> str | None:
+    """What is wrong with a rule on a classical index, if that does not exist."""
     if rule.subject in INDICES:
         return None
     return f"names '{rule.subject}', which is no classical index.{did_you_mean(rule.subject, INDICES)}"
@@ -236,7 +242,7 @@ KINDS: dict[str, Kind] = {
         lambda rule, survey: None if survey.addresses else "needs a column of IP or e-mail addresses, but found none.",
     ),
     "column": Kind("A condition on a column", _meeting_condition, _condition_words, _column_problem),
-    "index": Kind("A classical index", _past_cutoff, _index_words, _index_problem),
+    "index": Kind("A classical index", _past_cutoff, _index_words, lambda rule, survey: unknown_index(rule)),
     LAPSE: Kind(
         "Blank after a lapse",
         _lapsed,

@@ -1,5 +1,7 @@
 """The exclusion plan as the user states it: `[plan]` and `[registered]` in the settings. It is data, never code."""
 
+import re
+import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal
@@ -109,8 +111,9 @@ class Plan:
     def moved(self, key: str, steps: int) -> "Plan":
         """With this rule so many places later."""
         rules = list(self)
-        at = [rule.key for rule in rules].index(key)
-        rules.insert(max(at + steps, 0), rules.pop(at))
+        if rule := self.get(key):
+            at = rules.index(rule)
+            rules.insert(max(at + steps, 0), rules.pop(at))
         return Plan(tuple(rules))
 
     def to_dict(self) -> dict[str, Any]:
@@ -177,6 +180,18 @@ class Registration:
     def to_toml(self) -> str:
         choices = {key: value for key, value in vars(self).items() if key != "plan"}
         return f"{tomli_w.dumps({'registered': choices})}\n{self.plan.to_toml('registered.plan')}"
+
+
+def parse_registration(content: bytes) -> Registration:
+    """From a preregistration as personfit writes it, or from settings with `[registered]`."""
+    text = content.decode("utf-8-sig", "replace")
+    start = re.search(r"^\[registered[].]", text, re.MULTILINE)
+    if not start:
+        raise InputError("This file has no [registered] section. Load the text that personfit wrote for you.")
+    try:
+        return validated(Registration, tomllib.loads(text[start.start() :])["registered"], "the registration")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"What follows [registered] is not valid TOML: {error}. Load the text unchanged.") from error
 
 
 def _toml_pair(key: str, value: Any) -> str:

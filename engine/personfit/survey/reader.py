@@ -11,7 +11,8 @@ import pandas as pd
 
 from personfit.errors import InputError
 from personfit.survey.codebook import described, with_codebook
-from personfit.survey.files.formats import load_table
+from personfit.survey.files.batches import Batch
+from personfit.survey.files.formats import load_batches
 from personfit.survey.files.limits import check_size
 from personfit.survey.files.long import widened
 from personfit.survey.proposals.propose import propose, recoding_questions
@@ -20,7 +21,7 @@ from personfit.survey.settings import Settings, parse_settings, settings_of
 from personfit.survey.survey import Survey, survey_of
 from personfit.survey.table import Table, table_of
 
-Source: TypeAlias = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame | list[Any] | tuple[Any, ...]
 StatedSettings: TypeAlias = str | PathLike[str] | Mapping[str, Any] | Settings | None
 
 
@@ -42,7 +43,7 @@ class Reading:
 
 
 def read(source: Source, settings: StatedSettings = None) -> Survey:
-    """Read a survey from a file or a DataFrame.
+    """Read a survey from a file, a DataFrame, or a list of files that are its batches.
 
     settings: the path of a `settings.toml`, or its contents as a dict. Whatever they leave open is
     proposed from the file; `survey.settings` holds the result. A guess that the file cannot confirm
@@ -63,9 +64,10 @@ def reading_of(source: Source, settings: StatedSettings = None) -> Reading:
 def table_from(source: Source, stated: Settings) -> Table:
     if isinstance(source, pd.DataFrame):
         return widened(replace(table_of(source, "data frame"), source_index=source.index), stated)
-    if not isinstance(source, str | PathLike):
+    paths: list[Any] = list(source) if isinstance(source, list | tuple) and source else [source]
+    if not all(isinstance(path, str | PathLike) for path in paths):
         raise InputError(f"A survey is read from a file's path or a DataFrame, not from {type(source).__name__}.")
-    return load_table(file_bytes(source), Path(source).name, stated)
+    return load_batches([Batch(Path(path).name, file_bytes(path)) for path in paths], stated)
 
 
 def interpret(table: Table, stated: Settings) -> Reading:

@@ -1,6 +1,7 @@
 """Which reader a file needs. Its content decides, since exports often carry the wrong extension."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from importlib.util import find_spec
@@ -8,6 +9,7 @@ from pathlib import PurePath
 
 from personfit.errors import InputError
 from personfit.survey.files import archives
+from personfit.survey.files.batches import Batch, batches_in, stacked
 from personfit.survey.files.limits import check_size
 from personfit.survey.files.long import widened
 from personfit.survey.settings import Settings
@@ -115,6 +117,19 @@ def readable_kinds() -> str:
 
 def load_table(content: bytes, name: str, settings: Settings) -> Table:
     """The file's cells, with a row for each respondent."""
+    return load_batches(batches_in(content, name), settings)
+
+
+def load_batches(batches: Sequence[Batch], settings: Settings) -> Table:
+    """The cells of one survey's files, one below the other."""
+    table = _load_batch(*batches[0], settings)
+    for batch in batches[1:]:
+        table = stacked(table, _load_batch(*batch, settings), settings)
+        check_size(table.name, rows=len(table))
+    return table
+
+
+def _load_batch(name: str, content: bytes, settings: Settings) -> Table:
     check_size(name, n_bytes=len(content))
     table = widened(replace(_table_in(content, name, settings, MOST_WRAPPINGS), name=name), settings)
     check_size(name, rows=len(table))

@@ -1,0 +1,1 @@
+"""Where the doubtful answers come from: interviewers, panels, devices, and days."""
