@@ -28,7 +28,8 @@ from personfit.results.sources.scorecard import Scorecard
 from personfit.survey.survey import Survey
 from personfit.wording import number
 
-TRUNK, BRANCH = 0.19, 0.42  # across the flow diagram
+TRUNK = 0.07  # across the flow diagram
+BRANCH = 0.25
 MOST_LABELLED = 8
 MOST_NUMBERED_ITEMS = 100
 USUAL, NAMED, LIMIT = LOOKS["Mixture"], LOOKS["aberrant"], LOOKS["aberrant"]
@@ -38,20 +39,20 @@ def flow_diagram(n_rows: int, steps: Sequence[Step]) -> go.Figure:
     """Boxes from the file's rows to the final sample, with a branch for each step."""
     counts = [n_rows, *(step.left for step in steps)]
     titles = ["Rows in the file", *(step.title for step in steps)]
-    trunk = [f"<b>{n_rows:,}</b> rows in the file", *(f"{n:,}" for n in counts[1:])]
+    trunk = [f"<b>{n_rows:,}</b> rows in the file", *(f"{n:,} left" for n in counts[1:])]
     trunk[-1] = f"<b>{counts[-1]:,}</b> in the final sample"
-    boxes = [_box(text, TRUNK, place, "center", GRAY) for place, text in enumerate(trunk)]
+    boxes = [_box(text, 0.01, place, GRAY) for place, text in enumerate(trunk)]
     shapes = [_stroke(TRUNK, TRUNK, 0, len(steps))]
     for place, step in enumerate(steps):
-        text = f"<b>{number(step.change, 0, signed=True)}</b> {safe(step.title, 28)}"
-        boxes.append(_box(text, BRANCH, place + 0.5, "left", RED if step.change < 0 else GRAY))
+        text = f"<b>{number(step.change, 0, signed=True).replace('-', '−')}</b> {safe(step.title, 28)}"
+        boxes.append(_box(text, BRANCH, place + 0.5, RED if step.change < 0 else GRAY))
         shapes.append(_stroke(TRUNK, BRANCH, place + 0.5, place + 0.5))
     numbers = points("rows left", counts, np.arange(len(counts)), USUAL, opacity=0, hoverinfo="skip", showlegend=False)
     return figure(
         [numbers],
         {"title": "rows left", "visible": False, "fixedrange": True},
         labelled_axis(titles, downward=True, title="step", visible=False, fixedrange=True),
-        50 + 58 * len(counts),
+        10 + 62 * len(counts),
         annotations=boxes,
         shapes=shapes,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
@@ -146,8 +147,8 @@ def _axis(measure: str) -> dict[str, Any]:
     }
 
 
-def _box(text: str, x: float, y: float, anchor: str, colour: str) -> dict[str, Any]:
-    place = {"x": x, "xref": "paper", "xanchor": anchor, "y": y, "showarrow": False}
+def _box(text: str, x: float, y: float, colour: str) -> dict[str, Any]:
+    place = {"x": x, "xref": "paper", "xanchor": "left", "y": y, "showarrow": False}
     look = {"bgcolor": SEQUENTIAL[0], "bordercolor": colour, "borderpad": 4, "font": {"color": INK, "size": 13}}
     return {"text": text, **place, **look}
 

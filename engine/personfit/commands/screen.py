@@ -15,6 +15,7 @@ from personfit.reporting.fieldwork import all_scorecards, findings
 from personfit.reporting.render import render_report
 from personfit.reporting.sentences import headline, prevalence_sentence
 from personfit.reporting.summary import summary
+from personfit.results.sources.fieldwork import check_sources
 from personfit.saving import Content, write_together
 from personfit.screening.calibration import calibration_of, score
 from personfit.screening.screen import Model, Screening, screen
@@ -41,6 +42,7 @@ def run_screen(
     folder.check([*files, settings], own_fit=True)
     survey = reading_of(files, settings).settled()
     folder.check_format(survey.table)
+    check_sources(survey, survey.settings.sources or ())
     with cluster(scheduler):
         result = screen(survey, model, gray_zone=gray_zone, times=times, by_group=by_group, starts=starts)
         p_values = {

@@ -95,9 +95,16 @@ def _scorecard(workspace: Workspace, data: Data, outcome: Outcome, columns: list
     if measure:
         widgets.chart(charts.scorecard(card, measure), f"{MEASURES[measure].title} by {label.lower()}")
     widgets.caveat(sentences.SOURCES_CAUTION)
+
+    @held_by(data)
+    def report(is_wanted: bool) -> None:
+        names = (*(name for name in reported if name != column), *([column] if is_wanted else []))
+        data.change_settings(replace(data.settings, sources=names), "the sources in the report")
+
     with st.container(horizontal=True):
         hint = "A few respondents say little, so their mean is drawn towards everybody's."
         shrink = st.toggle("Shrink small ones towards the average", True, help=hint)
+        st.toggle("In the report", **widgets.bound(f"reported-{label}", column in reported, report))
     shares = [found.title for key, found in MEASURES.items() if found.unit == "%"]
     widgets.table(sentences.shown_scorecard(card, shrink), "The scorecard", shares, height=320)
 

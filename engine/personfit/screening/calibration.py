@@ -119,6 +119,7 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
     named = {role: name for role in ROLES if role not in roles and (name := getattr(settings, role))}
     used = (*named.values(), *settings.timers, *settings.checks, *settings.positions.values())
     lacking = [name for name in used if name not in present or not present[name].counts]
+    lacking += [end for end, start in settings.since.items() if start not in present and end not in lacking]
     unset: dict[str, Any] = {role: None for role, name in named.items() if name in lacking}
     marks = exclusions(table, has_any_answer(table, settings))[0] if stated.leaves_open("exclude") else stated.exclude
     settings = replace(

@@ -21,7 +21,6 @@ class Table:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     source_index: pd.Index | None = None  # of a DataFrame that was read
-    batches: tuple[str, ...] = ()  # the files, where several were stacked
     pages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # timers, where the layout shows their items
 
     @property

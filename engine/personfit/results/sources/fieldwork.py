@@ -34,7 +34,9 @@ def usual_scorecards(result: Screening, settings: Settings) -> list[Scorecard]:
 
 
 def usual_columns(survey: Survey, settings: Settings) -> list[str]:
-    """Those named like sources, and the first column of dates."""
+    """The columns under `sources`; without that key, those named like sources, and the first column of dates."""
+    if settings.sources is not None:
+        return list(settings.sources)
     named = [name for name in source_columns(survey) if SOURCE_NAME.search(name.replace("_", " "))]
     return named + date_columns(survey)[:1]
 
