@@ -40,7 +40,3 @@ FORMATS = {
     "parquet": Format("Parquet", write_parquet),
 }
 to_csv = FORMATS["csv"]
-
-
-def fits_excel(table: Table) -> bool:
-    return not FORMATS["xlsx"].obstacle(table)

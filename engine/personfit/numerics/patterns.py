@@ -74,7 +74,7 @@ def _packed(codes: Codes, bits: int) -> Ints:
         for word in range(len(words)):
             key = 0
             for item in range(word * per_word, min((word + 1) * per_word, n_items)):
-                key = (key << bits) | (codes[row, item] - MISSING)
+                key = (key << bits) | (int(codes[row, item]) - MISSING)
             words[word, row] = key
     return words
 
@@ -94,12 +94,12 @@ def _blocks(patterns: Codes, width: int, n_blocks: int) -> tuple[Ints, Ints]:
             start, stop = block * size, min((block + 1) * size, n_items)
             combination = 0
             for item in range(start, stop):
-                combination = combination * (width + 1) + patterns[pattern, item] - MISSING
+                combination = combination * (width + 1) + int(patterns[pattern, item]) - MISSING
             if row_of[block, combination] < 0:
                 row_of[block, combination] = n_rows
                 for item in range(start, stop):
                     if patterns[pattern, item] != MISSING:
-                        item_rows[n_rows, item - start] = item * width + patterns[pattern, item]
+                        item_rows[n_rows, item - start] = item * width + int(patterns[pattern, item])
                 n_rows += 1
             block_rows[pattern, block] = row_of[block, combination]
     return item_rows[:n_rows], block_rows

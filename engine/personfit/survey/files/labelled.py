@@ -104,7 +104,7 @@ def _cause(error: Exception, name: str, encoding: str | None) -> str:
 
 def _clock_columns(frame: pd.DataFrame, meta: Any) -> list[str]:
     """Those stored in seconds and read as times of day. Stata's formats start with %, and hold whole stamps."""
-    firsts = {str(name): next(iter(cells.dropna()), None) for name, cells in frame.select_dtypes(object).items()}
+    firsts = {str(name): next(iter(cells.dropna()), None) for name, cells in frame.items() if cells.dtype == object}
     formats = meta.original_variable_types
     return [name for name, first in firsts.items() if isinstance(first, dt.time) and formats[name][0] != "%"]
 
