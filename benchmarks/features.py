@@ -59,8 +59,14 @@ def in_library(path):
     result = timed("screen", lambda: pf.screen(survey))
     timed("person table, prevalence, lapses", lambda: (result.persons, result.prevalence))
     fit = next(iter(timed("paper's model, all scales", lambda: result.scales).values()))
-    timed("errors and interval, one scale", lambda: (comparison.parameter_table(fit), fit.mixture.prevalence_interval))
-    timed("heatmaps and surface, one scale", lambda: (pairs.all_pairs(fit), landscape.surface(fit)))
+    timed(
+        "errors and interval, one scale",
+        lambda: (comparison.parameter_table(comparison.models_of(fit)), fit.mixture.prevalence_interval),
+    )
+    timed(
+        "heatmaps and surface, one scale",
+        lambda: (pairs.all_pairs(fit, pairs.paper_models(fit)), landscape.surface(fit)),
+    )
     timed("bootstrap of 2 x 10, one scale", lambda: landscape.bootstrap(fit, 10))
     timed("can the survey tell", lambda: power.survey_power(result.whole.main))
     timed("classical indices", lambda: (result.indices.values, result.indices.table))

@@ -11,11 +11,14 @@ from personfit.reporting.sentences import overlap_sentence
 from personfit.screening import accuracy
 from personfit.screening.screen import MODEL_NAMES
 from personfit.verdict.verdicts import ABERRANT
+from personfit.wording import counted, number
 
 workspace = begin("Classical indices")
 data, _ = need_survey(workspace)
 outcome = current_outcome(workspace)
-result, indices, aberrant = outcome.result, outcome.result.indices, outcome.verdicts == ABERRANT
+result = outcome.result
+indices = result.indices
+aberrant = outcome.verdicts == ABERRANT
 values, table = compute(workspace, *tasks.indices(indices))
 cutoffs = pd.Series({**table["cutoff"], **data.document.cutoffs})
 overlap = indices.overlap(aberrant, cutoffs)
@@ -40,9 +43,10 @@ elif view == "One index":
     st.write(f"It flags **{both + others:,}**, with **{both:,}** of the aberrant among them.")
     distribution = charts.distribution(values[key].to_numpy(), outcome.verdicts, key, cutoffs[key])
     widgets.chart(distribution, "The index by verdict")
-    st.caption(f"The default cut-off, {default:.2f}, is explained under Method. The literature's rule: {index.rule}.")
+    origin = table.loc[key, "cutoff_from"]
+    st.caption(f"The default cut-off, {number(default)}, is from {origin}. The literature's rule: {index.rule}.")
     if blank := table.loc[key, "n_blank"]:
-        st.caption(f"Blank for {blank:,} respondents. That happens where {index.blank}.")
+        st.caption(f"Blank for {counted(blank, 'respondent')}. That happens where {index.blank}.")
     cutting.flagged(workspace, outcome, key, cutoffs)
 elif view == "Scatter plots":
     usual = [key for key in ("lz_star_cleaned", "longstring", "mahalanobis") if key in keys]
@@ -70,8 +74,9 @@ else:
     st.write("ROC curves need a column with two values that says who is known to be careless. This file has none.")
 
 widgets.method(
-    "Each default cut-off flags 5% of 2,000 typical respondents simulated from the cleaned model; that for time is "
-    "the literature's. *Cleaned* indices use the mixture's item parameters in place of the GRM's, so the gap between "
+    "Each default cut-off flags 5% of 2,000 typical respondents simulated from the cleaned model. It is the "
+    "literature's for time, and where a small sample lies wholly short of the simulated one. "
+    "*Cleaned* indices use the mixture's item parameters in place of the GRM's, so the gap between "
     "the two is the calibration bias. Model-based and Guttman indices add up their sums over the scales. Every index "
     "uses the answered items only."
 )

@@ -3,76 +3,72 @@
 import streamlit as st
 
 from personfit.charts import grids
-from personfit.dashboard import tasks, widgets
+from personfit.dashboard import diagnosing, widgets
 from personfit.dashboard.callbacks import held_by
-from personfit.dashboard.session import begin, compute, need_survey, scale_fits
+from personfit.dashboard.session import begin, need_survey, scale_fits
 from personfit.diagnostics import pairs
+from personfit.reporting.sentences import pair_sentence
+
+MOST_ITEMS = 24  # in the overview
 
 workspace = begin("Heatmaps")
-data, fits = need_survey(workspace)[0], scale_fits(workspace)
-top, controls = st.container(), st.container(horizontal=True)
+data, _ = need_survey(workspace)
+fits = scale_fits(workspace)
+top = st.container()
+controls = st.container(horizontal=True)
 with controls:
     fit = widgets.pick_scale(fits)
+diagnosing.need_identified(fit, top)
 scale = fit.scale
-overview = compute(workspace, *tasks.all_pairs(fit))
-keys = [f"{side}-{scale.items}" for side in ("first", "second")]
-for key, side in zip(keys, ("first", "second")):
+models = diagnosing.pair_models(workspace, fit)
+overview = diagnosing.pair_misfit(workspace, fit)
+keys = {side: f"{side}-{scale.items}" for side in ("first", "second")}
+for side, key in keys.items():
     st.session_state.setdefault(key, int(overview[side].iloc[0]))
-with controls:
-    first, second = (
-        st.selectbox(label, range(len(scale.items)), format_func=scale.titles.__getitem__, key=key)
-        for label, key in zip(("Rows", "Columns"), keys)
-    )
+positions = range(len(scale.items))
+first = controls.selectbox("Rows", positions, format_func=scale.titles.__getitem__, key=keys["first"])
+second = controls.selectbox("Columns", positions, format_func=scale.titles.__getitem__, key=keys["second"])
 if first == second:
     st.info("Choose two different items.")
     st.stop()
 
-counts, axes = pairs.pair_counts(fit, first, second), (scale.items[first], scale.items[second])
-models = ("GRM", "Mixture", "Random")
-misfit = {name: pairs.g_squared(counts["Observed"], counts[name]) for name in models}
+pair = pairs.ItemPair(fit, first, second)
+titles = scale.titles[first], scale.titles[second]
+observed = pair.observed()
+expected = {name: pair.expected(model) for name, model in models.items()}
+misfit = {name: float(pairs.g_squared(observed, counts)) for name, counts in expected.items()}
 with top:
-    widgets.finding(
-        (
-            f"For this pair the misfit G² is {misfit['GRM']:,.0f} under the GRM and "
-            f"{misfit['Mixture']:,.0f} under the mixture; smaller is better."
-        ),
-        "paper's model",
-    )
+    widgets.finding(pair_sentence(misfit) if observed.any() else "Nobody answered both of these items.")
 
 view = widgets.view("heatmaps", ["Observed and expected", "Typical and flagged", "All pairs"])
 if view == "Observed and expected":
     widgets.chart(
-        grids.heatmaps({name: counts[name] for name in ("Observed", *models)}, axes), "Joint answers in percent"
+        grids.shares(pairs.in_percent({"Observed": observed, **expected}), titles), "Joint answers in percent"
     )
-    st.caption(
-        "Percent of respondents. Below, the residuals: blue where there are more "
-        "people than expected, orange where fewer."
-    )
-    residuals = {
-        f"{name}: G² = {misfit[name]:,.0f}": pairs.residuals(counts["Observed"], counts[name]) for name in models
-    }
-    widgets.chart(grids.heatmaps(residuals, axes, "residual"), "Residuals under each model")
+    st.caption("Percent of respondents. Below, the residuals: blue for more people than expected, orange for fewer.")
+    residuals = {f"{name}: G² = {misfit[name]:,.0f}": pairs.residuals(observed, expected[name]) for name in models}
+    widgets.chart(grids.residuals(residuals, titles), "Residuals under each model")
 elif view == "Typical and flagged":
-    sides = {f"{name} on this scale (n = {counts[name].sum():,.0f})": counts[name] for name in ("Typical", "Flagged")}
-    widgets.chart(grids.heatmaps(sides, axes, size=280), "Joint answers of typical and flagged persons")
-    st.caption(
-        "Percent of each group, split at posterior 0.5 on this scale alone, so the numbers differ from the "
-        "verdicts. Purely random answers would spread evenly."
-    )
+    sides = {"Typical": pair.observed(fit.log_odds <= 0), "Flagged": pair.observed(fit.log_odds > 0)}
+    tables = {f"{name} (n = {counts.sum():,.0f})": counts for name, counts in sides.items()}
+    percents = pairs.in_percent(tables | {"Purely random": pair.if_random()})
+    widgets.chart(grids.shares(percents, titles, size=210), "Joint answers of typical and flagged persons")
+    st.caption("Percent of each group, split by the mixture at posterior 0.5 on this scale alone, not by the verdicts.")
 else:
 
     @held_by(data)
     def open_pair(point: list[float]) -> None:
-        st.session_state.update(
-            {keys[0]: int(point[0]), keys[1]: int(point[1]), "heatmaps-view": "Observed and expected"}
-        )
+        chosen = {key: int(item) for key, item in zip(keys.values(), point)}
+        st.session_state.update(chosen | {"heatmaps-view": "Observed and expected"})
 
-    st.caption(
-        "Larger marks are pairs that a model fits worse. Click one to open it. At "
-        f"most {pairs.MOST_ITEMS} items are shown."
-    )
-    widgets.chart(grids.pair_overview(overview, scale.items), "Misfit of every item pair", open_pair)
-numbered = {str(at): label for at, label in enumerate(scale.labels[first], 1)}
+    *others, last = models
+    above = st.radio("Above the diagonal", others, horizontal=True) if len(others) > 1 else others[0]
+    st.caption("Larger marks are pairs that a model fits worse. Click one to open it.")
+    shown = pairs.among_the_worst(overview, above, MOST_ITEMS)
+    widgets.chart(grids.pair_overview(shown, scale.titles, above, last), "Misfit of the item pairs", open_pair)
+    named = overview.assign(**{side: [scale.items[item] for item in overview[side]] for side in keys})
+    widgets.table(named, "G squared of every pair", decimals=1, hide_index=True, height=250)
+numbered = {str(number): label for number, label in enumerate(scale.labels[first], 1)}
 if list(numbered) != list(numbered.values()):
     st.caption(widgets.md(f"Answers are numbered in order: {', '.join(map(' = '.join, numbered.items()))}"))
 

@@ -1,10 +1,10 @@
-"""How precisely a scale measures, with and without allowing for random responders."""
+"""How precisely a scale measures, with and without allowing for careless responders."""
 
 import streamlit as st
 
 from personfit.charts import grids
 from personfit.charts.models import curves
-from personfit.dashboard import widgets
+from personfit.dashboard import diagnosing, widgets
 from personfit.dashboard.session import begin, scale_fits
 from personfit.diagnostics import comparison
 
@@ -14,14 +14,13 @@ top = st.container()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     fit = widgets.pick_scale(fits)
     view = widgets.view("information", ["The scale", "Its items"])
-models = comparison.models_of(fit)
+diagnosing.need_identified(fit, top)
+models = diagnosing.item_models(workspace, fit)
 tables = comparison.precision_tables(comparison.information_table(models))
 with top:
     widgets.finding(
-        (
-            f"The scale's reliability is {fit.mixture.reliability:.2f} among typical respondents; ignoring "
-            f"random responders puts it at {fit.grm.reliability:.2f}."
-        ),
+        f"The scale's reliability is {fit.mixture.reliability:.2f} among typical respondents; ignoring "
+        f"random responders puts it at {fit.grm.reliability:.2f}.",
         "paper's model",
     )
 
@@ -30,11 +29,16 @@ if view == "The scale":
         with place:
             widgets.chart(curves(table, title, height=230), title)
 else:
-    widgets.chart(grids.item_information(models), "Each item's information")
+    titles = fit.scale.titles
+    widgets.item_chart(
+        lambda page: grids.item_information(comparison.item_information(models, page), titles[page]),
+        len(titles),
+        "Each item's information",
+    )
 widgets.table(comparison.precision_summary(tables), "Precision along the trait")
 
 widgets.method(
     "Information is Fisher's, about the trait, and under the mixture it is that of the typical class. The standard "
     "error is 1 / √information. Reliability is information / (information + 1), and the headline averages it over a "
-    "standard normal trait. A ratio below 1 means that the GRM understates the scale's precision."
+    "standard normal trait. A GRM whose ratio is below 1 understates the scale's precision."
 )

@@ -2,44 +2,59 @@
 
 import streamlit as st
 
-from personfit.dashboard import lab, widgets
-from personfit.dashboard.navigation import page
-from personfit.dashboard.session import begin, compute
+from personfit.dashboard import address, lab, widgets
+from personfit.dashboard.lab_views import VIEWS, Stage, experiment_of
+from personfit.dashboard.session import begin
 from personfit.screening.screen import MODEL_NAMES
-from personfit.study.lab import LESSONS, Experiment
+from personfit.study.lab import Scenario
+from personfit.study.lessons import LESSONS
 
 workspace = begin("Lab")
-controls, stage = st.columns([1, 3.1], gap="medium")
-with controls:
-    lesson = LESSONS.get(lab.pick_lesson())
-    setting = lab.sliders(lesson)
+with st.container(horizontal=True, vertical_alignment="center"):
+    lesson = lab.pick_lesson()
+    start = lesson.scenario if lesson else Scenario()
+    scenario = lab.scenario_of(start)
+    revealed = lab.truth_and_sample(scenario, is_revealed_at_first=lesson is None)
+top = st.container()
+side, stage = st.columns([1, 2.1 if lesson else 3.1], gap="medium")
+
+if lesson:
+    with top:
+        widgets.finding(lesson.question)
+    with side:
+        for equation in lesson.equations:
+            st.latex(equation)
+        st.markdown(lesson.explanation)
+        lab.controls(lesson.controls, start)
+        lab.further_controls(lesson)
+    stage.info(f"**Try:** {lesson.try_this} " + (f"**Notice:** {lesson.notice}" if revealed else "Then reveal."))
+    view = lesson.view
+else:
+    with side:
+        lab.controls(lab.CONTROLS, start)
+    kept = address.kept("lab_view", VIEWS, "Bias")
+    view = (
+        stage.pills("View", VIEWS, required=True, label_visibility="collapsed", size="small", wrap=True, **kept)
+        or "Bias"
+    )
 
 with stage:
-    top = st.container()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        view = lab.pick_view()
-    experiment = compute(workspace, "Simulating and fitting", lambda: Experiment(setting).fitted(), setting)
-    with top, st.container(horizontal=True, vertical_alignment="center"):
-        headline = st.container(width="stretch")
-        revealed = st.toggle(
-            "Reveal", True, key="reveal", bind="query-params", help="Show the truth behind the simulation."
-        )
-        st.button("New sample", icon=":material/casino:", on_click=lab.next_seed)
-    with headline:
-        widgets.finding(lesson.question if lesson else experiment.sentence(revealed), MODEL_NAMES[setting.model])
-    if lesson:
-        top.info(f"**Try:** {lesson.try_this} " + (f"**Notice:** {lesson.notice}" if revealed else "Then reveal."))
-    lab.VIEWS[view](workspace, experiment, revealed)
+    experiment = experiment_of(workspace, scenario)
+    VIEWS[view](Stage(workspace, experiment, revealed))
 
-    with st.container(horizontal=True):
-        if st.button("Send to the other pages" + " (closes your file)" * bool(workspace.data), icon=":material/send:"):
-            workspace.open(experiment.csv(), "simulated_in_the_lab.csv", experiment.simulated.settings)
-            st.switch_page(page("Flagged persons"))
-        widgets.download("Download the data", experiment.csv, "simulated.csv")
-    st.caption("The page's address holds this setting, so you can share it. Sliders keep the same random draws.")
-    widgets.method(
-        "Attentive people answer by a graded response model (GRM): an item's *slope* is how sharply it follows the "
-        "trait, and its *thresholds* are where one answer gives way to the next. The **GRM** is fitted as if everybody "
-        "were attentive, and the **mixture** allows for random responders. *Information* is the scale's precision. "
-        "*lz* is a classical statistic of how likely a person's answers are."
-    )
+if lesson:
+    with st.container(border=True):
+        st.markdown(f"**Exercise.** {lesson.exercise}")
+        st.expander("Answer", key=f"answer-{lesson.title}").markdown(lesson.answer)
+    st.caption(f"Lesson {list(LESSONS).index(lesson.title) + 1} of {len(LESSONS)}, about {lesson.minutes} minutes.")
+else:
+    with top:
+        widgets.finding(experiment.headline(revealed), MODEL_NAMES[scenario.model])
+lab.hand_over(workspace, experiment)
+st.caption("The page's address holds this setting, so you can share it. Sliders keep the same random draws.")
+widgets.method(
+    "Attentive people answer by a graded response model (GRM). The **GRM** is fitted as if everybody were attentive, "
+    "and the **mixture** allows for random responders. With several scales, the item views are of the first. The tour "
+    "follows Braeken and van Laar (2025), *Educational and Psychological Measurement*, doi:10.1177/00131644251364252, "
+    "and Bell (1982), *Person fit and person reliability*."
+)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from personfit.charts import models
-from personfit.dashboard import tasks, widgets
+from personfit.dashboard import diagnosing, tasks, widgets
 from personfit.dashboard.session import begin, compute, scale_fits
 from personfit.diagnostics import landscape
 from personfit.reporting import sentences
@@ -16,6 +16,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     view = widgets.view("landscape", ["Replicates", "Profile", "Surface"])
     counts = landscape.replication_counts(fit)
     replications = st.selectbox("Replicates of each model", counts, width=170) if view == "Replicates" else 0
+diagnosing.need_identified(fit, top)
 name = fit.scale.name
 
 if view == "Replicates":

@@ -151,7 +151,7 @@ def test_the_surface_peaks_at_the_mixture():
 
 
 def test_the_mixture_explains_the_pairs_and_the_grm_does_not():
-    misfit = pairs.all_pairs(fitted("modal"))
+    misfit = pairs.all_pairs(fitted("modal"), pairs.paper_models(fitted("modal")))
     assert misfit["Mixture"].mean() < 15 < misfit["GRM"].mean()
 
 

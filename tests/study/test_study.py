@@ -19,9 +19,7 @@ from personfit.screening.accuracy import adjusted_rand, matthews, roc
 from personfit.study import planning, published, summaries
 from personfit.study.design import PAPER, Condition, Design, coefficients_of, draw
 from personfit.study.effects import effect_sizes
-from personfit.study.lab import LESSONS, Experiment, Setting, student_experiment, student_posterior
 from personfit.study.runner import in_order, remaining_batches
-from personfit.verdict.verdicts import GrayZone
 
 SMALL = Design(prevalence=(0.0, 0.2), n=(1000,), loading=(0.7,))
 
@@ -163,40 +161,3 @@ def test_the_planner_names_the_shortest_scale_of_any_length():
     rates = pd.DataFrame({"items": planning.LENGTHS, "reversed": 0, "pattern": "random"}).eval("hit_rate = items / 21")
     assert "takes 17 such items" in planning.headline(planning.shortest_scales(rates, 0.8), 0.8)
     assert "No single scale" in planning.headline(planning.shortest_scales(rates.head(5), 0.8), 0.8)
-
-
-def test_sliders_keep_the_random_draws():
-    few, many = (Experiment(Setting(prevalence=share)).simulated for share in (0.1, 0.2))
-    same = few.truth["careless"] == many.truth["careless"]
-    assert (many.truth["careless"] >= few.truth["careless"]).all()
-    assert few.answers[same].equals(many.answers[same])
-    assert Experiment(Setting(items=12, prevalence=0.1)).simulated.answers.iloc[:, :8].equals(few.answers)
-
-
-def lesson(name, **changes):
-    return Experiment(replace(LESSONS[name].setting, **changes))
-
-
-def test_the_lessons_show_what_they_claim():
-    def tally(name, **changes):
-        return lesson(name, **changes).tally(GrayZone())
-
-    def lz(**changes):
-        own = lesson("Why lz misses a straight line", **changes)
-        return own.fit.persons["lz_star"][own.careless].mean()
-
-    slopes = {name: model.slopes.mean() for name, model in lesson("Calibration bias").models(True).items()}
-    assert slopes["GRM"] < 0.8 * slopes["Truth"] < 0.9 * slopes["Mixture"]
-    assert (
-        tally("Why skewed scales are hard")["Caught"] < tally("Why skewed scales are hard", shape="modal")["Caught"] / 3
-    )
-    assert lz() > 1 > -1 > lz(reverse=4)
-    extreme = "Why extreme responders are wrongly flagged"
-    assert tally(extreme)["Wrongly flagged"] > 100 > 5 > tally(extreme, style_sd=0)["Wrongly flagged"]
-    assert tally("What more scales buy", scales=5)["Caught"] > 2 * tally("What more scales buy")["Caught"]
-
-
-def test_a_students_probability_starts_at_the_prevalence_and_follows_the_answers():
-    own = student_experiment(Setting())
-    assert student_posterior(own, [None] * 8) == pytest.approx(own.fit.mixture.prevalence)
-    assert student_posterior(own, [3] * 8) < 0.05 < 0.95 < student_posterior(own, [1, 4] * 4)

@@ -1,6 +1,6 @@
 """Charts of the fitted models: parameters, curves, information and likelihoods."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from personfit.charts.theme import (
     RED,
     SEQUENTIAL,
     Look,
+    covering,
     figure,
     labelled_axis,
     line,
@@ -23,76 +24,71 @@ from personfit.charts.theme import (
     safe,
 )
 from personfit.diagnostics.fit import ScaleFit
-from personfit.diagnostics.fitted_model import Calibrated, FittedModel
 from personfit.diagnostics.landscape import Bootstrap
 
-MOST_ITEMS = 60
 SIMULATED_FROM = {"GRM": "From the GRM", "Mixture": "From the mixture"}
 OBSERVED = Look(RED, "solid", "star", "")
 
 
 def parameters(
-    models: Mapping[str, Calibrated],
-    titles: list[str],
-    kind: str,
-    errors: bool = True,
+    estimates: pd.DataFrame,
+    titles: Sequence[str],
+    axis_title: str,
+    page: slice = slice(None),
     span: tuple[float, float] | None = None,
 ) -> go.Figure:
-    """Each item's slopes, loadings or thresholds under each model, with 95% intervals where asked for."""
-    titles = titles[:MOST_ITEMS]
+    """A row for each item on the page, with each model's estimates and any intervals. `span` is the least range."""
+    items = range(len(titles))[page]
+    by_model = estimates[estimates["item"].isin(items)].groupby("model", sort=False)
     traces = []
-    for at, (name, model) in enumerate(models.items()):
-        values = getattr(model, kind).to_numpy()[: len(titles)].reshape(len(titles), -1)
-        rows = np.repeat(np.arange(len(titles)), values.shape[1]) + 0.24 * (at - (len(models) - 1) / 2)
+    for position, (name, shown) in enumerate(by_model):
+        style = look(str(name))
+        rows = shown["item"] - items.start + 0.24 * (position - (by_model.ngroups - 1) / 2)
         more: dict[str, Any] = {"hovertemplate": "%{x:.2f}"}
-        if errors and kind != "loadings" and isinstance(model, FittedModel):
-            half = 1.96 * getattr(model.standard_errors, kind).to_numpy()[:MOST_ITEMS].ravel()
-            more["error_x"] = {"array": half, "color": look(name).colour, "width": 0, "thickness": 1.5}
-        traces.append(points(name, values.ravel(), rows, look(name), **more))
-    return figure(
-        traces,
-        {"title": kind[:-1].capitalize(), "range": span},
-        labelled_axis(titles, 44, downward=True),
-        rows_high(len(titles), 30),
-    )
+        if "margin" in shown and shown["margin"].notna().any():
+            more["error_x"] = {"array": shown["margin"], "color": style.colour, "width": 0, "thickness": 1.5}
+        traces.append(points(str(name), shown["value"], rows, style, **more))
+    axis = {"title": axis_title, "range": span and covering(span, estimates["value"])}
+    return figure(traces, axis, labelled_axis(titles[page], 44, downward=True), rows_high(len(items), 30))
+
+
+def item_misfit(misfit: pd.DataFrame, titles: Sequence[str], page: slice = slice(None)) -> go.Figure:
+    """A row for each item on the page, with a mark for each model's column."""
+    long = misfit.rename_axis("item").reset_index().melt("item", var_name="model")
+    return parameters(long, titles, "Mean G² of the item's pairs", page, (0, 1.05 * misfit.max(axis=None)))
 
 
 def curves(table: pd.DataFrame, title: str, top: float | None = None, height: int = 280) -> go.Figure:
-    """A line along the trait for each column. A single one is a ratio of two models, and is set against 1."""
+    """A line along the trait for each column. The axis reaches `top` at least."""
     traces = [
-        line(str(name), table.index, values, look(str(name), at)) for at, (name, values) in enumerate(table.items())
+        line(str(name), table.index, values, look(str(name), position))
+        for position, (name, values) in enumerate(table.items())
     ]
-    shapes = [rule("y", 1)] if table.shape[1] == 1 else []
-    return figure(
-        traces,
-        "Trait",
-        {"title": title, "rangemode": "tozero", "range": top and (0, top)},
-        height,
-        shapes=shapes,
-        showlegend=True,
-        hovermode="x",
-    )
+    axis = {"title": title, "rangemode": "tozero", "range": top and covering((0, top), table.to_numpy())}
+    return figure(traces, "Trait", axis, height, showlegend=True, hovermode="x")
 
 
 def category_curves(table: pd.DataFrame) -> go.Figure:
-    """Columns are (model, category)."""
-    first = table.columns[0][1]
+    """A line for each (model, answer) column. The last model's peaks are named."""
+    first_answer = table.columns[0][1]
     traces = [
-        line(m, table.index, table[m, c], look(m), legendgroup=m, showlegend=c == first, meta=str(at))
-        for at, (m, c) in enumerate(table)
+        line(
+            model, table.index, table[model, answer], look(model), legendgroup=model, showlegend=answer == first_answer
+        )
+        for model, answer in table
     ]
-    peaks = table["Mixture"]
-    notes = [
+    last_model = table[table.columns[-1][0]]
+    names = [
         {
-            "x": np.clip(own.idxmax(), -2.6, 2.6),
-            "y": own.max(),
-            "text": safe(name, 22),
+            "x": np.clip(curve.idxmax(), -2.6, 2.6),
+            "y": curve.max(),
+            "text": safe(answer, 22),
             "showarrow": False,
             "yshift": 12,
         }
-        for name, own in peaks.items()
+        for answer, curve in last_model.items()
     ]
-    return figure(traces, "Trait", {"title": "Probability of each answer", "range": (0, 1.1)}, annotations=notes)
+    return figure(traces, "Trait", {"title": "Probability of each answer", "range": (0, 1.1)}, annotations=names)
 
 
 def prevalences(table: pd.DataFrame, column: str, title: str) -> go.Figure:
@@ -138,6 +134,7 @@ def landscape(bootstrap: Bootstrap, as_gain: bool = False) -> go.Figure:
 
 
 def profile(curve: pd.Series, fit: ScaleFit) -> go.Figure:
+    """The best log-likelihood along prevalence, with both models and the interval marked."""
     mixture = fit.mixture
     traces = [
         line("Best fit at each prevalence", curve.index, curve, LOOKS["Mixture"]),
@@ -155,6 +152,7 @@ def profile(curve: pd.Series, fit: ScaleFit) -> go.Figure:
 
 
 def surface(table: pd.DataFrame, fit: ScaleFit) -> go.Figure:
+    """Contours of the log-likelihood over prevalence and mean slope, with both models marked."""
     top = fit.mixture.log_likelihood
     contour = {
         "type": "contour",
@@ -170,8 +168,8 @@ def surface(table: pd.DataFrame, fit: ScaleFit) -> go.Figure:
         "colorbar": {"tickformat": ","},
     }
     marks = [
-        points(name, [m.prevalence], [m.slopes.abs().mean()], look(name), 14, cliponaxis=False)
-        for name, m in (("GRM", fit.grm), ("Mixture", fit.mixture))
+        points(name, [model.prevalence], [model.mean_slope], look(name), 14, cliponaxis=False)
+        for name, model in (("GRM", fit.grm), ("Mixture", fit.mixture))
     ]
     return figure(
         [contour, *marks],

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from scipy.special import expit, logit
 
-from personfit.arrays import MISSING, Floats, Ints, consecutive, evenly
+from personfit.arrays import MISSING, Floats, Ints, consecutive
 from personfit.charts.theme import (
     GRAY,
     LOG_ODDS_STEPS,
@@ -30,6 +30,7 @@ from personfit.screening.person import Person
 from personfit.screening.sequential import WaldBounds
 from personfit.verdict.lapses import Lapses
 from personfit.verdict.verdicts import VERDICTS, GrayZone
+from personfit.wording import counted, number
 
 LETTERS_ACROSS = 135
 BELOW = {"orientation": "h", "x": 0, "y": -0.3, "yanchor": "top"}
@@ -52,17 +53,18 @@ def histogram(
         for name, values in groups.items()
     }
     traces = [
-        bars(name, centres, own, look(name, at), width=np.diff(edges) * 0.92, hovertemplate="%{y:,}", legendrank=at)
-        for at, (name, own) in reversed(list(enumerate(counts.items())))
+        bars(name, centres, heights, look(name, at), width=np.diff(edges) * 0.92, hovertemplate="%{y:,}", legendrank=at)
+        for at, (name, heights) in reversed(list(enumerate(counts.items())))
     ]
     totals = np.sum(list(counts.values()), axis=0)
     # The end bars can dwarf the rest, so they may run off the top, with their counts written on them.
-    top = top or 1.15 * max(1.5 * totals[1:-1].max(), 0.01 * totals.max(), 1)
+    tallest_inner = totals[1:-1].max()
+    top = max(top, 1.05 * tallest_inner) if top else 1.15 * max(1.5 * tallest_inner, 0.01 * totals.max(), 1)
     notes = [
         {
             "x": centres[at],
             "y": top,
-            "text": _count_of({name: own[at] for name, own in counts.items() if own[at]}),
+            "text": _count_of({name: heights[at] for name, heights in counts.items() if heights[at]}),
             "showarrow": False,
             "yanchor": "top",
             "xanchor": side,
@@ -80,6 +82,16 @@ def histogram(
         annotations=notes,
         showlegend=True,
         **layout,
+    )
+
+
+def in_the_end_bars(values: Floats, edges: Floats) -> str:
+    """Sentences on the values that lie beyond a histogram's edges; empty if none do."""
+    sides = {"first": (values[values < edges[0]], "down", np.min), "last": (values[values > edges[-1]], "up", np.max)}
+    return " ".join(
+        f"The {bar} bar also holds {counted(len(beyond), 'value')} beyond it, {direction} to {number(extreme(beyond))}."
+        for bar, (beyond, direction, extreme) in sides.items()
+        if len(beyond)
     )
 
 
@@ -108,7 +120,8 @@ def posteriors(
     )
 
 
-def by_verdict(values: Floats, verdicts: Ints) -> dict[str, Floats]:
+def by_verdict(values: np.ndarray, verdicts: Ints) -> dict[str, np.ndarray]:
+    """The values of the typical, the undecided and the aberrant."""
     return {name: values[verdicts == at] for at, name in enumerate(VERDICTS[:3])}
 
 
@@ -211,19 +224,3 @@ def trace(values: pd.Series, bounds: WaldBounds) -> go.Figure:
         "Log likelihood ratio",
         280,
     )
-
-
-def scatter(x: pd.Series, y: pd.Series, verdicts: Ints, most: int = 1000) -> go.Figure:
-    """Indexed by row, which each point carries. Large groups are thinned evenly."""
-    usable = x.index[x.notna() & y.notna()].to_numpy()
-    groups = {name: evenly(usable[verdicts[usable] == at], most) for at, name in enumerate(VERDICTS)}
-    hover = "%{x:.2f}, %{y:.2f}"
-    traces = [
-        points(name, x[rows], y[rows], LOOKS[name], 7, 0.65, customdata=rows[:, None], hovertemplate=hover)
-        for name, rows in groups.items()
-        if len(rows)
-    ]
-    # A few huge values would flatten the rest; zooming out shows them.
-    low, high = y.min(), min(y.max(), 2 * y.quantile(0.95) - y.median())
-    axis = {"title": str(y.name), "range": (low - (high - low) / 20, high + (high - low) / 20)}
-    return figure(traces, str(x.name), axis, 380, clickmode="event+select", showlegend=True)

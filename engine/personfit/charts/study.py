@@ -9,7 +9,7 @@ from personfit.arrays import evenly
 from personfit.charts.theme import GRAY, look, omitting
 
 MOST_POINTS = 4000
-PANEL = {"width": 200, "height": 130}
+PANEL: dict[str, Any] = {"width": 200, "height": 130}
 SHAPES = ("circle", "triangle-up", "square", "diamond", "cross", "triangle-down")
 HEADER = alt.Header(labelFontSize=14)
 

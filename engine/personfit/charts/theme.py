@@ -63,6 +63,7 @@ PLOTLY_CONFIG = {
 
 
 def look(name: str, position: int = 0) -> Look:
+    """The look that belongs to a name, or else the one at this position in `SERIES`."""
     return LOOKS.get(name) or SERIES[position % len(SERIES)]
 
 
@@ -114,7 +115,7 @@ def omission_of(chart: Any) -> str:
 def figure(
     traces: Sequence[dict[str, Any]], x: str | dict[str, Any], y: str | dict[str, Any], height: int = 340, **layout: Any
 ) -> go.Figure:
-    """An axis is its title, or a dict of Plotly's axis properties."""
+    """A Plotly figure in the shared layout. An axis is its title, or a dict of Plotly's axis properties."""
     axes = {
         key: {"automargin": True, "zeroline": False, **({"title": axis} if isinstance(axis, str) else axis)}
         for key, axis in (("xaxis", x), ("yaxis", y))
@@ -130,6 +131,7 @@ def figure(
 
 
 def line(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
+    """A Plotly trace of joined points."""
     styled = {
         "line": {"color": style.colour, "dash": style.dash, "width": 2.5},
         "marker": {"symbol": style.symbol, "size": 8},
@@ -138,11 +140,13 @@ def line(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
 
 
 def points(name: str, x: Any, y: Any, style: Look, size: int = 9, opacity: float = 1.0, **more: Any) -> dict[str, Any]:
+    """A Plotly trace of marks."""
     marker = {"color": style.colour, "symbol": style.symbol, "size": size, "opacity": opacity}
     return {"type": "scatter", "mode": "markers", "name": safe(name), "x": x, "y": y, "marker": marker, **more}
 
 
 def bars(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:
+    """A Plotly trace of bars."""
     marker = {"color": style.colour, "pattern": {"shape": style.pattern, "fillmode": "overlay", "solidity": 0.2}}
     return {"type": "bar", "name": safe(name), "x": x, "y": y, "marker": marker, **more}
 
@@ -162,7 +166,7 @@ def rule(axis: str, at: float, colour: str = GRAY) -> dict[str, Any]:
 
 
 def labelled_axis(labels: Sequence[object], width: int = 40, downward: bool = False, **more: Any) -> dict[str, Any]:
-    """Positions 0, 1, 2 under these labels. Plotly would merge equal labels, and take some for dates."""
+    """An axis with these labels at 0, 1, 2. Plotly would merge equal labels, and take some for dates."""
     ends = [-0.6, len(labels) - 0.4]
     return {
         "tickvals": list(range(len(labels))),
@@ -178,7 +182,7 @@ def shared_labels(labels: Collection[tuple[str, ...]]) -> Sequence[str]:
 
 
 def probability_axis(title: str) -> dict[str, Any]:
-    """Spaced in log odds, labelled in probabilities."""
+    """An axis spaced in log odds, and labelled in probabilities."""
     return {
         "title": title,
         "tickvals": logit(PROBABILITY_TICKS),
@@ -186,7 +190,17 @@ def probability_axis(title: str) -> dict[str, Any]:
     }
 
 
+def covering(span: tuple[float, float], values: Any) -> tuple[float, float]:
+    """An axis range that stays at `span` while a slider moves, unless that would hide some of the values."""
+    low, high = span
+    margin = (high - low) / 30
+    lowest = np.nanmin(values)
+    highest = np.nanmax(values)
+    return low if lowest >= low else lowest - margin, high if highest <= high else highest + margin
+
+
 def rows_high(n_rows: int, each: int = 24) -> int:
+    """The height in pixels of a chart with this many rows."""
     return min(110 + each * n_rows, TALLEST)
 
 

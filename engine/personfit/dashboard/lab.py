@@ -1,198 +1,145 @@
-"""The Lab's controls and views. Axes are fixed, so that only the effect moves."""
+"""The Lab's controls. The address holds the lesson, and whatever has been moved from its scenario."""
 
-from collections.abc import Callable
-from dataclasses import asdict, replace
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-import numpy as np
 import streamlit as st
 
-from personfit.charts import grids, indices, models, persons
-from personfit.dashboard import widgets
-from personfit.dashboard.session import compute
+from personfit.dashboard import address
+from personfit.dashboard.navigation import page
+from personfit.dashboard.widgets import bound, download
 from personfit.dashboard.workspace import Workspace
-from personfit.dashboard.zone import MODELS, slider
-from personfit.diagnostics.pairs import pair_counts
+from personfit.dashboard.zone import MODELS, STOPS
 from personfit.simulation import KINDS, SHAPES
-from personfit.study.lab import (
-    LESSONS,
-    STUDENT_ITEMS,
-    Experiment,
-    Lesson,
-    Setting,
-    student_experiment,
-    student_posterior,
-)
-from personfit.verdict.verdicts import DEFAULT_ZONE
-from personfit.wording import probability
+from personfit.storage.document import Choices
+from personfit.study.lab import Experiment, Scenario
+from personfit.study.lessons import LESSONS, TOUR_MINUTES, Lesson
+from personfit.verdict.verdicts import GrayZone
 
 FREE = "Free experiment"
-SHARED: dict[str, Any] = {"bind": "query-params"}
-# A slider's lowest value, highest value and step, or a list to choose from.
-CONTROLS: dict[str, tuple[str, Any, str | None]] = {
-    "prevalence": ("Prevalence", (0.0, 0.5, 0.05), "The share who answer carelessly."),
-    "loading": ("Loading", (0.3, 0.9, 0.05), "How strongly each item correlates with the trait."),
-    "shape": (
-        "Threshold shape",
-        list(SHAPES),
-        "How honest answers spread: evenly, around the middle (modal), or to a side.",
-    ),
-    "kind": ("Careless answering", list(KINDS), None),
-    "items": ("Items", (4, 40, 1), None),
-    "reverse": ("Reversed items", (0, 10, 1), "Items worded the other way round; half of them at most."),
-    "categories": ("Categories", (2, 7, 1), "The answers to choose from."),
-    "style_sd": (
-        "Response style",
-        (0.0, 0.6, 0.1),
-        "How much honest people differ in their liking of the end answers.",
-    ),
-    "scales": ("Scales", (1, 5, 1), None),
-    "difficulty_sd": ("Spread of item difficulty", (0.0, 1.0, 0.1), "How much the items' mean answers differ."),
-    "n": ("Respondents", [100, 350, 1000, 4000, 10000], None),
-    "model": ("Model", list(MODELS), None),
+SEEDS = range(1000)
+
+
+class Control(NamedTuple):
+    label: str
+    options: Sequence[Any]
+    hint: str | None = None
+
+
+def _steps(low: float, high: float, step: float) -> list[float]:
+    return [round(low + step * count, 2) for count in range(round((high - low) / step) + 1)]
+
+
+CONTROLS = {
+    "prevalence": Control("Prevalence", _steps(0.0, 0.5, 0.05), "The share who answer carelessly."),
+    "loading": Control("Loading", _steps(0.3, 0.9, 0.05), "How strongly each item correlates with the trait."),
+    "shape": Control("Threshold shape", SHAPES, "How honest answers spread: evenly, in the middle, or to a side."),
+    "kind": Control("Careless answering", KINDS),
+    "items": Control("Items", range(4, 41)),
+    "reverse": Control("Reversed items", range(11), "Items worded the other way round; half of them at most."),
+    "categories": Control("Categories", range(2, 8), "The answers to choose from."),
+    "style_sd": Control("Response style", _steps(0.0, 0.6, 0.1), "How much honest people differ in using the ends."),
+    "scales": Control("Scales", range(1, 6)),
+    "difficulty_sd": Control("Spread of item difficulty", _steps(0.0, 1.0, 0.1), "How the items' means differ."),
+    "n": Control("Respondents", (100, 350, 1000, 4000, 10000)),
+    "model": Control("Model", tuple(MODELS)),
 }
 
 
-def pick_lesson() -> str:
-    def preset() -> None:
-        if lesson := LESSONS.get(st.session_state["lesson"]):
-            st.session_state.update(
-                {f"lab_{name}": value for name, value in asdict(lesson.setting).items()}
-                | {"lab_view": lesson.view, "lab_zone": DEFAULT_ZONE, "reveal": False}
-            )
+def pick_lesson() -> Lesson | None:
+    """The way through the tour. Returns the lesson that the address names, if any."""
+    stops = [FREE, *LESSONS]
+    title = address.stated("lesson", LESSONS, FREE)
+    place = stops.index(title)
+    names = {stop: f"{number}. {stop}" if number else stop for number, stop in enumerate(stops)}
+    st.selectbox(
+        "Lesson",
+        stops,
+        format_func=names.__getitem__,
+        label_visibility="collapsed",
+        width=340,
+        **bound("lesson", title, _go),
+    )
+    if title == FREE:
+        st.button(f"Start the {TOUR_MINUTES}-minute tour", type="primary", on_click=_step, args=(1,))
+        return None
+    st.button("Back", icon=":material/arrow_back:", on_click=_step, args=(-1,))
+    forward = "Next" if place < len(LESSONS) else "Finish"
+    st.button(
+        forward, type="primary", icon=":material/arrow_forward:", icon_position="right", on_click=_step, args=(1,)
+    )
+    return LESSONS[title]
 
-    return st.selectbox("Lesson", [FREE, *LESSONS], key="lesson", on_change=preset, **SHARED)
+
+def _step(by: int) -> None:
+    stops = [FREE, *LESSONS]
+    _go(stops[(stops.index(address.stated("lesson", LESSONS, FREE)) + by) % len(stops)])
 
 
-def sliders(lesson: Lesson | None) -> Setting:
-    default, chosen = Setting(), dict[str, Any]()
+def _go(title: str) -> None:
+    address.start_afresh(**({} if title == FREE else {"lesson": title}))
+
+
+def scenario_of(start: Scenario) -> Scenario:
+    """A scenario with the address's changes."""
+    offered = {name: control.options for name, control in CONTROLS.items()} | {"seed": SEEDS}
+    moved: dict[str, Any] = {
+        name: address.stated(f"lab_{name}", options, getattr(start, name)) for name, options in offered.items()
+    }
+    return replace(start, **moved)
+
+
+def controls(names: Iterable[str], start: Scenario) -> None:
+    """Draw the widgets of these fields of a scenario."""
     with st.container(gap="xsmall"):
-        for name in sorted(CONTROLS, key=lambda name: not lesson or name != lesson.control):
-            label, choices, hint = CONTROLS[name]
-            shared = {"key": f"lab_{name}", "help": hint, **SHARED}
-            if isinstance(choices, list):
-                is_fixed = lesson is not None and name == "model"
-                chosen[name] = st.selectbox(
-                    label,
-                    choices,
-                    choices.index(getattr(default, name)),
-                    lambda own: MODELS.get(own, str(own)),
-                    disabled=is_fixed,
-                    **shared,
-                )
+        for name in names:
+            label, options, hint = CONTROLS[name]
+            kept = address.kept(f"lab_{name}", options, getattr(start, name))
+            if isinstance(options[0], str):
+                st.selectbox(label, options, format_func=lambda option: MODELS.get(option, option), help=hint, **kept)
             else:
-                chosen[name] = st.slider(label, choices[0], choices[1], getattr(default, name), choices[2], **shared)
-        chosen["seed"] = st.number_input("Sample number", 0, 10**6, 0, key="lab_seed", **SHARED)
-    return replace(Setting(**chosen), model=lesson.setting.model) if lesson else Setting(**chosen)
+                st.select_slider(label, options, help=hint, **kept)
 
 
-def pick_view() -> str:
-    return (
-        st.segmented_control(
-            "View", list(VIEWS), default="Bias", required=True, key="lab_view", label_visibility="collapsed", **SHARED
-        )
-        or "Bias"
+def further_controls(lesson: Lesson) -> None:
+    """Drawn only while they are open: a widget out of sight would send its old value back as a change."""
+    more = st.popover("More settings", icon=":material/tune:", type="tertiary", key="more", on_change="rerun")
+    if more.open:
+        with more:
+            controls((name for name in CONTROLS if name not in lesson.controls), lesson.scenario)
+
+
+def truth_and_sample(scenario: Scenario, is_revealed_at_first: bool) -> bool:
+    """The switch that reveals the truth, and the button for a new sample. Returns whether it is revealed."""
+    kept = address.kept("reveal", (True, False), is_revealed_at_first)
+    revealed = st.toggle("Reveal", help="Show the truth behind the simulation.", **kept)
+    following = (scenario.seed + 1) % len(SEEDS)
+    st.button(
+        "New sample", icon=":material/casino:", type="tertiary", on_click=address.state, args=("lab_seed", following, 0)
     )
+    return revealed
 
 
-def next_seed() -> None:
-    st.session_state["lab_seed"] = (st.session_state["lab_seed"] + 1) % 10**6
+def gray_zone() -> GrayZone:
+    """The gray zone in the address."""
+    usual = GrayZone()
+    ends = address.stated("lab_low", STOPS, usual.low), address.stated("lab_high", STOPS, usual.high)
+    return GrayZone(*sorted(ends))
 
 
-def _bias(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    items = list(experiment.fit.scale.items)[:10]
-    for place, (kind, span) in zip(
-        st.columns(2), {"slopes": (-4.5 if experiment.setting.reverse else 0, 4.5), "thresholds": (-8, 8)}.items()
-    ):
-        with place:
-            widgets.chart(
-                models.parameters(experiment.models(revealed), items, kind, errors=False, span=span),
-                f"Estimated {kind}",
-            )
+def keep_gray_zone(ends: tuple[float, float]) -> None:
+    usual = GrayZone()
+    address.state("lab_low", min(ends), usual.low)
+    address.state("lab_high", max(ends), usual.high)
 
 
-def _answers(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    counts, items = pair_counts(experiment.fit, 0, 1), experiment.fit.scale.items
-    tables = {name: counts[name] for name in ("Observed", "Typical", "Flagged")} | (
-        experiment.true_pair() if revealed else {}
-    )
-    widgets.chart(
-        grids.heatmaps(tables, (items[0], items[1]), size=140, top=40), "Joint answers to the first two items"
-    )
-    st.caption("Percent of each group, for the first two items.")
-
-
-def _information(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    widgets.chart(
-        models.curves(experiment.information(revealed), "Test information", 1.5 * experiment.setting.items, 360),
-        "Test information",
-    )
-
-
-def _caught(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    counts = st.container()
-    zone = slider(DEFAULT_ZONE, key="lab_zone", **SHARED)
-    log_odds = experiment.result.log_odds
-    groups = (
-        experiment.by_truth(log_odds) if revealed else persons.by_verdict(log_odds, experiment.result.verdicts(zone))
-    )
-    widgets.chart(persons.posteriors(groups, zone, top=experiment.setting.n / 8), "Probabilities of careless answering")
-    if revealed:
-        with counts:
-            widgets.metrics({name: f"{count:,}" for name, count in experiment.tally(zone).items()})
-
-
-def _lz(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    lz = experiment.fit.persons["lz_star"].to_numpy()
-    groups = experiment.by_truth(lz) if revealed else {"everybody": lz}
-    widgets.chart(
-        persons.histogram(groups, np.linspace(-8, 3, 45), "lz* (low is suspicious)", 340, experiment.setting.n / 6),
-        "The person-fit statistic lz",
-    )
-    st.caption("Whoever gives only the most extreme answer has no lz at all.")
-
-
-def _curves(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    analysis = experiment.result.reliability(experiment.fit.scale.name)
-    table = analysis.persons
-    for place, (name, row) in zip(st.columns(2), experiment.telling_rows(table["rasch_fit"]).items()):
-        with place:
-            truth = f", truly {'careless' if experiment.careless[row] else 'attentive'}" if revealed else ""
-            st.caption(f"{name}{truth}: slope {table['slope'][row]:.2f}, Rasch fit {table['rasch_fit'][row]:.1f}")
-            widgets.chart(indices.response_curve(analysis, row), name)
-
-
-def _answer_yourself(workspace: Workspace, experiment: Experiment, revealed: bool) -> None:
-    own = student_experiment(experiment.setting)
-    own = compute(workspace, "Calibrating eight items", own.fitted, own.setting)
-    questions, gauge = st.columns([2.6, 1])
-    answers = []
-    for text in STUDENT_ITEMS:
-        with questions.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(text, width=230)
-            answers.append(
-                st.segmented_control(
-                    text,
-                    range(1, own.setting.categories + 1),
-                    key=f"{text}-{own.setting.categories}",
-                    label_visibility="collapsed",
-                )
-            )
-    chance = student_posterior(own, answers)
-    gauge.metric("Probability of random answering", probability(chance))
-    gauge.progress(chance)
-    gauge.caption(
-        f"1 is 'disagree' and {own.setting.categories} is 'agree'. It starts at the share of random "
-        "responders that these items were calibrated on, a tenth at least. Answer honestly, then at random."
-    )
-
-
-VIEWS: dict[str, Callable[[Workspace, Experiment, bool], None]] = {
-    "Bias": _bias,
-    "Answers": _answers,
-    "Information": _information,
-    "Who is caught": _caught,
-    "lz": _lz,
-    "Response curves": _curves,
-    "Answer it yourself": _answer_yourself,
-}
+def hand_over(workspace: Workspace, experiment: Experiment) -> None:
+    """Buttons that take the simulated survey, with its model and gray zone, to the other pages or to a file."""
+    with st.container(horizontal=True):
+        if st.button("Send to the other pages" + " (closes your file)" * bool(workspace.data), icon=":material/send:"):
+            choices = Choices(experiment.scenario.model)
+            settings = experiment.simulated.settings
+            workspace.open(experiment.csv(), "simulated_in_the_lab.csv", settings, choices=choices, zone=gray_zone())
+            st.switch_page(page("Flagged persons"))
+        download("Download the data", experiment.csv, "simulated.csv")

@@ -26,7 +26,7 @@ FIGURES: dict[str, Callable[[pd.DataFrame], Any]] = {
 
 def joint_answers(design: Design) -> None:
     """The paper's Figure 1, which needs no replications."""
-    widgets.chart(grids.heatmaps(summaries.joint_distributions(design), ("item 1", "item 2"), size=130), "Figure 1")
+    widgets.chart(grids.shares(summaries.joint_distributions(design), ("item 1", "item 2"), size=130), "Figure 1")
     st.caption("Two items' joint answers, in percent of typical respondents, by threshold shape and loading.")
 
 

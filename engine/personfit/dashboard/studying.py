@@ -48,7 +48,7 @@ def new_study(workspace: Workspace) -> Design | None:
     with st.expander("Factors", icon=":material/tune:"):
         fitted = _fitted_items(workspace)
         _factors(studies, are_items_given=fitted is not None)
-    levels = {name: tuple(sorted(studies.factors[name])) for name in LEVELS}
+    levels: dict[str, Any] = {name: tuple(sorted(studies.factors[name])) for name in LEVELS}
     try:
         design = Design(**studies.factors | levels)
     except InputError:

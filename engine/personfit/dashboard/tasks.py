@@ -61,7 +61,9 @@ def interval(fit: ScaleFit) -> Task[str]:
 
 
 def standard_errors(fit: ScaleFit) -> Task[pd.DataFrame]:
-    return Task("Computing standard errors", lambda: comparison.parameter_table(fit), fit.scale.name)
+    return Task(
+        "Computing standard errors", lambda: comparison.parameter_table(comparison.models_of(fit)), fit.scale.name
+    )
 
 
 def impact(outcome: Outcome) -> Task[tuple[Impact, str, pd.DataFrame]]:
@@ -90,11 +92,11 @@ def replicates(fit: ScaleFit, replications: int) -> Task[landscape.Bootstrap]:
 
 
 def all_pairs(fit: ScaleFit) -> Task[pd.DataFrame]:
-    return Task("Comparing all pairs", lambda: pairs.all_pairs(fit), fit.scale.name)
+    return Task("Comparing all pairs", lambda: pairs.all_pairs(fit, pairs.paper_models(fit)), fit.scale.name)
 
 
-def indices(own: ClassicalIndices) -> Task[tuple[pd.DataFrame, pd.DataFrame]]:
-    return Task("Computing the indices", lambda: (own.values, own.table))
+def indices(classical: ClassicalIndices) -> Task[tuple[pd.DataFrame, pd.DataFrame]]:
+    return Task("Computing the indices", lambda: (classical.values, classical.table))
 
 
 def rasch(analysis: PersonReliability) -> Task[pd.DataFrame]:

@@ -47,6 +47,11 @@ class Calibrated(LabelledItems):
         """Each item's slope, standardised to its correlation with the trait."""
         return pd.Series(self.items.loadings, list(self.names), name="loading")
 
+    @property
+    def mean_slope(self) -> float:
+        """The mean of the slopes' absolute values."""
+        return float(np.abs(self.items.slopes).mean())
+
     def item_information(self, theta: ArrayLike) -> pd.DataFrame:
         """A row for each value of the trait, and a column for each item."""
         at = np.atleast_1d(np.asarray(theta, float))

@@ -68,7 +68,7 @@ def variances_of(
         return Variances(model_based, None)
     weights = np.ones(len(sample.case_of)) if weights is None else weights
     if clusters is None:
-        meat = _cross_products(information.scores, np.bincount(sample.case_of, weights**2))
+        meat = _cross_products(information.scores, np.bincount(sample.case_of, weights**2).astype(float))
     else:
         totals = sparse.csr_array((weights, (clusters, sample.case_of))) @ information.scores
         meat = totals.T @ totals

@@ -1,9 +1,11 @@
 """The results in sentences, worded once for the pages, the report and the command line."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import pandas as pd
 
-from personfit.diagnostics.comparison import mean_slopes, slope_bias
+from personfit.diagnostics.comparison import slope_bias
 from personfit.diagnostics.fit import ScaleFit
 from personfit.diagnostics.indices import INDICES
 from personfit.diagnostics.landscape import Bootstrap
@@ -16,6 +18,7 @@ from personfit.verdict.verdicts import expected_errors
 from personfit.wording import counted, p_value, percent
 
 WORTH_A_MENTION = 0.005
+MODELS_IN_WORDS = {"GRM": "the GRM", "Mixture": "the mixture", "Whole survey": "the whole-survey model"}
 WHY_PREVALENCES_DIFFER = (
     "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
     "of the end categories included, while the whole-survey model counts people who "
@@ -78,8 +81,25 @@ def profile_sentence(fit: ScaleFit) -> str:
 
 
 def slope_sentence(fit: ScaleFit) -> str:
-    before, after = mean_slopes(fit)
-    return f"Allowing for random responders moves the mean slope from {before:.2f} to {after:.2f}."
+    moved = f"from {fit.grm.mean_slope:.2f} to {fit.mixture.mean_slope:.2f}"
+    return f"Allowing for random responders moves the mean slope {moved}."
+
+
+def pair_sentence(misfit: Mapping[str, float]) -> str:
+    """The G² of one pair of items under each model."""
+    return f"For this pair the misfit G² is {_under_each(misfit)}. Smaller is better."
+
+
+def misfit_sentence(item_misfit: pd.DataFrame, titles: Sequence[str]) -> str:
+    """Each model's mean G² over the pairs of items, and the item that the last model fits worst."""
+    last = item_misfit.columns[-1]
+    worst = f"Under {MODELS_IN_WORDS[last]}, the item that fits worst is '{titles[item_misfit[last].argmax()]}'."
+    return f"The mean misfit G² of a pair of items is {_under_each(item_misfit.mean().to_dict())}. {worst}"
+
+
+def _under_each(values: Mapping[str, float]) -> str:
+    *others, last = (f"{value:,.0f} under {MODELS_IN_WORDS[name]}" for name, value in values.items())
+    return f"{', '.join(others)} and {last}"
 
 
 def checks_sentence(agreement: pd.DataFrame) -> str:

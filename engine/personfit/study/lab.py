@@ -1,25 +1,40 @@
 """The Lab's experiments: a simulated survey, its fits, and the truth to hold them against."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import logit
 
-from personfit.arrays import MISSING
+from personfit.arrays import MISSING, Bools, Floats, Ints
 from personfit.caching import computed
-from personfit.diagnostics.comparison import information_table, models_of
+from personfit.diagnostics.comparison import Models, models_of
 from personfit.diagnostics.fit import ScaleFit
 from personfit.diagnostics.fitted_model import Calibrated
-from personfit.diagnostics.pairs import observed_pair
+from personfit.diagnostics.likelihood_ratio import log_ratios, ratio_cutoffs
+from personfit.diagnostics.reliability import PersonReliability
+from personfit.model.parameters import Parameters
 from personfit.screening.screen import Model, Screening, screen
 from personfit.simulation import Simulated, simulate
-from personfit.verdict.verdicts import VERDICTS, GrayZone
+from personfit.verdict.verdicts import ABERRANT, TYPICAL, UNDECIDED, GrayZone
 from personfit.wording import percent
+
+STUDENT_ITEMS = (
+    "I enjoy meeting new people",
+    "I like to start conversations",
+    "I feel at ease in a group",
+    "I look forward to parties",
+    "I like to have people around me",
+    "I make friends quickly",
+    "I get energy from company",
+    "I speak up in meetings",
+)
+LEAST_STUDENT_PREVALENCE = 0.05  # under a prevalence of 0 no answers could move the odds
 
 
 @dataclass(frozen=True)
-class Setting:
+class Scenario:
     prevalence: float = 0.2
     loading: float = 0.7
     shape: str = "modal"
@@ -34,176 +49,169 @@ class Setting:
     model: Model = "paper"
     seed: int = 0
 
-
-@dataclass(frozen=True)
-class Lesson:
-    question: str
-    setting: Setting
-    view: str
-    control: str  # the setting to play with, which is shown first
-    try_this: str
-    notice: str
+    def for_a_student(self) -> "Scenario":
+        """The nearest scenario that has the student's items, and some random responders."""
+        prevalence = max(self.prevalence, LEAST_STUDENT_PREVALENCE)
+        return replace(
+            self, prevalence=prevalence, items=len(STUDENT_ITEMS), scales=1, reverse=0, kind="random", model="paper"
+        )
 
 
-LESSONS = {
-    "Calibration bias": Lesson(
-        "What do random responders do to the items' parameters?",
-        Setting(),
-        "Bias",
-        "prevalence",
-        "Move prevalence down to 0, then up to 0.4.",
-        "The GRM's slopes shrink and its thresholds pull inward, while the mixture stays on the truth.",
-    ),
-    "Why skewed scales are hard": Lesson(
-        "Why are the same random responders easy to find on one scale and hard on another?",
-        Setting(shape="skewed", loading=0.4),
-        "Answers",
-        "shape",
-        "Switch the shape between skewed and modal.",
-        (
-            "Under modal thresholds honest people avoid the corners, where random answers stand "
-            "out. Under skewed ones they are everywhere."
-        ),
-    ),
-    "The price of a gray zone": Lesson(
-        "What does it cost to be surer of the flags?",
-        Setting(shape="uniform"),
-        "Who is caught",
-        "loading",
-        "Narrow the gray zone to 0.5, then widen it.",
-        "Wrong flags and misses turn into undecided people, whom somebody has to review.",
-    ),
-    "Why lz misses a straight line": Lesson(
-        "Does a person-fit statistic notice someone who always gives the same answer?",
-        Setting(prevalence=0.1, kind="straight line", shape="uniform", categories=5),
-        "lz",
-        "reverse",
-        "Raise the number of reversed items from 0 to 4.",
-        (
-            "With all items pointing one way a straight line fits better than honest answers do. Reversed items "
-            "expose the lines at the ends of the scale; those near the middle still pass."
-        ),
-    ),
-    "Why extreme responders are wrongly flagged": Lesson(
-        "Everybody here is honest. Why does the paper's model flag some?",
-        Setting(prevalence=0.0, style_sd=0.5, categories=5),
-        "Who is caught",
-        "style_sd",
-        "Move the response style down to 0, and back.",
-        (
-            "People who like the end categories give answers that a GRM finds as unlikely as random ones. In a "
-            "free experiment, the whole-survey model allows for style."
-        ),
-    ),
-    "What more scales buy": Lesson(
-        "One short scale cannot tell. Can several?",
-        Setting(shape="uniform", loading=0.5, items=5, scales=1, n=1000, reverse=1, model="survey"),
-        "Who is caught",
-        "scales",
-        "Raise the number of scales from 1 to 5.",
-        "Weak evidence from each scale adds up, and the two groups pull apart.",
-    ),
-    "Bell's person response curve": Lesson(
-        "What does misfit look like for one person?",
-        Setting(prevalence=0.1, shape="uniform", loading=0.5, items=40, categories=2, n=350, difficulty_sd=0.7),
-        "Response curves",
-        "loading",
-        "Change the loading, and draw new samples.",
-        (
-            "An attentive person's chance of success falls as items get harder. A curve that does not fall "
-            "and a large Rasch misfit are the same finding."
-        ),
-    ),
-}
-STUDENT_ITEMS = (
-    "I enjoy meeting new people",
-    "I like to start conversations",
-    "I feel at ease in a group",
-    "I look forward to parties",
-    "I like to have people around me",
-    "I make friends quickly",
-    "I get energy from company",
-    "I speak up in meetings",
-)
+class RatioRule(NamedTuple):
+    """A way to flag: by a log likelihood ratio of random to typical answering, above a cut-off."""
+
+    log_ratios: Floats
+    cutoff: float
+
+    @property
+    def flagged(self) -> Bools:
+        return self.log_ratios > self.cutoff
+
+
+class Worked(NamedTuple):
+    """One respondent's posterior, step by step."""
+
+    prevalence: float
+    n_answers: int
+    if_random: float  # the answers' probability
+    bayes_factor: float
+
+    @property
+    def if_typical(self) -> float:
+        return self.if_random / self.bayes_factor
+
+    @property
+    def prior_odds(self) -> float:
+        return self.prevalence / (1 - self.prevalence)
+
+    @property
+    def posterior_odds(self) -> float:
+        return self.prior_odds * self.bayes_factor
+
+    @property
+    def posterior(self) -> float:
+        return self.posterior_odds / (1 + self.posterior_odds)
 
 
 @dataclass(frozen=True)
 class Experiment:
-    setting: Setting
+    scenario: Scenario
 
     @computed
     def simulated(self) -> Simulated:
-        s = self.setting
-        shared = {
-            name: getattr(s, name)
-            for name in ("scales", "items", "categories", "loading", "shape", "style_sd", "difficulty_sd", "seed")
-        }
-        return simulate(s.n, careless={s.kind: s.prevalence}, reverse=min(s.reverse, s.items // 2), **shared)
+        scenario = self.scenario
+        return simulate(
+            scenario.n,
+            scales=scenario.scales,
+            items=scenario.items,
+            categories=scenario.categories,
+            loading=scenario.loading,
+            shape=scenario.shape,
+            difficulty_sd=scenario.difficulty_sd,
+            reverse=min(scenario.reverse, scenario.items // 2),
+            careless={scenario.kind: scenario.prevalence},
+            style_sd=scenario.style_sd,
+            seed=scenario.seed,
+        )
 
     @computed
     def result(self) -> Screening:
-        return screen(self.simulated.survey, self.setting.model, starts=1)
+        return screen(self.simulated.survey, self.scenario.model, starts=1)
 
     @property
     def fit(self) -> ScaleFit:
-        """Of the first scale."""
+        """The GRM and the mixture of the first scale."""
         return next(iter(self.result.scales.values()))
 
     @property
-    def careless(self) -> np.ndarray:
+    def truth(self) -> Calibrated:
+        """The first scale's true items."""
+        return Calibrated(next(iter(self.simulated.items.values())), self.fit.scale.items)
+
+    @property
+    def careless(self) -> Bools:
         return self.simulated.truth["careless"].to_numpy()
 
+    @property
+    def bell(self) -> PersonReliability:
+        """Bell's analysis of the first scale."""
+        return self.result.reliability(self.fit.scale.name)
+
     def fitted(self) -> "Experiment":
-        self.fit, self.result.settled_log_odds  # noqa: B018
+        """The experiment itself, with the fits that every view needs done."""
+        self.fit, self.result.verdicts(GrayZone())
         return self
 
-    def sentence(self, revealed: bool) -> str:
+    def headline(self, revealed: bool) -> str:
         flagged = percent(float(np.mean(self.result.log_odds > 0)), 1)
         truth = f", and {percent(self.careless.mean(), 1)} truly are careless" if revealed else ""
         return f"The model puts {flagged} above a probability of one half{truth}."
 
     def csv(self) -> bytes:
+        """The simulated file, with a column that says who is careless."""
         return self.simulated.table.assign(careless=self.careless.astype(int)).to_csv(index=False).encode()
 
-    def by_truth(self, values: np.ndarray) -> dict[str, np.ndarray]:
-        return {"attentive": values[~self.careless], "careless": values[self.careless]}
+    def groups(self, values: np.ndarray, revealed: bool) -> dict[str, np.ndarray]:
+        """The values of the attentive and of the careless; of everybody together while the truth is hidden."""
+        return (
+            {"attentive": values[~self.careless], "careless": values[self.careless]}
+            if revealed
+            else {"everybody": values}
+        )
 
-    def true_pair(self) -> dict[str, np.ndarray]:
-        """The joint answers of the truly careless to the first two items."""
-        return {
-            "Truly careless": observed_pair(self.fit.scale.codes[self.careless], 0, 1, (self.setting.categories,) * 2)
-        }
-
-    @staticmethod
-    def telling_rows(fit: pd.Series) -> dict[str, int]:
-        ranked = fit.dropna().sort_values().index
-        return {"A person who fits well": int(ranked[len(ranked) // 10]), "The worst fit": int(ranked[-1])}
-
-    def models(self, revealed: bool) -> dict[str, Calibrated]:
-        truth = Calibrated(next(iter(self.simulated.items.values())), self.fit.scale.items)
-        return models_of(self.fit) | ({"Truth": truth} if revealed else {})
-
-    def information(self, revealed: bool) -> pd.DataFrame:
-        return information_table(self.models(revealed))
+    def models(self, revealed: bool) -> Models:
+        """The first scale's items under the GRM and the mixture, and in truth once that is revealed."""
+        return {**models_of(self.fit), **({"Truth": self.truth} if revealed else {})}
 
     def tally(self, zone: GrayZone) -> dict[str, int]:
-        verdicts, careless = np.array(VERDICTS)[self.result.verdicts(zone)], self.careless
-        rules = {
-            "Caught": ("aberrant", careless),
-            "Missed": ("typical", careless),
-            "Careless, undecided": ("undecided", careless),
-            "Attentive, undecided": ("undecided", ~careless),
-            "Wrongly flagged": ("aberrant", ~careless),
+        """How many the verdicts get right, get wrong and leave open."""
+        verdicts = self.result.verdicts(zone)
+        careless = self.careless
+        outcomes = {
+            "Caught": careless & (verdicts == ABERRANT),
+            "Missed": careless & (verdicts == TYPICAL),
+            "Undecided": verdicts == UNDECIDED,
+            "Wrongly flagged": ~careless & (verdicts == ABERRANT),
         }
-        return {name: int(np.sum((verdicts == verdict) & who)) for name, (verdict, who) in rules.items()}
+        return {name: int(persons.sum()) for name, persons in outcomes.items()}
 
+    @computed
+    def rules(self) -> dict[str, RatioRule]:
+        """The first scale's traditional ratio under the fitted GRM and under the true items, and the mixture's rule."""
+        codes = self.fit.scale.codes
 
-def student_experiment(setting: Setting) -> Experiment:
-    """Eight items of the Lab's kind, calibrated by the paper's model on a sample with some random responders."""
-    eight = {"items": len(STUDENT_ITEMS), "scales": 1, "reverse": 0, "kind": "random", "model": "paper"}
-    return Experiment(replace(setting, prevalence=max(setting.prevalence, 0.1), shape="uniform", **eight))  # type: ignore[arg-type]
+        def traditional(grm: Parameters) -> RatioRule:
+            return RatioRule(log_ratios(grm, codes), float(ratio_cutoffs(grm, codes)[0]))
 
+        return {
+            "Traditional": traditional(self.fit.grm.parameters),
+            "Traditional, with the true items": traditional(Parameters(self.truth.items)),
+            "Mixture": RatioRule(self.fit.log_ratios, float(-logit(self.fit.mixture.prevalence))),
+        }
 
-def student_posterior(experiment: Experiment, answers: list[int | None]) -> float:
-    codes = np.array([[MISSING if answer is None else answer - 1 for answer in answers]], np.int8)
-    return float(expit(experiment.result.judge.rescore(0, codes)[1, 0]))
+    def rule_table(self, revealed: bool) -> pd.DataFrame:
+        """A row for each rule: how many it flags and, once the truth is revealed, how many of them rightly."""
+        rows = {
+            name: {
+                "flagged": rule.flagged.sum(),
+                "caught": (rule.flagged & self.careless).sum(),
+                "missed": (~rule.flagged & self.careless).sum(),
+                "wrongly flagged": (rule.flagged & ~self.careless).sum(),
+            }
+            for name, rule in self.rules.items()
+        }
+        table = pd.DataFrame.from_dict(rows, "index").rename_axis("rule")
+        return table if revealed else table.loc[["Traditional", "Mixture"], ["flagged"]]
+
+    def worked(self, answers: list[int | None]) -> Worked:
+        """These answers to the first scale, counted from 1, under the fitted mixture."""
+        codes = np.array([[MISSING if answer is None else answer - 1 for answer in answers]], np.int8)
+        n_answers = int(np.count_nonzero(codes != MISSING))
+        bayes_factor = float(np.exp(log_ratios(self.fit.mixture.parameters, codes)[0]))
+        return Worked(self.fit.mixture.prevalence, n_answers, self.scenario.categories**-n_answers, bayes_factor)
+
+    def telling_rows(self) -> dict[str, int]:
+        """The rows of somebody who fits the Rasch model well, and of the worst fit."""
+        persons = self.bell.persons
+        ranked: Ints = persons["rasch_fit"].dropna().sort_values().index.to_numpy()
+        return {"A good fit": int(ranked[len(ranked) // 10]), "The worst fit": int(ranked[-1])} if len(ranked) else {}

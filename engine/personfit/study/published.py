@@ -4,6 +4,7 @@ A published figure is an average over certain conditions. It is shown only besid
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ DIFFERENCES = (
 )
 
 
-class Summary(NamedTuple):
+@dataclass(frozen=True)
+class Summary:
     """One number from many replications."""
 
     formula: str  # over a row's columns; {} stands for an approach
@@ -157,7 +159,7 @@ def _by_approach(
     claims = []
     for approach, value in {"mixture": mixture, "traditional": traditional, "lenient": traditional}.items():
         if value is not None:
-            of_approach = summary._replace(formula=summary.formula.format(approach))
+            of_approach = replace(summary, formula=summary.formula.format(approach))
             claims.append(Claim(f"{name}, {APPROACH_NAMES[approach]}", value, conditions, of_approach))
     return claims
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from personfit.arrays import Floats
-from personfit.diagnostics.pairs import ExpectedPairs
+from personfit.diagnostics.pairs import ExpectedPairs, in_percent
 from personfit.model.items import Items
 from personfit.model.parameters import Parameters
 from personfit.study.design import FACTORS, Design
@@ -71,14 +71,13 @@ def log_likelihoods(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def joint_distributions(design: Design) -> dict[str, Floats]:
-    """Figure 1: two items' joint probabilities, under each design and under random answering."""
+    """Figure 1: two items' joint answers in percent, under each design and under random answering."""
     scales = dict.fromkeys((condition.shape, condition.loading) for condition in design.conditions)
-    pairs = {
-        f"{shape}, {loading}": ExpectedPairs(Parameters(design.nominal_items(loading, shape)))
-        for shape, loading in scales
-    }
-    tables = {name: pair(0, 1) for name, pair in pairs.items()}
-    return tables | {"random": next(iter(pairs.values()))(0, 1, prevalence=1)}
+    grms = {f"{shape}, {loading}": Parameters(design.nominal_items(loading, shape)) for shape, loading in scales}
+    first = next(iter(grms.values()))
+    models = {name: ExpectedPairs(grm) for name, grm in grms.items()} | {"random": ExpectedPairs(first, prevalence=1)}
+    rows, columns = first.items.n_categories[:2]
+    return in_percent({name: model.with_item(0)[1, :rows, :columns] for name, model in models.items()})
 
 
 def table_1(design: Design, rows: pd.DataFrame) -> pd.DataFrame:
@@ -89,7 +88,7 @@ def table_1(design: Design, rows: pd.DataFrame) -> pd.DataFrame:
     cells = set(zip(rows["prevalence"], rows["loading"]))
     prevalence, loading = TABLE_1_CELL if TABLE_1_CELL in cells else max(cells)
     chosen = rows[(rows["prevalence"] == prevalence) & (rows["loading"] == loading)]
-    lines = {}
+    lines: dict[tuple[object, str], dict[str, float]] = {}
     for shape, of_shape in chosen.groupby("shape"):
         truth = design.nominal_items(loading, str(shape))
         columns = ["slope_grm", *(f"threshold{step}_grm" for step in range(1, truth.n_categories.max()))]
@@ -107,7 +106,7 @@ def table_1(design: Design, rows: pd.DataFrame) -> pd.DataFrame:
 def _with_cdf(coefficients: Floats) -> dict[str, float]:
     slope, *thresholds = coefficients
     item = Items.of(np.array([slope]), np.array([thresholds]))
-    cdf = ExpectedPairs(Parameters(item))(0, 0).sum(axis=1).cumsum()[:-1]
+    cdf = ExpectedPairs(Parameters(item)).with_item(0)[0].sum(axis=1).cumsum()[:-1]
     return {
         "slope": slope,
         **{f"threshold {step}": threshold for step, threshold in enumerate(thresholds, 1)},
