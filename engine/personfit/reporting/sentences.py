@@ -9,6 +9,7 @@ from personfit.diagnostics.comparison import slope_bias
 from personfit.diagnostics.fit import ScaleFit
 from personfit.diagnostics.indices import INDICES
 from personfit.diagnostics.landscape import Bootstrap
+from personfit.reporting.fieldwork import copies_sentence
 from personfit.results.outcome import Outcome
 from personfit.screening.accuracy import measured, measured_errors
 from personfit.screening.screen import Screening
@@ -121,8 +122,8 @@ def overlap_sentence(overlap: pd.DataFrame) -> str:
     if not both:
         return f"No index flags any of the {missed:,} aberrant."
     return (
-        f"{INDICES[best].label} agrees best with the verdict: it flags {both:,} of the {both + missed:,} aberrant, "
-        f"and {others:,} others."
+        f"The index nearest to the verdict is {INDICES[best].label}: it flags {both:,} of the {both + missed:,} "
+        f"aberrant, and {counted(others, 'other')}."
     )
 
 
@@ -160,7 +161,7 @@ def headline(outcome: Outcome) -> str:
         more = f"and {undecided:,} more" if aberrant else f"but {undecided:,}"
         found += f", {more} {'is' if undecided == 1 else 'are'} undecided"
     held_back = [f"For {n:,} the probability is high, but {reason}." for reason, n in outcome.held_back.items()]
-    return " ".join(filter(None, [f"{found}.", *held_back, outcome.result.doubt]))
+    return " ".join(filter(None, [f"{found}.", copies_sentence(outcome.result), *held_back, outcome.result.doubt]))
 
 
 def prevalence_sentence(result: Screening) -> str:
