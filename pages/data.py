@@ -5,8 +5,9 @@ from functools import partial
 import streamlit as st
 
 from personfit.charts.grids import answer_distributions
-from personfit.dashboard import editors, opening, scale_editor, welcome, widgets
+from personfit.dashboard import editors, opening, scale_editor, settings_view, welcome, widgets
 from personfit.dashboard.ahead import prepare_pages
+from personfit.dashboard.fields import pointed
 from personfit.dashboard.session import begin
 from personfit.dashboard.text import md
 from personfit.reporting.sentences import reading_sentence
@@ -24,7 +25,7 @@ if survey:
     badge = "judged by a saved calibration" if data.document.calibration_json else ""
     widgets.finding(reading_sentence(survey) + to_check, badge)
 else:
-    st.error(md(data.state.problem), title="This file needs your help")
+    st.error(md(pointed(data.state.problem)), title="This file needs your help")
 with st.container(horizontal=True):
     with st.popover("Open another file", key=f"another-{data.revision}"):
         opening.offer_files(workspace)
@@ -48,7 +49,7 @@ elif view == "Other columns":
 elif view == "Wording":
     editors.edit_wording(data)
 else:
-    opening.settings_files(workspace, data)
+    settings_view.draw(workspace, data)
 
 if survey:
     prepare_pages(workspace)  # the fit gets under way while the user looks at the data

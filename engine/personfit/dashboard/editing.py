@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from personfit.dashboard.data import Data
 from personfit.screening.calibration import Calibration, survey_for
-from personfit.storage.document import Choices
+from personfit.storage.comparing import differences
+from personfit.storage.document import Asked, Choices
 from personfit.survey.codebook import described
 from personfit.survey.editing import with_scale
 from personfit.survey.proposals.propose import Proposal, completed_scale
@@ -26,16 +27,20 @@ def proposal_for(data: Data, name: str, scale: ScaleSettings, replacing: str | N
     return completed_scale(described(data.table, settings), settings, name)
 
 
-def save_scale(data: Data, proposal: Proposal, name: str, scale: ScaleSettings) -> None:
+def save_scale(data: Data, proposal: Proposal, name: str, scale: ScaleSettings, replacing: str | None = None) -> None:
     """Save a proposed scale as the user left it. A question stays unless the user's changes have answered it."""
-    proposed = data.document.with_settings(proposal.settings).asking(proposal.questions)
+    questions = {text: _renamed(asked, replacing, name) for text, asked in data.document.questions.items()}
+    proposed = replace(data.document, questions=questions).with_settings(proposal.settings).asking(proposal.questions)
     edited = replace(proposal.settings, scales={**proposal.settings.scales, name: scale})
     data.adopt(proposed.with_settings(edited), f"the scale '{name}'")
 
 
 def load_settings(data: Data, content: bytes) -> None:
+    before = data.document
     # A codebook's path means nothing here, and must not reach into the server's files.
-    data.change_settings(replace(parse_settings(content), codebook=None), "loading settings")
+    data.change_settings(replace(parse_settings(content), codebook=None), "new settings")
+    replaced = differences(replace(before, settings=data.settings), before)
+    data.news.append(f"This replaced {', '.join(replaced)}." if replaced else "These settings change nothing.")
 
 
 def read_again(data: Data, layout: Settings) -> None:
@@ -59,3 +64,14 @@ def judge_by(data: Data, calibration: Calibration) -> None:
     data.adopt(calibrated, "judging by a calibration")
     if settings.scales != before.scales:
         data.news.append("The calibration's scales have replaced this file's.")
+
+
+def _renamed(asked: Asked, old: str | None, new: str) -> Asked:
+    """The same question, once a scale has another name."""
+    if old not in asked.question.scales:
+        return asked
+    options = []
+    for option in asked.question.options:
+        scales = {new if name == old else name: keys for name, keys in option.changes["scales"].items()}
+        options.append(replace(option, changes=option.changes | {"scales": scales}))
+    return replace(asked, question=replace(asked.question, options=tuple(options)))

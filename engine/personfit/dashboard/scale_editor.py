@@ -8,9 +8,12 @@ import streamlit as st
 from personfit.dashboard import editing, widgets
 from personfit.dashboard.answer_lists import answer_list, answers_in
 from personfit.dashboard.data import Data
+from personfit.dashboard.fields import label_of, pointed
 from personfit.dashboard.text import md
 from personfit.errors import InputError, listed
 from personfit.survey.column import Answer, answer_of
+from personfit.survey.editing import with_scale
+from personfit.survey.proposals.propose import Proposal
 from personfit.survey.settings import ScaleSettings, StatedCategories, shared_or_by_item
 
 NEW = "(a new scale)"
@@ -38,20 +41,29 @@ def edit_scale(data: Data) -> None:
 
 
 def _with_items(scale: ScaleSettings, items: tuple[str, ...]) -> ScaleSettings:
-    """What was said of a scale does not cover new items, so with any the answers and keys are proposed anew."""
+    """An order of words holds for new items too. Codes may mean something else there, and are proposed anew."""
+    kept = scale.keeping(items)
     if set(items) <= set(scale.items):
-        return scale.keeping(items)
-    return ScaleSettings(items, missing=scale.missing, bins=scale.bins, options=scale.options)
+        return kept
+    is_worded = isinstance(kept.categories, tuple) and all(isinstance(answer, str) for answer in kept.categories)
+    return replace(
+        kept, items=tuple(dict.fromkeys(kept.items + items)), categories=kept.categories if is_worded else None
+    )
 
 
 def _edit_proposal(data: Data, name: str, stated: ScaleSettings, replacing: str | None, key: str) -> None:
-    proposal = editing.proposal_for(data, name, stated, replacing)
+    proposal = Proposal(with_scale(data.settings, name, stated, replacing), ())
+    problem = st.empty()
+    try:
+        proposal = editing.proposal_for(data, name, stated, replacing)
+    except InputError as error:
+        problem.warning(md(pointed(str(error))))  # the fields below can mend it
     scale = proposal.settings.scales[name]
     if not (scale.key or scale.bins):
         scale = replace(scale, categories=_pick_categories(data, scale, key))
     seen = answers_in(data, scale.items)
-    missing = answer_list("Codes or words that mean no answer", seen, scale.missing, key=f"missing-{key}")
-    reverse = st.multiselect("Reverse-worded items", scale.items, scale.reverse or (), key=f"reverse-{key}")
+    missing = answer_list(label_of("missing"), seen, scale.missing, key=f"missing-{key}")
+    reverse = st.multiselect(label_of("reverse"), scale.items, scale.reverse or (), key=f"reverse-{key}")
     is_as_proposed = set(reverse) == set(scale.reverse or ())
     scale = replace(scale, missing=missing, reverse=scale.reverse if is_as_proposed else tuple(reverse))
     for question in proposal.questions:
@@ -60,7 +72,7 @@ def _edit_proposal(data: Data, name: str, stated: ScaleSettings, replacing: str 
         st.warning(md(f"This leaves too few items in {listed(gone)}, which will go."))
 
     def save() -> None:
-        editing.save_scale(data, proposal, name, scale)
+        editing.save_scale(data, proposal, name, scale, replacing)
         st.session_state["edited"] = name
         data.news.append(f"Saved '{name}'.")
 
@@ -71,7 +83,7 @@ def _edit_proposal(data: Data, name: str, stated: ScaleSettings, replacing: str 
 def _pick_items(columns: list[str], chosen: Sequence[str], key: str) -> tuple[str, ...]:
     """One by one, and as a range."""
     present = [item for item in chosen if item in columns]
-    items = st.multiselect("Items", columns, present, help="Type to search.", key=f"items-{key}")
+    items = st.multiselect(label_of("scales"), columns, present, help="Type to search.", key=f"items-{key}")
     ends = [
         place.selectbox(label, columns, None, placeholder="no column", key=f"{label}-{key}")
         for place, label in zip(st.columns(2), ("Also all columns from", "Up to and including"))
@@ -83,10 +95,10 @@ def _pick_items(columns: list[str], chosen: Sequence[str], key: str) -> tuple[st
 def _with_scoring(scale: ScaleSettings, key: str) -> ScaleSettings:
     with st.expander("For sliders and tests", expanded=bool(scale.bins or scale.key or scale.options)):
         left, middle, right = st.columns(3)
-        bins = left.number_input("Bins, for 0-100 sliders", 2, 100, scale.bins, key=f"bins-{key}")
+        bins = left.number_input(label_of("bins"), 2, 100, scale.bins, key=f"bins-{key}")
         known = ", ".join(map(str, scale.key))
-        typed = middle.text_input("Right answers, for a test", known, placeholder="B, A, D, …", key=f"key-{key}{known}")
-        options = right.number_input("Options a question, for a scored test", 2, 100, scale.options, key=f"of-{key}")
+        typed = middle.text_input(label_of("key"), known, placeholder="B, A, D, …", key=f"key-{key}{known}")
+        options = right.number_input(label_of("options"), 2, 100, scale.options, key=f"of-{key}")
     right_answers = scale.key if typed == known else tuple(answer_of(text) for text in typed.split(",") if text.strip())
     is_scored_alike = bins == scale.bins and right_answers == scale.key
     categories = scale.categories if is_scored_alike else None
@@ -101,7 +113,7 @@ def _pick_categories(data: Data, scale: ScaleSettings, key: str) -> StatedCatego
     if not st.toggle("The items offer different answers", isinstance(stated, Mapping), key=f"by-item-{key}"):
         longest: Sequence[Answer] = max(by_item.values(), key=len)
         seen = answers_in(data, scale.items)
-        return answer_list("Answers, from low to high", seen, longest, hint, f"answers-{key}") or None
+        return answer_list(label_of("categories"), seen, longest, hint, f"answers-{key}") or None
     picked = {
         item: answer_list(f"Answers to {md(item)}", answers_in(data, [item]), by_item.get(item, ()), hint, key + item)
         for item in scale.items

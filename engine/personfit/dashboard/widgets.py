@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from personfit.charts.theme import PLOTLY_CONFIG, data_of, omission_of
+from personfit.dashboard.fields import pointed
 from personfit.dashboard.text import md
 from personfit.errors import InputError
 from personfit.exports import Sheet, to_csv
@@ -34,7 +35,7 @@ ABOUT_MODELS = {
 
 def finding(sentences: str, model: str = "") -> None:
     """What a page opens with, and the model that it comes from. The first sentence is the page's largest text."""
-    first, *rest = SENTENCE_BREAK.split(sentences, 1)
+    first, *rest = SENTENCE_BREAK.split(pointed(sentences), 1)
     text = "  \n".join([f'**{md(first)}**<span class="finding"></span>', *map(md, rest)])
     st.markdown(text + _badge(model), unsafe_allow_html=True, help=ABOUT_MODELS.get(model))
 
@@ -61,7 +62,7 @@ def method(text: str) -> None:
 def notes(sentences: Sequence[str]) -> None:
     if sentences:
         with st.expander(f"Notes ({len(sentences)})", expanded=len(sentences) <= 2, icon=":material/info:"):
-            st.markdown("\n".join(f"- {md(sentence)}" for sentence in sentences[:200]))
+            st.markdown("\n".join(f"- {md(pointed(sentence))}" for sentence in sentences[:200]))
 
 
 def view(key: str, names: Iterable[str]) -> str:
@@ -184,11 +185,11 @@ def metrics(values: Mapping[str, str], helps: Mapping[str, str] | None = None) -
         column.metric(label, value, help=(helps or {}).get(label))
 
 
-def attempt(action: Callable[[], object]) -> None:
-    """Rerun the page if it works, and say why if it does not."""
+def attempt(action: Callable[[], object]) -> str:
+    """Rerun the page if it works. If it does not, say why, and return that message."""
     try:
         action()
     except InputError as error:
-        st.error(md(error))
-    else:
-        st.rerun()
+        st.error(md(pointed(str(error))))
+        return str(error)
+    return st.rerun()
