@@ -104,6 +104,7 @@ def test_na_is_a_blank_unless_the_column_has_another():
     assert back(pd.Categorical(["1", "NA"]), "xlsx") == [1, ""]
     cells = pd.Series(pd.Categorical(["1", "N/A", ""]))
     assert back(cells, "xlsx") == [1, "N/A", ""]
+    assert back(pd.Categorical(["1.0", "N/A", ""]), "parquet") == ["1.0", "N/A", ""]
     assert back(cells, "sav", columns={"x": Column.of("x", cells)})[:2] == [1, "N/A"]
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
 
-from personfit.exports.cells import is_number
+from personfit.exports.cells import Cells, is_number
 from personfit.exports.sheet import Sheet
 from personfit.numerics.runtime import slices
 from personfit.survey.files.parquet import NULLABLE_INTEGERS, metadata_of
@@ -45,7 +45,8 @@ def _column(sheet: Sheet, name: str) -> pa.Array:
             return cells.in_arrow(pa.array(cells.values))
         except (pa.ArrowException, OverflowError):
             pass  # no type of Arrow's holds them all, as with a long integer beside a fraction
-    return cells.in_arrow(pa.array(cells.as_text().values, pa.string()))
+    texts = Cells.of(series).as_text()
+    return texts.in_arrow(pa.array(texts.values, pa.string()))
 
 
 def _stored(kind: pa.DataType) -> pa.DataType:

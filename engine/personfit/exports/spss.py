@@ -134,12 +134,12 @@ def _variable(sheet: Sheet, column: Column, word_codes: Mapping[str, int]) -> Va
         return _numeric(series.to_numpy(float, na_value=np.nan), column)
     cells = sheet.cells(column.name).within_precision()
     if cells.values and all(isinstance(value, tuple(TIME_FORMATS)) for value in cells.values):
-        return _timed(cells, column) or _textual(cells, column)
+        return _timed(cells, column) or _textual(series, column)
     words = [value for value in cells.values if not isinstance(value, bool) and not is_number(value)]
     if not words:
         return _numeric(_spread(cells, cells.values), column, decimals=max(map(decimals_of, cells.values), default=0))
     has_numbers = len(words) < len(cells.values) or all(word in LETTER_CODES for word in words)
-    return (has_numbers and _with_coded_words(cells, column, word_codes)) or _textual(cells, column)
+    return (has_numbers and _with_coded_words(cells, column, word_codes)) or _textual(series, column)
 
 
 def _spread(cells: Cells, numbers: Sequence[Any]) -> np.ndarray:
@@ -224,8 +224,9 @@ def _seconds(value: dt.date | dt.time | dt.timedelta) -> float:
     return dt.timedelta(day, clock.second, clock.microsecond, minutes=clock.minute, hours=clock.hour).total_seconds()
 
 
-def _textual(cells: Cells, column: Column) -> Variable:
-    texts = cells.as_text().values
+def _textual(series: pd.Series, column: Column) -> Variable:
+    cells = Cells.of(series).as_text()
+    texts = cells.values
     if any(len(text.encode()) > LONGEST_TEXT for text in texts):
         raise InputError(TOO_LONG)
     spellings = {answer_of(text): text for text in texts} if column.labels or column.missing else {}
