@@ -7,7 +7,7 @@ import streamlit as st
 
 from personfit import exports
 from personfit.charts.fieldwork import flow_diagram
-from personfit.dashboard import kept, reproducing, tasks, widgets
+from personfit.dashboard import impact_views, kept, reproducing, tasks, widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.downloads import download_now, download_outcome
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
@@ -28,10 +28,13 @@ n_kept = int((~outcome.removed).sum())
 paragraph = compute(workspace, *tasks.methods(outcome))
 widgets.finding(f"The cleaned data keep {n_kept:,} of the file's {len(survey):,} rows.", MODEL_NAMES[result.model])
 
+if workspace.presenting:
+    impact_views.one_page(workspace, outcome)
+
 report, files, work = st.columns(3, border=True)
 with report:
     st.subheader("Report", anchor=False)
-    detail = st.checkbox("List respondents by id", help="Otherwise the report holds nothing about any one person.")
+    detail = st.checkbox("List respondents by id", help="Otherwise it names nobody, and shows only two answer sheets.")
     download_now(
         workspace,
         "Report",

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from personfit.diagnostics.fit import fit
     from personfit.errors import InputError
     from personfit.reporting.cleaning import clean, preregistration
+    from personfit.results.analyses.analyses import analyse
     from personfit.results.sources.fieldwork import sources
     from personfit.screening.calibration import Calibration, calibration_of, score
     from personfit.screening.screen import screen
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Calibration",
     "InputError",
+    "analyse",
     "calibration_of",
     "clean",
     "cluster",
@@ -35,6 +37,7 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "Calibration": "screening.calibration",
+    "analyse": "results.analyses.analyses",
     "calibration_of": "screening.calibration",
     "clean": "reporting.cleaning",
     "preregistration": "reporting.cleaning",

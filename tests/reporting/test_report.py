@@ -10,11 +10,11 @@ from personfit.verdict.verdicts import GrayZone
 
 def test_respondents_are_named_only_if_asked_for():
     simulated = pf.simulate(200, careless=0.2, shape="modal")
-    table = simulated.table.assign(id=[f"person{n // 2}@example.org" for n in range(200)])
-    result = pf.screen(pf.read(table, replace(simulated.settings, exclude={"id": ("person7@example.org",)})))
+    table = simulated.table.assign(id=[f"person{n // 2}-of-acme" for n in range(200)])
+    result = pf.screen(pf.read(table, replace(simulated.settings, exclude={"id": ("person7-of-acme",)})))
     outcome = Outcome(result, GrayZone(), Log().decide(result, GrayZone(), [3], "remove", note="my neighbour"))
     plain, detailed = render_report(outcome), render_report(outcome, respondents=True)
-    for private in ("@example.org", "my neighbour"):
+    for private in ("-of-acme", "my neighbour"):
         assert private in detailed
         assert private not in plain
         assert private not in pf.calibration_of(result).to_json()

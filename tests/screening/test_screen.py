@@ -9,8 +9,6 @@ from scipy.special import expit, logit
 import personfit as pf
 from personfit.diagnostics import indices
 from personfit.reporting.sentences import power_sentence, prevalence_sentence
-from personfit.results.impact import WEIGHTED, Impact
-from personfit.results.outcome import Outcome
 from personfit.screening.person import Person
 from personfit.screening.power import survey_power
 from personfit.simulation import KINDS, draw_careless
@@ -289,16 +287,13 @@ def test_bells_finding_holds_on_the_sample(samples):
     assert analysis.components()["communality"].mean() > 0.8
 
 
-def test_those_who_may_be_honest_widen_the_interval_and_move_no_result():
+def test_those_who_may_be_honest_widen_the_interval():
     result, truth = screened(reverse=0, difficulty_sd=0.6, careless={"straight line": 0.3, "random": 0.05})
     shares, found = truth["kind"].value_counts(normalize=True), result.prevalence
     assert found.estimate == pytest.approx(shares["random"], abs=0.01)
     assert found.unsettled == pytest.approx((result.persons["reason"] != "").mean(), abs=0.02)
     assert found.low < shares["random"] < 0.2 < found.estimate + found.unsettled < found.high
     assert "may be careless or honest" in prevalence_sentence(result)
-    weights = Impact(Outcome(result, result.zone)).weights(WEIGHTED, "scale_1")
-    assert weights[truth["kind"] == "straight line"].min() > 0.9
-    assert weights[truth["kind"] == "random"].mean() < 0.15
 
 
 def test_a_weak_item_is_not_turned_round_unless_it_is_declared():

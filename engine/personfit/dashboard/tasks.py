@@ -13,8 +13,8 @@ from personfit.diagnostics.indices import ClassicalIndices
 from personfit.diagnostics.reliability import PersonReliability
 from personfit.reporting.sentences import scale_sentence
 from personfit.reporting.write_up import methods_paragraph
-from personfit.results import fairness
-from personfit.results.impact import Impact
+from personfit.results.fairness import Fairness
+from personfit.results.impact import Impact, without_analyses
 from personfit.results.outcome import Outcome
 from personfit.screening.scale_fits import ScaleFits
 from personfit.workers import cluster
@@ -66,15 +66,15 @@ def standard_errors(fit: ScaleFit) -> Task[pd.DataFrame]:
     )
 
 
-def impact(outcome: Outcome) -> Task[tuple[Impact, str, pd.DataFrame]]:
-    """With its headline, and the groups and score levels that bear the removals."""
+def impact(outcome: Outcome) -> Task[tuple[Impact, Fairness]]:
+    """With what their headlines need. They do not depend on the stated analyses."""
+    outcome = without_analyses(outcome)
 
-    def work() -> tuple[Impact, str, pd.DataFrame]:
-        own = Impact(outcome)
-        groups = fairness.by_named_group(own)
-        uneven = fairness.uneven(groups, fairness.by_levels(own))
-        who = fairness.headline(uneven, bool(groups)) if outcome.removed.any() else ""
-        return own, f"{own.headline()} {who}", uneven
+    def work() -> tuple[Impact, Fairness]:
+        found = Impact(outcome), Fairness(outcome)
+        for part in found:
+            part.headline()
+        return found
 
     return Task("Comparing the results", work, version(outcome))
 

@@ -18,46 +18,64 @@ from personfit.diagnostics.comparison import slope_bias
 from personfit.diagnostics.indices import INDICES
 from personfit.exports import Sheet, to_csv
 from personfit.reporting import sentences
+from personfit.reporting.analysis_sections import sections_of
+from personfit.reporting.analysis_tables import scales_table
+from personfit.reporting.brief import SHEETS_LEGEND, brief_of
+from personfit.reporting.fieldwork import may_list_ids
+from personfit.reporting.plan_section import plan_section, printed_settings
 from personfit.reporting.summary import versions
-from personfit.reporting.write_up import REFERENCES, methods_paragraph
-from personfit.results import fairness
-from personfit.results.impact import EVERYONE, REMOVED, Impact
+from personfit.reporting.write_up import methods_paragraph, references_in
+from personfit.results.analyses.conclusions import overall
+from personfit.results.analyses.samples import EVERYONE, KEPT
+from personfit.results.fairness import LEVELS, Fairness
+from personfit.results.impact import Impact
 from personfit.results.outcome import Outcome
 from personfit.screening.person import CAUTION
 from personfit.screening.screen import MODEL_NAMES
 from personfit.verdict.verdicts import ABERRANT, TYPICAL
-from personfit.wording import percent
+from personfit.wording import BLANK, number, percent
 
 MOST_LISTED = 5000
 
 
 def render_report(
-    outcome: Outcome, respondents: bool = False, guesses: Sequence[str] = (), cutoffs: Mapping[str, float] | None = None
+    outcome: Outcome,
+    respondents: bool = False,
+    guesses: Sequence[str] = (),
+    cutoffs: Mapping[str, float] | None = None,
+    impact: Impact | None = None,
 ) -> str:
     """Ids and reviewers' notes appear only with `respondents`. `guesses` are those made in reading the file.
 
-    `cutoffs` replace the default ones of those classical indices.
+    `cutoffs` replace the default ones of those classical indices. `impact` is the outcome's, if it is at hand.
     """
-    result, impact = outcome.result, Impact(outcome)
-    survey, is_own_fit = result.survey, result.is_own_fit
-    groups = fairness.by_named_group(impact)
-    by_group, by_levels = result.prevalence_by_group, fairness.by_levels(impact)
+    result = outcome.result
+    survey = result.survey
+    respondents = may_list_ids(survey, respondents)
+    paragraph = methods_paragraph(outcome)
+    impact = impact or Impact(outcome)
+    fairness = Fairness(outcome)
+    attempts = impact.analyses.attempts
+    by_group = result.prevalence_by_group
     page = _environment().get_template("report.html")
     return page.render(
         name=survey.table.name,
         today=date.today().isoformat(),
         model=MODEL_NAMES[result.model],
+        brief=brief_of(impact, fairness, attempts),
+        sheets_legend=SHEETS_LEGEND,
         headline=sentences.headline(outcome),
         findings=[
             sentences.prevalence_sentence(result),
+            *([overall(attempts)] if attempts else []),
             impact.headline(),
-            fairness.headline(fairness.uneven(groups, by_levels), bool(groups)),
+            fairness.headline(),
             *sentences.error_sentences(outcome),
         ],
         caution=CAUTION,
         notes=[*(survey.notes if respondents else survey.public_notes), *guesses, *result.notes],
         histogram=persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 300),
-        flow=outcome.flow().rename_axis("step").to_frame(),
+        plan=plan_section(outcome, respondents),
         patterns=outcome.patterns(),
         checks=result.check_agreement(outcome.zone),
         by_group=None
@@ -65,18 +83,20 @@ def render_report(
         else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
         attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.settled_log_odds),
         turned=impact.turned_sentence(),
-        shifts=impact_charts.shifts(impact.scales),
-        results=impact.scales.set_index("scale"),
+        design=impact.design_sentence(),
+        analyses=sections_of(attempts),
+        shifts=impact_charts.shifts(impact.scales, impact.titles),
+        results=scales_table(impact),
         correlations=_correlation_changes(impact),
-        removal_rates=_removal_rates(by_levels),
-        scales=_scale_table(outcome) if is_own_fit else None,
+        removal_rates=_removal_rates(fairness),
+        scales=_scale_table(outcome) if result.is_own_fit else None,
         why=sentences.WHY_PREVALENCES_DIFFER,
-        indices=_index_table(outcome, cutoffs or {}) if is_own_fit else None,
+        indices=_index_table(outcome, cutoffs or {}) if result.is_own_fit else None,
         log=_log_table(outcome, respondents),
         listed=_listed(outcome) if respondents else None,
-        methods=methods_paragraph(outcome),
-        references=REFERENCES,
-        settings=(survey.settings if respondents else survey.settings.without_ids()).to_toml(),
+        methods=paragraph,
+        references=references_in(paragraph),
+        settings=printed_settings(outcome, respondents).to_toml(),
         versions=versions(),
         plotly=get_plotlyjs(),
         config={**PLOTLY_CONFIG, "responsive": True},
@@ -102,7 +122,7 @@ def _spec(chart: go.Figure) -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, str):
         return value
-    return "–" if pd.isna(value) else f"{value:,.2f}" if isinstance(value, float) else f"{value:,}"
+    return BLANK if pd.isna(value) else number(value) if isinstance(value, float) else f"{value:,}"
 
 
 def _scale_table(outcome: Outcome) -> pd.DataFrame:
@@ -133,15 +153,18 @@ def _index_table(outcome: Outcome, moved: Mapping[str, float]) -> pd.DataFrame:
 
 def _correlation_changes(impact: Impact) -> pd.DataFrame:
     """The ten that removal moves most."""
-    table = pd.DataFrame({treatment: impact.correlations[treatment].stack() for treatment in (EVERYONE, REMOVED)})
-    table = table[[first < second for first, second in table.index]].assign(change=lambda t: t[REMOVED] - t[EVERYONE])
+    table = pd.DataFrame({key: impact.correlations[key].stack() for key in (EVERYONE, KEPT)})
+    table = table[[first < second for first, second in table.index]].assign(change=lambda t: t[KEPT] - t[EVERYONE])
     table = table.sort_values("change", key=abs, ascending=False).head(10)
     return table.set_axis(pd.Index([f"{first} and {second}" for first, second in table.index], name="scales"))
 
 
-def _removal_rates(by_levels: fairness.Rates) -> pd.DataFrame:
-    rates = {name: table.set_index("level")["rate"] for name, table in by_levels.items()}
-    return pd.DataFrame(rates, fairness.LEVELS, dtype=float).T.map(percent).rename_axis("scale")
+def _removal_rates(fairness: Fairness) -> pd.DataFrame:
+    rates = {
+        scale: {row.level: f"{percent(row.rate)} ({percent(row.expected)})" for row in table.itertuples()}
+        for scale, table in fairness.by_level.items()
+    }
+    return pd.DataFrame(rates, LEVELS).T.rename_axis("scale")
 
 
 def _log_table(outcome: Outcome, respondents: bool) -> pd.DataFrame:

@@ -1,28 +1,142 @@
-"""Who bears the removals: rates by group, and by level of each scale score."""
+"""Who bears the removals: rates by group, and by level of each scale score.
+
+Careless answers give scores of their own, mostly mid-scale, so removals are uneven over the scores even where
+carelessness has nothing to do with the trait. A level is therefore set against what such answers would explain.
+"""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import bdtrc, expit, ndtri
 
-from personfit.arrays import Bools, Ints
-from personfit.diagnostics.model_indices import ratio
-from personfit.results.impact import Impact
+from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, evenly
+from personfit.caching import computed
+from personfit.diagnostics.model_free import row_means
+from personfit.diagnostics.scale_scores import keyed_answers
+from personfit.results.analyses.pooling import LEVEL
+from personfit.results.outcome import Outcome
 from personfit.survey.proposals.names import is_paradata
 from personfit.survey.survey import Survey, group_labels
 from personfit.wording import percent
 
 LEVELS = ("lowest", "low", "middle", "high", "highest")
+GROUP, SCORE = "column", "score on"
 MOST_GROUPS = 60
 FEWEST_TO_NAME = 20
-Z = 1.96
-Rates = dict[str, pd.DataFrame]  # by column or scale
+FALSE_ALARMS = 0.05  # over all the groups and levels that are compared at once
+LEAST_GAP = 0.05  # between a level's rate and that of the rest
+MOST_FOLLOWED = 1000  # of the removed; the rest are taken to be like them
+DRAWS = 20  # of careless answer sheets, for each of those
+ITEM_BY_ITEM_DRAWS = 4000
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """Its tables have a row for each group or level that occurs.
+
+    They give `n`, `removed`, the `rate` with Wilson's interval `low` to `high`, the rate among the `others`, the rate
+    `expected` if nothing were unfair, and the probability `p` of so many removals at that rate.
+    """
+
+    outcome: Outcome
+
+    def by_group(self, column: str) -> pd.DataFrame:
+        """Every group is expected to lose the same share."""
+        rows = self.outcome.respondents
+        labels = group_labels(self.outcome.result.survey.table.column(column, "a grouping"))
+        levels, names = pd.factorize(labels[rows], sort=True)
+        return rates(levels, names, self.outcome.removed[rows], np.bincount(levels) / len(levels))
+
+    @computed
+    def by_level(self) -> dict[str, pd.DataFrame]:
+        """For each scale, in five equal parts of the score's range, so that a thin tail stays visible."""
+        return {scale: self._by_level(scale) for scale in self.outcome.result.survey.scales}
+
+    @computed
+    def standing_out(self) -> pd.DataFrame:
+        """Of the named group's members and all levels of scores, those that bear the removals, the clearest first."""
+        group = self.outcome.result.survey.settings.group
+        tables = {(GROUP, group): self.by_group(group)} if group else {}
+        return uneven(tables | {(SCORE, scale): table for scale, table in self.by_level.items()})
+
+    def headline(self) -> str:
+        """Who bears the removals most clearly, or that nobody does."""
+        if not self.standing_out.empty:
+            return uneven_sentence(self.standing_out.iloc[0])
+        if self.outcome.result.survey.settings.group:
+            return "No group or level of a score stands out as bearing the removals."
+        return "No level of a score stands out as bearing the removals. No group column is named."
+
+    def _by_level(self, scale: str) -> pd.DataFrame:
+        scores = self.outcome.result.scale_scores[scale].to_numpy()
+        known = self.outcome.respondents & np.isfinite(scores)
+        edges = np.histogram_bin_edges(scores[known], len(LEVELS))
+        levels = np.searchsorted(edges[1:-1], scores)
+        attentive = np.bincount(levels[known], 1 - self._carelessness[known], len(LEVELS))
+        expected = self._expected_shares(scale, edges, attentive / max(attentive.sum(), 1), known[self._followed])
+        table = rates(levels[known], LEVELS, self.outcome.removed[known], expected)
+        spans = {level: f"{low:.1f} to {high:.1f}" for level, low, high in zip(LEVELS, edges, edges[1:])}
+        table.insert(1, "scores", table["level"].map(spans))
+        return table
+
+    def _expected_shares(self, scale: str, edges: Floats, attentive: Floats, has_score: Bools) -> Floats:
+        """The largest share of the removed that each level would get if carelessness were unrelated to the trait.
+
+        Whoever is removed though attentive scores as the attentive do. A careless person's answers could as well have
+        gone to other questions, or were drawn from each item's usual answers, or are honest until a lapse. Which of
+        the three is not known, so each level is given the benefit of the likeliest.
+        """
+        if not has_score.any():
+            return np.zeros(len(LEVELS))
+
+        def shares(codes: Codes) -> Floats:
+            scores = self._scores_of(scale, codes.reshape(-1, codes.shape[-1])).reshape(codes.shape[:-1])
+            is_in_level = np.equal.outer(np.searchsorted(edges[1:-1], scores), range(len(LEVELS)))
+            return (is_in_level & np.isfinite(scores)[..., None]).mean(axis=-2)
+
+        careless = np.maximum(shares(self._reshuffled[has_score]), np.maximum(shares(self._item_by_item), attentive))
+        carelessness = self._carelessness[self._followed[has_score], None]
+        return np.mean(carelessness * careless + (1 - carelessness) * attentive, axis=0)
+
+    def _scores_of(self, scale: str, codes: Codes) -> Floats:
+        result = self.outcome.result
+        items = dict(zip(result.survey.scales, result.survey.item_slices))[scale]
+        return row_means(keyed_answers(replace(result.survey.scales[scale], codes=codes[:, items]), result.keys[items]))
+
+    @computed
+    def _carelessness(self) -> Floats:
+        return np.where(self.outcome.result.assessed, expit(self.outcome.result.log_odds), 0)
+
+    @computed
+    def _followed(self) -> Ints:
+        has_answers = self.outcome.result.survey.answered > 0
+        return evenly(np.flatnonzero(self.outcome.removed & self.outcome.respondents & has_answers), MOST_FOLLOWED)
+
+    @computed
+    def _reshuffled(self) -> Codes:
+        """(followed, draws, items): each item that a person answered gets one of their answers to any item."""
+        survey = self.outcome.result.survey
+        rng = np.random.default_rng(0)
+        sheets = np.full((len(self._followed), DRAWS, len(survey.items)), MISSING, np.int8)
+        for sheet, codes in zip(sheets, survey.codes[self._followed]):
+            answered = codes != MISSING
+            last = survey.n_categories[answered] - 1
+            sheet[:, answered] = np.rint(rng.choice(codes[answered] / last, (DRAWS, len(last))) * last)
+        return sheets
+
+    @computed
+    def _item_by_item(self) -> Codes:
+        survey = self.outcome.result.survey
+        rows = np.random.default_rng(0).choice(np.flatnonzero(survey.answered), (ITEM_BY_ITEM_DRAWS, len(survey.items)))
+        return np.take_along_axis(survey.codes, rows, axis=0)
 
 
 def grouping_columns(survey: Survey) -> list[str]:
-    """The named group first."""
+    """The columns that form a few groups and identify nobody, the named group first."""
     settings = survey.settings
-    taken = {*survey.items, *settings.times, *settings.checks, settings.id, settings.group}
+    taken = {*survey.items, *settings.timers, *settings.checks, *survey.addresses, settings.id, settings.group}
     others = [
         name
         for name, column in survey.table.columns.items()
@@ -31,74 +145,54 @@ def grouping_columns(survey: Survey) -> list[str]:
     return [*filter(None, [settings.group]), *others]
 
 
-def labels_in(survey: Survey, column: str) -> np.ndarray:
-    return group_labels(survey.table.column(column, "a grouping"))
-
-
-def rates(levels: Ints, names: Sequence[str], removed: Bools) -> pd.DataFrame:
-    """For each level that occurs: the rate, Wilson's 95% interval, and the rate among everybody else."""
-    n, count = (np.bincount(own, minlength=len(names)) for own in (levels, levels[removed]))
-    names, n, count = np.array(names, object)[n > 0].tolist(), n[n > 0], count[n > 0]
-    rate, others = count / n, ratio(count.sum() - count, n.sum() - n)
-    centre, half = rate + Z**2 / (2 * n), Z * np.sqrt(rate * (1 - rate) / n + Z**2 / (4 * n**2))
-    low, high = ((centre + side * half) / (1 + Z**2 / n) for side in (-1, 1))
+def rates(levels: Ints, names: Sequence[str], removed: Bools, expected_shares: Floats) -> pd.DataFrame:
+    """A table of `Fairness`. `expected_shares` is the part of all removals that each level should get."""
+    n = np.bincount(levels, minlength=len(names))
+    occurs = n > 0
+    n = n[occurs]
+    count = np.bincount(levels[removed], minlength=len(names))[occurs]
+    shares = expected_shares[occurs].clip(0, 1)
+    rate = count / n
+    z = ndtri((1 + LEVEL) / 2)
+    centre = (rate + z**2 / (2 * n)) / (1 + z**2 / n)
+    margin = z * np.sqrt(rate * (1 - rate) / n + z**2 / (4 * n**2)) / (1 + z**2 / n)
     table = {
+        "level": pd.array(np.array(names, object)[occurs].tolist(), "str"),
         "n": n,
         "removed": count,
         "rate": rate,
-        "low": low.clip(0, rate),
-        "high": high.clip(rate, 1),
-        "others": others,
+        "low": (centre - margin).clip(0, rate),
+        "high": (centre + margin).clip(rate, 1),
+        "others": np.divide(count.sum() - count, n.sum() - n, out=np.full(len(n), np.nan), where=n < n.sum()),
+        "expected": (shares * count.sum() / n).clip(0, 1),
+        "p": bdtrc(count - 1, count.sum(), shares),
     }
-    return pd.DataFrame({"level": pd.array(names, "str"), **table})
+    return pd.DataFrame(table)
 
 
-def by_group(impact: Impact, column: str) -> pd.DataFrame:
-    result = impact.outcome.result
-    levels, names = pd.factorize(labels_in(result.survey, column)[result.assessed], sort=True)
-    return rates(levels, names, impact.outcome.removed[result.assessed])
-
-
-def by_level(impact: Impact, scale: str) -> pd.DataFrame:
-    """In five equal parts of the score's range, so that a thin tail stays visible."""
-    scores = impact.scores[scale].to_numpy()
-    known = impact.outcome.result.assessed & np.isfinite(scores)
-    edges = np.histogram_bin_edges(scores[known], len(LEVELS))
-    table = rates(np.searchsorted(edges[1:-1], scores[known]), LEVELS, impact.outcome.removed[known])
-    spans = {level: f"{low:.1f} to {high:.1f}" for level, low, high in zip(LEVELS, edges, edges[1:])}
-    table.insert(1, "scores", table["level"].map(spans))
-    return table
-
-
-def by_named_group(impact: Impact) -> Rates:
-    name = impact.outcome.result.survey.settings.group
-    return {name: by_group(impact, name)} if name else {}
-
-
-def by_levels(impact: Impact) -> Rates:
-    return {name: by_level(impact, name) for name in impact.scores}
-
-
-def uneven(groups: Rates, levels: Rates) -> pd.DataFrame:
-    """The groups and the sides of scales that are removed clearly out of proportion, the clearest first."""
-    kinds = {"column": groups, "score on": levels}
-    parts = [table.assign(by=by, name=name) for by, tables in kinds.items() for name, table in tables.items()]
-    table = pd.concat(parts, ignore_index=True).assign(excess=lambda t: t["low"] - t["others"])
+def uneven(tables: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
+    """The rows of these tables, by kind and name, that are removed clearly out of proportion, the clearest first."""
+    table = pd.concat([part.assign(by=by, name=name) for (by, name), part in tables.items()], ignore_index=True)
+    table = table[table["n"] >= FEWEST_TO_NAME]
     # Twice the odds, since twice the rate is out of reach where many are removed.
-    has_twice_the_odds = table["low"] * (1 - table["others"]) > 2 * table["others"] * (1 - table["low"])
-    clear = has_twice_the_odds & (table["n"] >= FEWEST_TO_NAME) & (table["rate"] > table["others"] + 0.05)
-    clear &= (table["by"] == "column") | (table["level"] != "middle")
-    shown = ["by", "name", "level", "scores", "removed", "n", "rate", "others"]
-    return table[clear].sort_values("excess", ascending=False).reindex(columns=shown)
+    has_twice_the_odds = table["rate"] * (1 - table["others"]) > 2 * table["others"] * (1 - table["rate"])
+    is_clear = has_twice_the_odds & (table["rate"] > table["others"] + LEAST_GAP)
+    is_clear &= table["p"] * len(table) < FALSE_ALARMS
+    shown = ["by", "name", "level", "scores", "removed", "n", "rate", "others", "expected"]
+    return table[is_clear].sort_values("p").reindex(columns=shown)
 
 
-def headline(standing_out: pd.DataFrame, has_groups: bool = True) -> str:
-    if standing_out.empty:
-        unnamed = "" if has_groups else " No group column is named, so no groups were compared."
-        return f"No {'group or ' * has_groups}level of a score stands out as bearing the removals.{unnamed}"
-    by, name, level, scores, removed, n, rate, others = standing_out.iloc[0]
-    who = f"whose '{name}' is '{level}'" if by == "column" else f"who score {scores} on '{name}'"
+def who_in_words(row: pd.Series) -> str:
+    """Such as "11 of the 26 who score 1.0 to 1.6 on 'bullying'", for a row of `uneven`."""
+    is_group = row["by"] == GROUP
+    who = f"whose '{row['name']}' is '{row['level']}'" if is_group else f"who score {row['scores']} on '{row['name']}'"
+    return f"{row['removed']:,} of the {row['n']:,} {who}"
+
+
+def uneven_sentence(row: pd.Series) -> str:
+    """For a row of `uneven`."""
+    explained = "" if row["by"] == GROUP else f" Careless answers would explain {percent(row['expected'])} at most."
     return (
-        f"Removals fall unevenly: {removed:,} of the {n:,} {who} are removed ({percent(rate)}), against "
-        f"{percent(others)} of the rest."
+        f"Removals fall unevenly: {who_in_words(row)} are removed ({percent(row['rate'])}), against "
+        f"{percent(row['others'])} of the rest.{explained}"
     )

@@ -1,153 +1,176 @@
-"""What removing the careless does to the results."""
+"""What removing and blanking do to the scales' means, reliabilities and correlations."""
 
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from personfit.arrays import Floats
 from personfit.caching import computed
-from personfit.errors import listed
+from personfit.errors import InputError, listed
 from personfit.numerics.runtime import in_waves
+from personfit.results.analyses import samples
+from personfit.results.analyses.analyses import Analyses
+from personfit.results.analyses.conclusions import shift_in_words, size_in_words
+from personfit.results.analyses.design import design_in_words, design_of, without_design
+from personfit.results.analyses.estimation import Analysis, estimate_analysis
+from personfit.results.analyses.samples import EVERYONE, KEPT, Sample
+from personfit.results.analyses.variance import Design
 from personfit.results.outcome import Outcome
+from personfit.survey.analysis_settings import AnalysisSettings
 from personfit.survey.structure import covariances
-from personfit.verdict.verdicts import GrayZone
+from personfit.wording import number
 
-EVERYONE, REMOVED, WEIGHTED = TREATMENTS = ("Everyone", "After removal", "Weighted by posterior")
-CUTOFFS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.99)
-SIZES = {0.05: "negligible", 0.1: "small", 0.2: "noticeable", np.inf: "large"}
+OF_A_MEAN = ["n", "estimate", "se", "change", "change_low", "change_high", "shift_se", "shift_sd"]
 
 
-def moments(values: Floats, weights: Floats) -> tuple[float, float]:
-    used = np.isfinite(values) & (weights > 0)
-    if used.sum() < 2:
-        return np.nan, np.nan
-    values, weights = values[used], weights[used]
-    return float(np.average(values, weights=weights)), float(np.sqrt(np.cov(values, aweights=weights)))
+class Moved(NamedTuple):
+    """A mean or correlation, and its row of `Analysis.table` among those kept."""
 
-
-@dataclass(frozen=True)
-class Comparison:
-    """A scale's mean; with `other`, its correlation with that scale; with `groups`, a difference between two."""
-
-    scale: str
-    other: str | None = None
-    groups: tuple[np.ndarray, str, str] | None = None  # each row's group, and the two to compare
-
-    @property
-    def name(self) -> str:
-        if self.groups:
-            return f"difference in {self.scale} between {self.groups[1]} and {self.groups[2]} (Cohen's d)"
-        return f"correlation of {self.scale} with {self.other}" if self.other else f"mean of {self.scale}"
+    words: str
+    row: pd.Series
 
 
 @dataclass(frozen=True)
 class Impact:
     outcome: Outcome
 
-    @property
-    def scores(self) -> pd.DataFrame:
-        return self.outcome.result.scale_scores
+    @computed
+    def analyses(self) -> Analyses:
+        return Analyses(self.outcome)
 
-    def weights(self, treatment: str, scale: str, outcome: Outcome | None = None) -> Floats:
-        """Survey weights apply under every treatment."""
-        outcome = outcome or self.outcome
-        result = outcome.result
-        base = np.ones(len(result.survey)) if result.survey.weights is None else result.survey.weights
-        if treatment == REMOVED:
-            return base * ~(outcome.removed | outcome.blanked(scale))
-        if treatment == WEIGHTED:
-            return base * np.where(result.assessed, expit(-result.settled_log_odds), 1)
-        return base
+    @computed
+    def samples(self) -> dict[str, Sample]:
+        """Everyone, those kept, and everyone weighted by the probability of attention, by key."""
+        chosen = [draw(self.outcome) for draw in (samples.everyone, samples.kept, samples.weighted)]
+        return {sample.key: sample for sample in chosen}
+
+    @property
+    def titles(self) -> dict[str, str]:
+        return {key: sample.title for key, sample in self.samples.items()}
+
+    @property
+    def changes_nothing(self) -> bool:
+        return self.samples[KEPT].is_same_as(self.samples[EVERYONE])
 
     @computed
     def scales(self) -> pd.DataFrame:
-        """A row for each scale and treatment. `shift` is the change in the mean, in everyone's SDs."""
-        rows = chain(*in_waves(self._rows_of, list(self.scores)))
-        return pd.DataFrame(rows, columns=["scale", "treatment", "n", "mean", "SD", "alpha", "shift"])
+        """A row for each scale and sample with a mean: `SD`, `alpha`, and the columns `OF_A_MEAN` of an analysis."""
+        rows = chain(*in_waves(self._rows_of, list(self._means)))
+        return pd.DataFrame(rows, columns=["scale", "sample", *OF_A_MEAN, "SD", "alpha"]).astype({"n": int})
 
     @computed
     def correlations(self) -> dict[str, pd.DataFrame]:
-        """Between the scales, under each treatment."""
-        return dict(zip(TREATMENTS, in_waves(self._correlations, TREATMENTS)))
+        """Between the scales, in each sample, over the respondents who have both scores."""
+        return dict(zip(self.samples, in_waves(self._correlations, list(self.samples.values()))))
 
-    def value(self, comparison: Comparison, treatment: str, outcome: Outcome | None = None) -> float:
-        scores, weights = self.scores[comparison.scale].to_numpy(), self.weights(treatment, comparison.scale, outcome)
-        if comparison.groups:
-            labels, *pair = comparison.groups
-            (first, first_sd), (second, second_sd) = (moments(scores, weights * (labels == group)) for group in pair)
-            pooled = np.sqrt((first_sd**2 + second_sd**2) / 2)
-            return float((first - second) / pooled) if pooled else np.nan
-        if comparison.other:
-            both = self.scores[[comparison.scale, comparison.other]].to_numpy()
-            return float(
-                covariances(both, np.minimum(weights, self.weights(treatment, comparison.other, outcome)))[1][0, 1]
+    @computed
+    def most_moved(self) -> list[Moved]:
+        """The mean that the plan moves by most standard errors, and the correlation that it moves most."""
+        means = [moved for analysis in self._means.values() for moved in _among_kept(analysis)]
+        if not means:
+            return []
+        changes = (self.correlations[KEPT] - self.correlations[EVERYONE]).abs().stack()
+        first, second = changes[[one != other for one, other in changes.index]].idxmax() if means[1:] else ("", "")
+        correlation = self._attempt(AnalysisSettings((first,), ((second,),), "correlation")) if first else None
+        return [max(means, key=lambda moved: abs(moved.row["shift_se"])), *_among_kept(correlation)]
+
+    def headline(self) -> str:
+        """What the plan and the reviewer's decisions do to the scales, blanking included."""
+        if self.changes_nothing:
+            return "Nobody is removed and no answer is blanked, so the results stand as they are."
+        if not self.most_moved:
+            return "Too few respondents are left to compare the results."
+        mean, *correlations = self.most_moved
+        removes = self.outcome.removed[self.outcome.respondents].any()
+        act = "Cleaning" if removes and self.samples[KEPT].blanking else "Removal" if removes else "Blanking"
+        sentences = [
+            f"{act} moves the {mean.words} by {shift_in_words(mean.row)}: {size_in_words(mean.row['shift_se'])} its "
+            "sampling error.",
+            *["No other mean moves by more standard errors."] * (len(self._means) > 1),
+        ]
+        for words, row in correlations:
+            sentences.append(
+                f"The {words} moves most, from {number(row['estimate'] - row['change'])} to {number(row['estimate'])} "
+                f"({number(abs(row['shift_se']), 1)} standard errors)."
             )
-        return moments(scores, weights)[0]
-
-    def across_cutoffs(self, comparison: Comparison) -> pd.Series:
-        """After removal above each cut-off, with the reviewer's decisions standing."""
-        return pd.Series(
-            {c: self.value(comparison, REMOVED, replace(self.outcome, zone=GrayZone(c, c))) for c in CUTOFFS}
-        )
-
-    def sentence(self, comparison: Comparison) -> str:
-        before, after = self.value(comparison, EVERYONE), self.value(comparison, REMOVED)
-        is_mean = not (comparison.other or comparison.groups)
-        unit = (
-            moments(self.scores[comparison.scale].to_numpy(), self.weights(EVERYONE, comparison.scale))[1]
-            if is_mean
-            else 1.0
-        )
-        if not (np.isfinite(after - before) and unit):
-            return f"Too few respondents are left to compute the {comparison.name}."
-        change = abs(after - before) / unit
-        return (
-            f"Removal moves the {comparison.name} from {before:.2f} to {after:.2f}: a {size_in_words(change)} "
-            f"change of {change:.2f}{' SD' if is_mean else ''}."
-        )
+        return " ".join(sentences)
 
     def turned_sentence(self) -> str:
         result = self.outcome.result
         turned = np.array(result.survey.items)[result.keys]
         return f"The scores turn {listed(turned, 30)} round." if len(turned) else "The scores turn no item round."
 
-    def headline(self) -> str:
-        shifts = self.scales[self.scales["treatment"] == REMOVED].set_index("scale")["shift"].abs().dropna()
-        if not self.outcome.removed.any() or shifts.empty:
+    def design_sentence(self) -> str:
+        """Where the scales' standard errors come from."""
+        if self.design_problem:
             return (
-                "Nobody is removed, so the results stand as they are."
-                if shifts.size
-                else "Nobody is left after removal."
+                f"{self.design_problem} Until then, the scales' standard errors ignore all of the design but weights."
             )
-        moved = (self.correlations[REMOVED] - self.correlations[EVERYONE]).abs().max(axis=None)
-        correlations = f", and no correlation between scales by more than {moved:.2f}" if len(shifts) > 1 else ""
-        return (
-            f"Removal changes no scale mean by more than {shifts.max():.2f} SD ('{shifts.idxmax()}', a "
-            f"{size_in_words(shifts.max())} change){correlations}."
-        )
+        return design_in_words(self.outcome.result.survey, self.outcome.settings)
+
+    @computed
+    def design_problem(self) -> str:
+        """Why the stated design gives no standard errors; "" if it does."""
+        try:
+            self.analyses.design  # noqa: B018
+        except InputError as error:
+            return str(error)
+        return ""
+
+    @computed
+    def _design(self) -> Design:
+        if self.design_problem:
+            return design_of(self.outcome.result.survey, without_design(self.outcome.settings))
+        return self.analyses.design
+
+    @computed
+    def _means(self) -> dict[str, Analysis]:
+        scales = list(self.outcome.result.survey.scales)
+        found = in_waves(lambda scale: self._attempt(AnalysisSettings((scale,), kind="mean")), scales)
+        return {scale: analysis for scale, analysis in zip(scales, found) if analysis}
+
+    def _attempt(self, stated: AnalysisSettings) -> Analysis | None:
+        try:
+            return estimate_analysis(self.outcome.result, stated, self._design, list(self.samples.values()))
+        except InputError:
+            return None
 
     def _rows_of(self, scale: str) -> list[tuple[object, ...]]:
-        scores, answers = self.scores[scale].to_numpy(), self.outcome.result.keyed_answers(scale)
-        usual, unit = moments(scores, self.weights(EVERYONE, scale))
-        rows: list[tuple[object, ...]] = []
-        for treatment in TREATMENTS:
-            weights = self.weights(treatment, scale)
-            (mean, spread), n = moments(scores, weights), np.count_nonzero(np.isfinite(scores) & (weights > 0))
-            shift = (mean - usual) / unit if unit else np.nan
-            rows.append((scale, treatment, n, mean, spread, _alpha(answers, weights), shift))
+        result = self.outcome.result
+        answers = result.keyed_answers(scale)
+        rows = []
+        for key, of_the_mean in self._means[scale].of(scale)[OF_A_MEAN].iterrows():
+            sample = self.samples[str(key)]
+            weights = sample.shares * self._design.weights
+            spread = _spread(sample.scores(result, scale), weights)
+            alpha = _alpha(sample.answers(answers, result.survey.scales[scale].items), weights)
+            rows.append((scale, key, *of_the_mean, spread, alpha))
         return rows
 
-    def _correlations(self, treatment: str) -> pd.DataFrame:
-        by_scale = np.column_stack([self.weights(treatment, name) for name in self.scores])
-        matrix = covariances(np.where(by_scale > 0, self.scores, np.nan), by_scale.max(axis=1))[1]
-        return pd.DataFrame(matrix, self.scores.columns, self.scores.columns)
+    def _correlations(self, sample: Sample) -> pd.DataFrame:
+        scales = list(self.outcome.result.survey.scales)
+        scores = np.column_stack([sample.scores(self.outcome.result, scale) for scale in scales])
+        return pd.DataFrame(covariances(scores, sample.shares * self._design.weights)[1], scales, scales)
 
 
-def size_in_words(change: float) -> str:
-    return next(word for limit, word in SIZES.items() if change < limit)
+def without_analyses(outcome: Outcome) -> Outcome:
+    """The same outcome for all but the stated analyses, so that changing one of them repeats no other work."""
+    return replace(outcome, stated=replace(outcome.settings, analyses={}))
+
+
+def _among_kept(analysis: Analysis | None) -> list[Moved]:
+    if not analysis or KEPT not in analysis.titles:
+        return []
+    return [Moved(term.words, analysis.of(name).loc[KEPT]) for name, term in analysis.terms.items()]
+
+
+def _spread(scores: Floats, weights: Floats) -> float:
+    used = np.isfinite(scores) & (weights > 0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return float(np.sqrt(np.cov(scores[used], aweights=weights[used] / weights[used].max())))
 
 
 def _alpha(answers: Floats, weights: Floats) -> float:

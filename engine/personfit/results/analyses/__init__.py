@@ -1,0 +1,1 @@
+"""The analyst's own analyses, with design-based errors, under each defensible choice of whom to keep."""
