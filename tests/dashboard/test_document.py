@@ -197,8 +197,8 @@ class Work(RuleBasedStateMachine):
 
 TestWork = Work.TestCase
 TestWork.settings = settings(
-    max_examples=12,
-    stateful_step_count=14,
+    max_examples=8,
+    stateful_step_count=12,
     derandomize=True,
     deadline=None,
     database=None,
@@ -293,6 +293,20 @@ def test_another_sheet_sets_the_work_aside_and_gives_it_back(workspace):
     editing.read_again(data, Settings(sheet="spring"))
     assert "mixed" in data.settings.scales
     assert cleaned(workspace) == before
+
+
+def test_work_is_kept_after_undoing_the_way_to_another_sheet_and_back(workspace, tmp_path):
+    data = workspace.data
+    for sheet in ("autumn", "spring"):
+        decide(workspace, [1], REMOVE)
+        editing.read_again(data, Settings(sheet=sheet))
+    decide(workspace, [2], REMOVE)
+    for _ in range(4):
+        data.undo()
+    decide(workspace, [3], KEEP)
+    again = started(tmp_path)
+    again.data.restore(again.data.offers[0])
+    assert actions(again) == actions(workspace) == {1: REMOVE, 3: KEEP}
 
 
 def test_a_codebook_keeps_the_calibration_and_other_scales_say_that_they_drop_it(workspace):

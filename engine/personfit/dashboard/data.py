@@ -14,7 +14,7 @@ import pandas as pd
 
 from personfit.caching import computed, relabelled
 from personfit.errors import InputError
-from personfit.results.decisions import Action, Entry
+from personfit.results.decisions import Action, Entry, Log
 from personfit.results.outcome import Outcome
 from personfit.storage.comparing import differences, joined
 from personfit.storage.document import Document
@@ -164,10 +164,14 @@ class Data:
         """What `restore` would change, in words."""
         return differences(self._joined(kept), self.document)
 
-    def undo(self) -> None:
+    def undo(self, shown: Step | Entry | None = None) -> None:
+        """Take back the last act. If the page has shown which that is, then no other."""
         with self.lock:
-            if isinstance(self.last_act, Step):
-                self.undone = self._return_to(self.last_act)
+            last = self.last_act
+            if shown is not None and shown is not last:
+                return
+            if isinstance(last, Step):
+                self.undone = self._return_to(last)
                 self._done.pop()
             else:
                 self.undo_decision()
@@ -193,9 +197,11 @@ class Data:
             self._become(state)
 
     def _return_to(self, step: Step) -> Step:
-        """Returns the step that leads back. Within one review the log stays, since it only grows."""
+        """Returns the step that leads back. A review's log only grows, so it stays as it was last kept."""
         back = replace(step, document=self.document, review=self.state.review)
-        document = replace(step.document, log=self.document.log) if step.review == back.review else step.document
+        document = step.document
+        for kept in self.reviews.latest(step.review):
+            document = replace(document, log=kept.document.log)
         self._become(replace(self._state_under(document), review=step.review))
         return back
 
@@ -225,23 +231,27 @@ class Data:
         return state_of(self.table, document)
 
     def _lay_out(self, settings: Settings, what: str) -> None:
-        """Another layout gives another table. The work on the old one is set aside, unless the rows are the same."""
+        """Another layout gives another table. Whatever does not suit it is set aside, and comes back with its own."""
         table = load_table(self.content, self.table.name, settings)
-        has_same_rows = settings.sheet == self.settings.sheet and len(table) == len(self.table)
-        if has_same_rows or table.digest == self.table.digest:
-            state = state_of(table, self.document.with_settings(settings))
-            if not state.problem:
-                self._act(what, replace(state, review=self.state.review))
-                return
-        state = state_of(table, Document(settings))
+        is_layout_only = settings == self.settings.laid_out_as(settings)
+        document = self.document.with_settings(settings)
+        if table.digest == self.table.digest or (
+            settings.sheet == self.settings.sheet and len(table) == len(self.table)
+        ):
+            state = replace(state_of(table, document), review=self.state.review)
+        elif kept := self.reviews.of_this_visit(table.digest):
+            document = kept.document if is_layout_only else kept.document.with_settings(settings)
+            state = replace(state_of(table, document), review=kept.key)
+        else:
+            state = state_of(table, replace(document, log=Log()))
+        if state.problem and not is_layout_only:
+            raise InputError(state.problem)
         if state.problem:
             state = state_of(table, Document(Settings().laid_out_as(settings)))
-        if set_aside := differences(self.document, self._opened.get(self.table.digest, self.document)):
-            self.news.append(f"This is another table. Set aside, until you undo or go back: {', '.join(set_aside)}.")
         self._opened.setdefault(table.digest, state.document)
-        if kept := self.reviews.of_this_visit(table.digest):
-            state = replace(state_of(table, kept.document), review=kept.key)
-            self.news.append("Your earlier work on this table is back.")
+        done = differences(self.document, self._opened.get(self.table.digest, self.document))
+        if set_aside := [part for part in done if part in differences(self.document, state.document)]:
+            self.news.append(f"This is another table. Set aside, until you undo or go back: {', '.join(set_aside)}.")
         self._act(what, state)
 
     def _joined(self, kept: Review) -> Document:

@@ -1,7 +1,6 @@
 """What every page has around it: its title, Undo, the next step, and whatever must be said about the document."""
 
 from functools import partial
-from itertools import pairwise
 
 import streamlit as st
 
@@ -9,13 +8,12 @@ from personfit.dashboard import widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.data import Data, Step
 from personfit.dashboard.naming import act_in_words, named
-from personfit.dashboard.navigation import ROAD, page
+from personfit.dashboard.navigation import NEXT_STOP, ROAD, page
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
 from personfit.wording import counted
 
 MOST_OFFERS = 3
-NEXT_STEP = dict(pairwise(ROAD))
 
 
 def draw(workspace: Workspace, title: str) -> None:
@@ -24,10 +22,10 @@ def draw(workspace: Workspace, title: str) -> None:
         st.header(title, anchor=False, width="stretch")
         if data:
             _undo_buttons(workspace, data)
-        if data and data.survey and title in NEXT_STEP:
-            label = ROAD[NEXT_STEP[title]].invitation
+        if data and data.survey and title in NEXT_STOP:
+            label = ROAD[NEXT_STOP[title]].invitation
             if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
-                st.switch_page(page(NEXT_STEP[title]))
+                st.switch_page(page(NEXT_STOP[title]))
     with st.sidebar:
         st.toggle(
             "Presentation mode",
@@ -46,13 +44,11 @@ def _undo_buttons(workspace: Workspace, data: Data) -> None:
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         if data.undone:
             hint = md(f"Brings back {data.undone.what}.")
-            st.button(
-                "Redo", help=hint, icon=":material/redo:", type="tertiary", on_click=held_by(data)(lambda: data.redo())
-            )
+            st.button("Redo", help=hint, icon=":material/redo:", type="tertiary", on_click=held_by(data)(data.redo))
         if last := data.last_act:
             what = last.what if isinstance(last, Step) else act_in_words(workspace, last)
             st.caption(md(what[0].upper() + what[1:]), width="content")
-            st.button("Undo", icon=":material/undo:", key="once-undo", on_click=held_by(data)(lambda: data.undo()))
+            st.button("Undo", icon=":material/undo:", key="undo", on_click=held_by(data)(partial(data.undo, last)))
 
 
 def _news(workspace: Workspace, data: Data) -> None:

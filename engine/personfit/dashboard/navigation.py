@@ -1,5 +1,6 @@
 """The pages, and what surrounds each."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from personfit.dashboard import brand
 from personfit.dashboard.ahead import TRAFFIC
+from personfit.dashboard.fields import pointed
 from personfit.dashboard.launch import APP_FOLDER, compile_in_background
 from personfit.dashboard.text import md
 from personfit.errors import InputError
@@ -21,12 +23,12 @@ class Stop(NamedTuple):
 ROAD = {
     "Data": Stop("Open the export as it is, and check how it was read.", "Open a file"),
     "Flagged persons": Stop("See who looks careless and why, and decide.", "See the verdicts"),
-    "Plan and sources": Stop("Set your own rules, and trace copies and sources.", "Set the plan"),
     "Impact": Stop("Ask whether your results stand without them.", "See the impact"),
     "Report": Stop("Take the cleaned data, a report and a methods text.", "Write the report"),
 }
+NEXT_STOP = dict(pairwise(ROAD)) | {"Plan and sources": "Impact"}
 SECTIONS = {
-    "Screen": ["Data", "Flagged persons", "Plan and sources", "Impact", "Report"],
+    "Screen": ["Data", "Flagged persons", "Impact", "Report", "Plan and sources"],
     "Diagnose": ["Model fit", "Landscape", "Heatmaps", "Information", "Classical indices", "Person reliability"],
     "Learn": ["Lab", "Simulation study"],
 }
@@ -57,7 +59,7 @@ def show_current_page() -> None:
         with TRAFFIC.page():
             current.run()
     except InputError as error:
-        st.error(md(error))
+        st.error(md(pointed(str(error))))
 
 
 def _address(title: str) -> str:

@@ -20,6 +20,7 @@ from personfit.wording import BLANK
 T = TypeVar("T")
 MOST_UNSCROLLED = 25  # rows of a table
 ITEMS_PER_PAGE = 48
+NOTES_PER_PAGE = 200
 PLAIN_INTEGER = r"0|[1-9][0-9]{0,14}"  # which a browser shows as it was written
 SENTENCE_BREAK = re.compile(r"(?<=[.?]) (?=[A-Z])")
 _PAPER = (
@@ -62,7 +63,8 @@ def method(text: str) -> None:
 def notes(sentences: Sequence[str]) -> None:
     if sentences:
         with st.expander(f"Notes ({len(sentences)})", expanded=len(sentences) <= 2, icon=":material/info:"):
-            st.markdown("\n".join(f"- {md(pointed(sentence))}" for sentence in sentences[:200]))
+            page = pick_page(len(sentences), NOTES_PER_PAGE, "Notes", "notes")
+            st.markdown("\n".join(f"- {md(pointed(sentence))}" for sentence in sentences[page]))
 
 
 def view(key: str, names: Iterable[str]) -> str:

@@ -148,6 +148,7 @@ class Workspace:
         def work() -> Screening:
             with cluster(LAUNCH.scheduler if document.choices.by_group else None), taking(0.7):
                 result = replace(document.screen(_survey(state)), fits=scales)
+            give_back_soon()  # the fit that this one has pushed out
             return _ready(result)
 
         return self.fits.get(_fit_key(state), work)
