@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from personfit.arrays import Bools, Floats, Ints
 from personfit.caching import computed
@@ -57,7 +58,7 @@ class Column:
     def answers(self) -> list[Answer]:
         """The distinct cells as numbers or trimmed text; "" for a blank."""
         if (numbers := _plain_numbers(self.cells)) is not None:
-            return numbers
+            return ["" if math.isnan(n) else int(n) if n.is_integer() else n for n in numbers.tolist()]
         mark = _thousands_mark([cell for cell in self.cells if isinstance(cell, str)])
         return [answer_of(cell.replace(mark, "") if mark and isinstance(cell, str) else cell) for cell in self.cells]
 
@@ -97,13 +98,15 @@ class Column:
         cells = ["" if answer == "" else convert(answer) for answer in self.answers]
         return Column(self.name, np.array(cells, object), self.index, self.text)
 
-    @property
-    def cell_numbers(self) -> list[float]:
+    @computed
+    def cell_numbers(self) -> Floats:
         """NaN where the cell is no number."""
-        return [np.nan if isinstance(answer, str) else answer for answer in self.answers]
+        if (numbers := _plain_numbers(self.cells)) is not None:
+            return numbers
+        return np.array([np.nan if isinstance(answer, str) else answer for answer in self.answers], float)
 
     def numbers(self) -> Floats:
-        return self.spread(self.cell_numbers, np.nan, float)
+        return np.append(self.cell_numbers, np.nan)[self.index]
 
     @property
     def cell_texts(self) -> list[str]:
@@ -140,17 +143,20 @@ def answer_of(cell: object) -> Answer:
     return int(number) if number.is_integer() else number
 
 
-def _plain_numbers(cells: np.ndarray) -> list[Answer] | None:
-    """A quick way through a column of many numbers; None if any cell needs a closer look."""
-    texts = [cell for cell in cells if isinstance(cell, str)]
-    if len(cells) < 100 or not PLAIN_NUMBERS.fullmatch("\n".join(texts)) or _thousands_mark(texts):
-        return None
-    if len(texts) < len(cells) and not all(type(cell) is float and math.isfinite(cell) for cell in cells):
+def _plain_numbers(cells: np.ndarray) -> Floats | None:
+    """A quick way through a column of many numbers, with NaN for a blank; None if any cell needs a closer look."""
+    kind = infer_dtype(cells, skipna=False) if len(cells) >= 100 else ""
+    if kind == "floating":
+        numbers = cells.astype(float)
+        return numbers if np.isfinite(numbers).all() else None
+    texts = cells.tolist()
+    if kind != "string" or not PLAIN_NUMBERS.fullmatch("\n".join(texts)) or _thousands_mark(texts):
         return None
     try:
-        return ["" if cell == "" else int(n) if (n := float(cell)).is_integer() else n for cell in cells]
+        numbers = np.where(cells == "", "nan", cells).astype(float)
     except ValueError:
         return None
+    return None if np.isinf(numbers).any() else numbers
 
 
 def _thousands_mark(cells: list[str]) -> str:

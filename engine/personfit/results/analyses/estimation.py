@@ -150,7 +150,7 @@ def _fit(method: Method, variables: Sequence[Variable], sample: Sample, design: 
     if freedom < 1:
         raise InputError(f"There are too few respondents or clusters to give {len(terms)} terms a standard error.")
     value = statistic.estimate
-    with np.errstate(invalid="ignore", divide="ignore"):
+    with np.errstate(all="ignore"):
         deviations = design.deviations(statistic, shares)
     variance = np.einsum("it,it->t", deviations, deviations)
     if not np.isfinite(variance).all():

@@ -179,19 +179,19 @@ class Logistic(Regression):
         return np.where(has_settled[:, None], coefficients, np.nan)
 
     def _gradients(self, coefficients: Floats, blocks: Blocks) -> Floats:
-        """(replicates, terms). By tanh, which numpy vectorises, and in place: this is the costliest loop."""
-        halves = np.ascontiguousarray(coefficients.T / 2)
-        signs = 2 * self.outcome - 1
+        """(replicates, terms). The costliest loop: in place, and by exp, which is three times as fast as `expit`."""
+        negated = np.ascontiguousarray(-coefficients.T)
         gradients = np.zeros(coefficients.shape)
         sizes = np.zeros(len(coefficients))
         for rows, weights in blocks():
-            residuals = self._matrix[rows] @ halves
-            np.tanh(residuals, out=residuals)
-            np.subtract(signs[rows, None], residuals, out=residuals)
-            residuals *= weights
-            gradients += residuals.T @ self._matrix[rows]
+            matrix = self._matrix[rows]
+            divisors = matrix @ negated
+            np.exp(divisors, out=divisors)
+            divisors += 1
+            weighted_fits = np.divide(weights, divisors, out=divisors)
+            gradients += weights.T @ (matrix * self.outcome[rows, None]) - weighted_fits.T @ matrix
             sizes += np.ones(len(weights)) @ weights
-        return gradients / (2 * sizes[:, None])
+        return gradients / sizes[:, None]
 
 
 def _each_times(matrices: Floats, vectors: Floats) -> Floats:

@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from personfit.arrays import MISSING, Floats
+from personfit.arrays import MISSING, Bools, Floats
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.screening.screen import Screening
 from personfit.survey.analysis_settings import AnalysisSettings
@@ -29,6 +30,12 @@ class Variable:
     def has_two_values(self) -> bool:
         known = self.values[~np.isnan(self.values)]
         return known.min() < known.max() and bool(((known == known.min()) | (known == known.max())).all())
+
+
+class _Cells(NamedTuple):
+    column: Column
+    is_known: Bools  # the rows that have an answer
+    notes: tuple[str, ...] = ()
 
 
 def offered(survey: Survey) -> list[str]:
@@ -63,70 +70,82 @@ def read_variable(result: Screening, name: str, stated: AnalysisSettings, as_gro
             raise InputError(f"'{name}' is a scale, whose scores are numbers and form no groups.")
         notes = [f"'{name}' is the scale's score, not the file's column of that name."] * (name in survey.table.columns)
         return Variable(name, result.scale_scores[name].to_numpy(float), (), tuple(notes), is_scale=True)
-    column, notes = _item(survey, name) if name in survey.items else _other_column(survey, name)
-    column = column.without(stated.missing)
-    if not column.counts:
+    column, is_known, notes = _item(survey, name) if name in survey.items else _other_column(survey, name)
+    is_known = is_known & ~_holds(column, stated.missing)
+    if not is_known.any():
         raise InputError(f"'{name}' is empty.")
-    words = [answer for answer in column.counts if isinstance(answer, str)]
-    if as_groups or 2 * sum(column.counts[word] for word in words) > sum(column.counts.values()):
-        return replace(_groups_of(column, reference), notes=tuple(notes))
-    if words:
+    numbers = np.where(is_known, column.numbers(), np.nan)
+    is_text = is_known & np.isnan(numbers)
+    if as_groups or 2 * is_text.sum() > is_known.sum():
+        known = replace(column, index=np.where(is_known, column.index, MISSING))
+        return replace(_groups_of(known, reference), notes=notes)
+    if is_text.any():
+        row = int(is_text.argmax())
         raise InputError(
-            f"'{name}' holds numbers, but also the text '{words[0]}' in row {column.first_row(words[0])}. Correct "
-            "that, or list it among the analysis's `missing` answers."
+            f"'{name}' holds numbers, but also the text '{column.strings()[row]}' in row {row + 1}. Correct that, or "
+            "list it among the analysis's `missing` answers."
         )
-    return Variable(name, column.numbers(), (), tuple(notes))
+    return Variable(name, numbers, (), notes)
 
 
 def _names_people(survey: Survey, column: str) -> bool:
     return column == survey.settings.id or column in survey.addresses
 
 
-def _item(survey: Survey, name: str) -> tuple[Column, list[str]]:
+def _item(survey: Survey, name: str) -> _Cells:
     """As its scale reads it, but not turned round. Worded answers are numbered in the scale's order."""
     scale = next(scale for scale in survey.scales.values() if name in scale.items)
     at = scale.items.index(name)
     column = survey.table.columns[name]
-    column = replace(column, index=np.where(scale.codes[:, at] == MISSING, MISSING, column.index))
+    is_known = scale.codes[:, at] != MISSING
     is_scored = bool(survey.settings.scales[scale.name].key)
-    if not (is_scored or any(isinstance(answer, str) for answer in column.counts)):
-        return column, []
+    if not (is_scored or np.isnan(column.numbers()[is_known]).any()):
+        return _Cells(column, is_known)
     labels = scale.labels[at]
     numbers = range(len(labels)) if is_scored else range(1, len(labels) + 1)
     note = f"'{name}' runs from {numbers[0]} for '{labels[0]}' to {numbers[-1]} for '{labels[-1]}'."
-    return Column(name, np.array(numbers, object), scale.codes[:, at], labels=dict(zip(numbers, labels))), [note]
+    numbered = Column(name, np.array(numbers, object), scale.codes[:, at], labels=dict(zip(numbers, labels)))
+    return _Cells(numbered, is_known, (note,))
 
 
-def _other_column(survey: Survey, name: str) -> tuple[Column, list[str]]:
+def _other_column(survey: Survey, name: str) -> _Cells:
     column = survey.table.column(name, "a variable")
     if name in survey.seconds:
         column = Column.of(name, survey.seconds[name])
-    column = replace(column, index=np.where(survey.excluded == "", column.index, MISSING)).without()
+    is_known = (column.index != MISSING) & (survey.excluded == "") & ~_holds(column, column.missing)
+    numbers = column.numbers()[is_known]
+    words = {column.answers[cell] for cell in np.unique(column.index[is_known][np.isnan(numbers)])}
+    numbers = numbers[~np.isnan(numbers)]
     settings = survey.settings
     declared = {*map(answer_of, [*settings.missing, *(c for scale in settings.scales.values() for c in scale.missing)])}
-    words = [answer for answer in column.counts if isinstance(answer, str)]
-    is_numbers = len(words) < len(column.counts)
     # Among words, "prefer not to say" is a group like any other.
-    absent = [word for word in words if word in declared or (means_no_answer(word) if is_numbers else is_blank(word))]
-    absent += _codes_for_no_answer(column, declared)
-    notes = [f"In '{name}', {listed(absent)} is read as no answer."] if absent else []
-    return column.without(absent), notes
+    is_no_answer = means_no_answer if len(numbers) else is_blank
+    absent = sorted((word for word in words - {""} if word in declared or is_no_answer(word)), key=str)
+    absent += _codes_for_no_answer(numbers, declared)
+    notes = (f"In '{name}', {listed(absent)} {'are' if absent[1:] else 'is'} read as no answer.",) if absent else ()
+    return _Cells(column, is_known & ~_holds(column, [*absent, *words & {""}]), notes)
 
 
-def _codes_for_no_answer(column: Column, declared: Collection[Answer]) -> list:
+def _holds(column: Column, answers: Collection[Answer]) -> Bools:
+    """As `Column.holds`, but quick for numbers, of which a score has one in every row."""
+    words = [answer for answer in answers if isinstance(answer, str)]
+    found = np.isin(column.numbers(), [answer for answer in answers if not isinstance(answer, str)])
+    return found | column.holds(words) if words else found
+
+
+def _codes_for_no_answer(numbers: Floats, declared: Collection[Answer]) -> list[Answer]:
     """A code that the items use for no answer may be a value here: 9 is none among 1 and 2, but is one among ages."""
-    codes = [code for code in {*declared, *CUSTOMARY_CODES} if code in column.counts and not isinstance(code, str)]
-    others = [answer for answer in column.counts if not (isinstance(answer, str) or answer in codes)] if codes else []
-    if not others:
+    is_code = np.isin(numbers, [code for code in (*declared, *CUSTOMARY_CODES) if not isinstance(code, str)])
+    if is_code.all():
         return []
-    lowest = min(others)
-    highest = max(others)
+    lowest = numbers[~is_code].min()
+    highest = numbers[~is_code].max()
 
     def lies_apart(code: float) -> bool:
         gap = 1 if code in declared else max(highest - lowest, 1)
         return code < 0 <= lowest or not lowest - gap <= code <= highest + gap
 
-    return sorted(filter(lies_apart, codes))
+    return [answer_of(code) for code in np.unique(numbers[is_code]).tolist() if lies_apart(code)]
 
 
 def _groups_of(column: Column, reference: Answer | None) -> Variable:
