@@ -258,7 +258,9 @@ class Data:
         if kept.digest != self.table.digest:
             return kept.document
         both = joined(self._opened.get(kept.digest, self.document), self.document, kept.document)
-        # The same table may have come in another format, whose layout means nothing for this file.
+        if kept.content == self.digest:
+            return both
+        # The same table came in another format, whose layout means nothing for this file.
         return replace(both, settings=both.settings.laid_out_as(self.settings))
 
     def _restored(self, kept: Review) -> State:

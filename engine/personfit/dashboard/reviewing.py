@@ -16,6 +16,7 @@ from personfit.results.outcome import Outcome
 from personfit.verdict.verdicts import VERDICTS
 
 ROWS_PER_PAGE = 300
+ROWS_IN_VIEW = 6
 
 
 def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -57,7 +58,8 @@ def table_of_people(workspace: Workspace, table: pd.DataFrame, name: str, *selec
         for position, _ in st.session_state[key]["selection"]["cells"]:
             data.person = rows[position]
 
-    more = {"key": key, "on_select": open_clicked, "selection_mode": selectable, "height": 250}
+    height = "content" if len(rows) <= ROWS_IN_VIEW else 250
+    more = {"key": key, "on_select": open_clicked, "selection_mode": selectable, "height": height}
     widgets.table(named(workspace, table), name, ["probability"], decimals=2, **more)
     return [rows[position] for position in st.session_state[key]["selection"]["rows"]]
 

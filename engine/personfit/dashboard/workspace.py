@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from personfit.caching import relabelled
 from personfit.dashboard.data import Data, State, state_of
 from personfit.dashboard.jobs import Job, Jobs
 from personfit.dashboard.launch import LAUNCH
@@ -144,10 +145,12 @@ class Workspace:
     def _fit(self, state: State) -> Job:
         document = state.document
         scales = self._scale_fits_of(state)
+        # A faulty rule must not fail the fit, which outlasts the plan.
+        unplanned = relabelled(_survey(state), settings=replace(document.settings, plan=None, registered=None))
 
         def work() -> Screening:
             with cluster(LAUNCH.scheduler if document.choices.by_group else None), taking(0.7):
-                result = replace(document.screen(_survey(state)), fits=scales)
+                result = replace(document.screen(unplanned), fits=scales)
             give_back_soon()  # the fit that this one has pushed out
             return _ready(result)
 
