@@ -16,14 +16,14 @@ with st.container(horizontal=True, vertical_alignment="center"):
     scenario = lab.scenario_of(start)
     revealed = lab.truth_and_sample(scenario, is_revealed_at_first=lesson is None)
 top = st.container()
-side, stage = st.columns([1, 2.1 if lesson else 3.1], gap="medium")
+side, stage = st.columns([1, 1.8 if lesson else 3.1], gap="medium")
 
 if lesson:
     with top:
         widgets.finding(lesson.question)
     with side:
         for equation in lesson.equations:
-            st.latex(equation)
+            st.latex(rf"\small {equation}")
         st.markdown(lesson.explanation)
         lab.controls(lesson.controls, start)
         lab.further_controls(lesson)

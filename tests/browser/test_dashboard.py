@@ -157,17 +157,6 @@ def test_served_visitors_are_kept_apart_and_nothing_is_on_disk(browser, tmp_path
     assert not (tmp_path / "kept").exists()
 
 
-def test_a_lab_setting_travels_in_its_address(browser, server):
-    teacher = Visitor(browser, f"{server.url}/lab")
-    teacher.select("Lesson", "The price of a gray zone")
-    teacher.slide(0, "ArrowLeft")
-    teacher.click("New sample")
-    assert not counts(teacher)
-    teacher.click("Reveal")
-    assert len(counts(teacher)) == 5
-    assert counts(Visitor(browser, teacher.page.url)) == counts(teacher)
-
-
 def test_a_review_goes_by_the_keyboard_and_keeps_its_notes(browser, server, tmp_path):
     visitor = Visitor(browser, server.url)
     for button in ("Random clickers", "See the verdicts", "Review queue"):

@@ -7,27 +7,17 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from driver import PAGES
+from headless import every_view, opened, page_of
 from personfit.dashboard import ahead, callbacks, registry, session, tasks
 from personfit.dashboard.jobs import Job, Jobs
-from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
 from personfit.errors import InputError
 from personfit.progress import Cancelled, checkpoint
 from personfit.storage.document import Choices
 from personfit.survey.plan import Plan
-from personfit.survey.reader import stated_settings
 from personfit.verdict.verdicts import GrayZone
-
-
-def opened(samples, name):
-    workspace = Workspace()
-    workspace.open(
-        (samples / name / "data.csv").read_bytes(), "data.csv", stated_settings(samples / name / "settings.toml")
-    )
-    return workspace
 
 
 @pytest.fixture(
@@ -38,33 +28,6 @@ def workspace(request, samples):
     workspace.data.change("the model", choices=Choices(request.param[1]))
     workspace.data.person = 3
     return workspace
-
-
-def page_of(workspace, title, monkeypatch):
-    monkeypatch.setattr(session, "_attach", lambda: workspace)
-    monkeypatch.setattr("streamlit.page_link", lambda *_, **__: None)
-    app = AppTest.from_file(APP_FOLDER / "pages" / f"{title.lower().replace(' ', '_')}.py", default_timeout=120)
-    app.session_state["navigated"] = True
-    return app
-
-
-def every_view(workspace, title, monkeypatch):
-    app = page_of(workspace, title, monkeypatch)
-    seen = set()
-
-    def look_through_new_views():
-        rows = [(group.key, group.options) for group in app.get("button_group") if group.label == "View"]
-        for key, options in reversed([row for row in rows if row[0] not in seen]):
-            seen.update(key for key, _ in rows)
-            for option in options:
-                app.session_state[key] = option
-                assert not app.run().exception, option
-                look_through_new_views()
-
-    app.run()
-    look_through_new_views()
-    assert not app.exception
-    return app
 
 
 @pytest.mark.parametrize("title", PAGES)

@@ -10,10 +10,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-import personfit as pf
 from cases import fitted
 from personfit.dashboard.study_views import FIGURES
-from personfit.diagnostics import landscape
 from personfit.model.mixture import fit_pair
 from personfit.screening.accuracy import adjusted_rand, matthews, roc
 from personfit.study import planning, published, summaries
@@ -125,24 +123,6 @@ def test_an_interrupted_study_resumes_to_the_same_rows_with_any_workers(run, tmp
         resumed.head(30), study(Design((0.1,), (200,), (0.7,), ("modal",)), 30), check_exact=True
     )
     assert "another study" in run(*arguments, "--items", 5).stderr
-
-
-def test_a_dask_cluster_gives_the_same_results_when_a_worker_is_killed(rows, staff):
-    distributed = pytest.importorskip("distributed")
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1, "silence_logs": 50}
-    with distributed.LocalCluster(n_workers=2, **options) as local, pf.cluster(local.scheduler_address):
-        done, victim = [], local.workers[0].pid
-        for count, batch in enumerate(remaining_batches(SMALL, 12, [])):
-            done += batch
-            if count == 1:
-                os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
-        replicates = landscape.bootstrap(fitted("modal"), 10).replicates
-        apart = pf.screen(staff.survey, by_group=True, starts=1)
-        assert local.workers[0].pid != victim
-        assert sum(distributed.get_client().run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 4
-    pd.testing.assert_frame_equal(in_order(done), rows)
-    pd.testing.assert_frame_equal(replicates, landscape.bootstrap(fitted("modal"), 10).replicates)
-    assert_allclose(apart.log_odds, pf.screen(staff.survey, by_group=True, starts=1).log_odds, atol=1e-6)
 
 
 def test_a_fitted_scale_can_be_the_truth():

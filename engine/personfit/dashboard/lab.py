@@ -58,7 +58,6 @@ def pick_lesson() -> Lesson | None:
         stops,
         format_func=names.__getitem__,
         label_visibility="collapsed",
-        width=340,
         **bound("lesson", title, _go),
     )
     if title == FREE:

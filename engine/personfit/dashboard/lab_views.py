@@ -18,7 +18,7 @@ from personfit.study.lab import STUDENT_ITEMS, Experiment, Scenario, Worked
 from personfit.wording import number, probability
 
 MOST_ITEMS = 10
-RATIO_EDGES = np.linspace(-12, 12, 49)
+RATIO_EDGES = np.linspace(-10, 25, 36)
 LZ_EDGES = np.linspace(-8, 3, 45)
 FIRST_ANSWERS = (1.0, 0.7, 1.0, 0.0, 0.7, 1.0, 0.7, 0.3)  # places on the answer scale; one is out of line
 UNANSWERED = "-"
@@ -74,13 +74,15 @@ def _answers(stage: Stage) -> None:
 def _one_respondent(stage: Stage) -> None:
     experiment = experiment_of(stage.workspace, stage.experiment.scenario.for_a_student())
     n_categories = experiment.scenario.categories
-    questions, sums = st.columns([1.3, 1], gap="medium")
+    row = st.container(horizontal=True, gap="medium")
+    questions = row.container(width=210 + 40 * n_categories)
+    sums = row.container(width=210)
     with questions:
         answers = _student_answers(n_categories)
     worked = experiment.worked(answers)
     with sums:
         st.latex(_in_latex(worked, n_categories))
-        st.metric("Probability of random answering", probability(worked.posterior))
+        st.metric("Posterior probability", probability(worked.posterior))
         st.progress(worked.posterior)
         st.button("Clear the answers", on_click=address.state, args=("lab_answers", UNANSWERED * len(answers), ""))
 
@@ -102,7 +104,7 @@ def _student_answers(n_categories: int) -> list[int | None]:
         st.caption(f"From 1, disagree, to {n_categories}, agree.")
         for item, (text, digit) in enumerate(zip(STUDENT_ITEMS, digits)):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                st.markdown(f":small[{text}]", width="stretch")
+                st.markdown(f":small[{text}]", width=195)
                 kept = widgets.bound(f"answer-{item}", offered.get(digit), keep(item))
                 st.segmented_control(text, offered.values(), label_visibility="collapsed", size="small", **kept)
     return [offered.get(digit) for digit in digits]
@@ -138,12 +140,13 @@ def _two_ratios(stage: Stage) -> None:
     for place, name in zip(st.columns(2), ("Traditional", "Mixture")):
         groups = experiment.groups(rules[name].log_ratios, stage.revealed)
         cutoff = [rule("x", min(rules[name].cutoff, RATIO_EDGES[-1]))]
-        title = f"{name}: log ratio (dotted: cut-off)"
-        chart = persons.histogram(groups, RATIO_EDGES, title, 230, experiment.scenario.n / 8, shapes=cutoff)
+        title = f"{name}: log ratio"
+        chart = persons.histogram(groups, RATIO_EDGES, title, 230, experiment.scenario.n / 4, shapes=cutoff)
         with place:
             widgets.chart(
                 omitting(chart, persons.in_the_end_bars(rules[name].log_ratios, RATIO_EDGES)), f"{name} ratio"
             )
+    st.caption("Whoever lies to the right of the dotted cut-off is flagged.")
     widgets.table(experiment.rule_table(stage.revealed).reset_index(), "Whom each rule flags", hide_index=True)
 
 
