@@ -17,6 +17,8 @@ from numpy.testing import assert_allclose
 
 import personfit as pf
 from personfit import exports
+from personfit.reporting.render import render_report
+from personfit.reporting.summary import summary
 from personfit.results.outcome import Outcome
 from round_trip import changes, read_back
 
@@ -130,8 +132,11 @@ def test_only_the_data_files_quote_an_id_unless_asked(run, tmp_path):
     assert "@example.org" in run(*screen).stderr
     for name in ("summary.json", "report.html", "calibration.json"):
         assert "@example.org" not in (tmp_path / name).read_text("utf-8")
-    run(*screen, "--respondents")
-    assert "@example.org" in " ".join(json.loads((tmp_path / "summary.json").read_text())["notes"])
+    # Ids that are addresses stay out even when asked for.
+    (tmp_path / "plain.csv").write_text(screen[1].read_text().replace("@example.org", "_plain"))
+    plain = outcome_of(tmp_path / "plain.csv")
+    assert "_plain" in json.dumps(summary(plain, respondents=True))
+    assert "_plain" not in json.dumps(summary(plain)) + render_report(plain)
 
 
 @contextmanager

@@ -79,11 +79,12 @@ def test_old_stata_files_may_hold_utf8_or_western_text():
     assert table(file.getvalue()).frame["id"][0] == "café"
 
 
-@pytest.mark.parametrize("write", [pyreadstat.write_sas7bdat, pyreadstat.write_xport, pyreadstat.write_por])
-def test_sas_and_portable_files_by_their_content(write, tmp_path):
-    found = table(written(write, tmp_path, column_labels=["Who", "I read", "I write"]))
-    assert list(cells(found).values()) == list(cells(table(CSV)).values())
-    assert [column.text for column in found.columns.values()] == ["Who", "I read", "I write"]
+def test_sas_and_portable_files_by_their_content(tmp_path):
+    texts = ["Who", "I read", "I write"]
+    files = [written(write, tmp_path, column_labels=texts) for write in (pyreadstat.write_xport, pyreadstat.write_por)]
+    for found in map(table, [*files, (CASES / "three_rows.sas7bdat.gz").read_bytes()]):
+        assert list(cells(found).values()) == list(cells(table(CSV)).values())
+        assert [column.text for column in found.columns.values()] == texts
 
 
 def test_a_duration_past_a_day_is_no_time_of_day(tmp_path):

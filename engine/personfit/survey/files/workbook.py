@@ -49,7 +49,9 @@ def read_workbook(content: bytes, name: str, settings: Settings) -> Table:
     head = [[cell if isinstance(cell, str) else str(answer_of(cell)) for cell in row] for row in rows[:HEAD]]
     layout = layout_of(head, settings.header_rows)
     body = pd.DataFrame(rows[layout.first_data_row :], dtype=object)
-    table = table_under(layout, body.mask(body == "").convert_dtypes(), name)
+    # Column by column, since pandas 3.0 cuts text short when it converts a whole frame.
+    typed = pd.DataFrame({at: cells.mask(cells == "").convert_dtypes() for at, cells in body.items()})
+    table = table_under(layout, typed, name)
     largest = "the largest" if visible == names else "the largest that is not hidden"
     note = f"Of {len(names)} sheets {largest}, '{sheet.name}', was read. Set `sheet` for another."
     notes = [note] if len(names) > 1 and settings.sheet is None else []
