@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from personfit.charts.grids import answer_distributions
-from personfit.dashboard import editors, opening, scale_editor, settings_view, welcome, widgets
+from personfit.dashboard import editors, opening, roles, scale_editor, settings_view, welcome, widgets
 from personfit.dashboard.ahead import prepare_pages
 from personfit.dashboard.fields import pointed
 from personfit.dashboard.session import begin
@@ -37,15 +37,15 @@ if survey:
     widgets.notes(survey.public_notes if workspace.presenting else survey.notes)
 
 view = widgets.view(
-    "data", ["Answers", "Scales", "Other columns", "Wording", "Settings"] if survey else ["Scales", "Settings"]
+    "data", ["Answers", "Columns", "Scales", "Wording", "Settings"] if survey else ["Columns", "Scales", "Settings"]
 )
 if view == "Answers" and survey:
     scale = widgets.pick_scale(survey.scales)
     widgets.item_chart(partial(answer_distributions, scale), len(scale.items), "Each item's answers and missing share")
 elif view == "Scales":
     scale_editor.edit_scale(data)
-elif view == "Other columns":
-    editors.edit_roles(data)
+elif view == "Columns":
+    roles.edit_columns(data)
 elif view == "Wording":
     editors.edit_wording(data)
 else:

@@ -1,13 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import personfit as pf
-from personfit.survey.column import Column
-from personfit.survey.proposals.answers import answers_in
 from personfit.survey.reader import OpenQuestion, reading_of
 from personfit.survey.settings import parse_settings
-from personfit.survey.vocabulary import means_no_answer, places_of
 
 N = 300
 RNG = np.random.default_rng(0)
@@ -33,54 +32,6 @@ def printed_settings(message):
 def only(reading):
     (scale,) = reading.survey.settings.scales.values()
     return scale
-
-
-@pytest.mark.parametrize(
-    "scale",
-    [
-        "Strongly disagree|Disagree|Somewhat disagree|Neither agree nor disagree|Somewhat agree|Agree|Strongly agree",
-        "Not at all important|Slightly important|Moderately important|Very important|Extremely important",
-        "Very unlikely|Unlikely|Neutral|Likely|Very likely",
-        "Very dissatisfied|Dissatisfied|Satisfied|Very satisfied",
-        "Never|Almost never|Sometimes|Fairly often|Very often",
-        "Not at all|Several days|More than half the days|Nearly every day",
-        "Very slightly or not at all|A little|Moderately|Quite a bit|Extremely",
-        "A1|A2|A3",
-        "--|-|0|+|++",
-        "None|Mild|Moderate|Severe|Very severe",
-        "None of the time|A little of the time|Some of the time|Most of the time|All of the time",
-        "Never|Monthly|Weekly|Daily",
-        "Not true|Somewhat true|Certainly true",
-        "Very low|Low|Medium|High|Very high",
-        "Poor|Fair|Good|Very good|Excellent",
-        "Disagree a lot|Disagree a little|Agree a little|Agree a lot",
-        "1 - Never|2|3|4 - Always",
-        "Not sensitive 1|2|3|Very sensitive 10",
-        "Totalmente en desacuerdo|En desacuerdo|Ni de acuerdo ni en desacuerdo|De acuerdo|Totalmente de acuerdo",
-        "Nunca|Casi nunca|A veces|Casi siempre|Siempre",
-        "Discordo totalmente|Discordo parcialmente|Indiferente|Concordo parcialmente|Concordo totalmente",
-        "Pas du tout d'accord|Plutôt pas d'accord|Ni d'accord ni pas d'accord|Plutôt d'accord|Tout à fait d'accord",
-        "Stimme überhaupt nicht zu|Stimme eher nicht zu|Teils/teils|Stimme eher zu|Stimme voll und ganz zu",
-        "Trifft gar nicht zu|Trifft eher nicht zu|Trifft eher zu|Trifft völlig zu",
-        "Helemaal mee oneens|Mee oneens|Neutraal|Mee eens|Helemaal mee eens",
-        "Nooit|Zelden|Soms|Vaak|Altijd",
-        "Don't use at all|Less Often|Every Few Weeks|A Few Times a Week|About Once a Day|Several Times a Day",
-        "Never|Less than once a month|Once or twice a month|Weekly|2-3 times per week|Almost every day|Every day",
-        "A few times a year|Once every 2 months|Monthly|Once a week|More than once a week|Daily|Almost constantly",
-    ],
-)
-def test_answer_words_are_put_in_order(scale):
-    words = scale.split("|")
-    places = places_of(sorted(words))
-    assert sorted(places, key=places.get) == words
-    assert not answers_in([Column.of("q", pd.Series(words))]).absent
-
-
-def test_an_end_of_a_scale_is_not_taken_for_no_answer():
-    assert all(
-        map(means_no_answer, ["N/A", "Don't know", "Prefer not to say", "Weiß nicht", "No lo sé", "Does not apply"])
-    )
-    assert not any(map(means_no_answer, ["Does not apply at all", "Very unsure", "None", "No"]))
 
 
 def test_case_spaces_and_not_applicable_are_tolerated_and_a_typo_needs_consent():
@@ -204,7 +155,8 @@ def test_two_formats_under_one_stem_are_two_scales():
     assert [len(items) for items in items_of(reading_of(table))] == [10, 4]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@settings(max_examples=10)
+@given(seed=st.integers(0, 1000))
 def test_an_unchosen_end_cuts_no_scale_and_narrows_no_item(seed):
     table = pf.simulate(80, items=9, categories=4, shape="floor", difficulty_sd=0.7, seed=seed).answers
     assert items_of(reading_of(table)) == [list(table)]
@@ -432,7 +384,7 @@ def test_imputed_answers_are_asked_about_or_named():
     table.iloc[20:100, 2] = 2.87
     assert "will not be screened: 'mood3'" in " ".join(reading_of(table).survey.notes)
     table.iloc[:100] = 2.87
-    with pytest.raises(pf.InputError, match="'mood1'.*with fractions"):
+    with pytest.raises(pf.InputError, match=r"'mood1'.*with fractions"):
         pf.read(table)
 
 

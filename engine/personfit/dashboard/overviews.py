@@ -32,7 +32,7 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
 def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     agreement = outcome.result.check_agreement(outcome.zone)
     if agreement is None:
-        st.write("No attention checks are declared. Name any on the Data page, under Other columns.")
+        st.write("No attention checks are declared. Name any on the Data page, under Columns.")
         return
     widgets.statement(sentences.checks_sentence(agreement))
     st.caption("The model never sees the checks, so they are an independent test of it.")

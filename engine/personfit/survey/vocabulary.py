@@ -194,8 +194,9 @@ def opposite_end(order: tuple[Answer, ...]) -> tuple[Answer, ...] | None:
 
 def _numbered(labels: Iterable[Answer]) -> list[float] | None:
     """As in "1 = never", "2", "Very sensitive 10" or "disapprove (-1)", but not "18-24" or "2 times a week"."""
-    number = r"(-?\d{1,3})"
-    shapes = rf"{number}|AO?{number}|\(?{number}\)?\s*[-=.:)(–、]\D*|{number} [^\da-z]\D*|\D*?[ (\[]{number}[)\]]?"
+    number = r"([-+]?\d{1,3})"
+    first = rf"{number}|AO?{number}|\(?{number}\)?\s*[-=.:)(–、]\D*|{number} [^\da-z]\D*|([-+]\d|0) \D*"
+    shapes = rf"{first}|\D*?[ (\[]{number}[)\]]?"
     matches = [re.fullmatch(shapes, str(label)) for label in labels]
     return [float(next(filter(None, m.groups()))) for m in matches if m] if all(matches) else None
 

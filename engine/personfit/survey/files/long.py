@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,8 @@ def widened(table: Table, settings: Settings) -> Table:
     answers = {items[at]: pd.Categorical.from_codes(cells[at], entries.responses.cells) for at in order}
     levels = _levels_from_twins(answers)
 
-    added, pages = {}, {}
+    added: dict[str, Any] = {}
+    pages: dict[str, list[str]] = {}
     timers = [name for name in others if name not in kept and name in (*settings.times, roles.get("time"))]
     for name in timers:
         seconds = seconds_in(others[name])
@@ -141,7 +143,7 @@ def _unpacked(cell: object) -> dict[str, str]:
     """The answers in a cell that holds a JSON object. Those of a grid within it get the grid's name too."""
     if isinstance(cell, str) and cell.startswith("{"):
         with suppress(ValueError, RecursionError):
-            flat = {}
+            flat: dict[str, object] = {}
             for name, value in json.loads(cell).items():
                 flat |= {f"{name}_{row}": value[row] for row in value} if isinstance(value, dict) else {name: value}
             return {name: str(value) for name, value in flat.items() if value is not None}
@@ -154,7 +156,9 @@ def _persons(table: Table, columns: dict[str, Column]) -> Ints:
         if person.holds([""]).any():
             raise _blank(person, True)
         return pd.factorize(person.strings())[0]
-    persons = np.r_[0, np.diff(columns["position"].numbers()) < 0].cumsum() if "position" in columns else np.zeros(1)
+    persons = (
+        np.r_[0, np.diff(columns["position"].numbers()) < 0].cumsum() if "position" in columns else np.zeros(1, int)
+    )
     if not persons.any():
         raise InputError(
             f"'{table.name}' holds the trials of one person. Join everybody's files, with a column of ids."

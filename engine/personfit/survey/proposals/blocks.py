@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 from statistics import median
 
@@ -82,7 +82,7 @@ def sorted_columns(table: Table, taken: Collection[str], missing: Collection[Ans
     """Each column that is not `taken` ends up in a named block, or is passed over with a reason."""
     sorting = Sorting()
     runs = sorted(_runs(_candidates(table, taken, missing, sorting)), key=lambda run: run[1][0].place)
-    is_alone = sum(len(run) > 1 for _, run in runs) == 1
+    is_alone = len(runs) == 1
     for stem, run in runs:
         items = _without_odd_ones(_without_namesakes_of_others(run, sorting), sorting)
         if objection := items and _objection_to(items, is_alone):
@@ -111,12 +111,10 @@ def _candidates(table: Table, taken: Collection[str], missing: Collection[Answer
             sorting.passed_over[column.name] = found
         else:
             candidates.append(Candidate(column, found, stem, place))
+    # One name over clock times, counts and ratings is a form's, and does not make its ratings one scale.
     ratings = Counter(candidate.stem for candidate in candidates)
     forms = {stem for stem in ratings if sizes[stem] > 1.5 * ratings[stem] and not names.is_generic(stem)}
-    for stem in forms:
-        fields = (candidate for candidate in candidates if candidate.stem == stem)
-        sorting.pass_over(fields, UNSCREENED, "many columns of its name hold no ratings, as in a form")
-    return [candidate for candidate in candidates if candidate.stem not in forms]
+    return [replace(item, stem=item.column.name) if item.stem in forms else item for item in candidates]
 
 
 def _ratings_in(column: Column, missing: Collection[Answer], is_numbered: bool) -> Role | Answers:
@@ -153,8 +151,8 @@ def _runs(candidates: list[Candidate]) -> Iterator[tuple[str, list[Candidate]]]:
     for stem in telling:
         yield from ((stem, part) for part in _by_format(by_stem[stem], one_stem=True, anywhere=True))
     loose = (candidate for candidate in candidates if candidate.stem not in telling)
-    for stem, alike in groupby(loose, lambda candidate: candidate.stem in common and f"{candidate.stem}#"):
-        for part in _by_format(list(alike), one_stem=bool(stem), anywhere=False):
+    for shared, alike in groupby(loose, lambda candidate: candidate.stem if candidate.stem in common else None):
+        for part in _by_format(list(alike), one_stem=shared is not None, anywhere=False):
             topics = [list(same) for _, same in groupby(part, lambda item: item.column.name.rpartition("_")[0])]
             yield from (("", run) for run in (topics if min(map(len, topics)) >= FEWEST_ITEMS else [part]))
 
@@ -196,15 +194,23 @@ def _has_the_same_codes(before: list[Candidate], following: list[Candidate], one
     usual, times = widths.most_common(1)[0]
     if following[0].answers.could_be_a_slider != before[0].answers.could_be_a_slider:
         return False
-    if not (one_stem or width == usual or (abs(width - usual) <= 1 and min(width, usual) > 1)):
-        return False
-    persists = times >= FEWEST_ITEMS and [candidate.width for candidate in following] == [width] * STEADY_RUN
-    if not (persists and width and usual) or width in widths:
-        return True
-    # A narrower range may only mean that nobody chose an end.
     runs = [before, following] if usual < width else [following, before]
-    narrow, wide = ([candidate.counts for candidate in run if candidate.counts] for run in runs)
-    return set().union(*narrow) <= set().union(*wide) and not stops_short(narrow, wide)
+    if not one_stem:
+        shared = following[0].counts.keys() & set[float]().union(*(candidate.counts for candidate in before))
+        is_alike = width == usual or (min(width, usual) > 1 and abs(width - usual) <= 1)
+        pair = [before, following[:1]] if usual < width else [following[:1], before]
+        if 2 * len(shared) < min(len(following[0].counts), MOST_ANSWERS) or not (is_alike or _lacks_only_ends(*pair)):
+            return False
+    persists = times >= FEWEST_ITEMS and [candidate.width for candidate in following] == [width] * STEADY_RUN
+    return not (persists and width and usual) or width in widths or _lacks_only_ends(*runs)
+
+
+def _lacks_only_ends(narrow: list[Candidate], wide: list[Candidate]) -> bool:
+    """A narrower range may only mean that nobody chose an end."""
+    few, many = ([candidate.counts for candidate in run if candidate.counts] for run in (narrow, wide))
+    codes, all_codes = set[float]().union(*few), set[float]().union(*many)
+    is_within = len(codes) > 2 and min(all_codes, default=np.inf) <= min(codes) and max(codes) <= max(all_codes)
+    return is_within and not stops_short(few, many)
 
 
 def _without_namesakes_of_others(run: list[Candidate], sorting: Sorting) -> list[Candidate]:
@@ -244,7 +250,7 @@ def _without_odd_ones(run: list[Candidate], sorting: Sorting) -> list[Candidate]
         if stands_apart and others and len(run) > STEADY_RUN and len(pooled) > 2:
             return f"most gave {commonest}, which hardly anybody gave to its neighbours: perhaps an attention check"
         is_binary = set(answers.given) <= {0, 1, 2} and len(others) == 1 and others[0][1] > BUSY_EDGE
-        if is_one_format and usual > 2 and is_binary:
+        if is_one_format and (usual or 0) > 2 and is_binary:
             return "it has two answers, and its neighbours have more"
         is_wider = is_one_format and not answers.could_be_a_slider and len(answers.numbers) > n_codes + 1
         return "it has more answers than its neighbours" if is_wider else ""
@@ -262,7 +268,7 @@ def _objection_to(run: list[Candidate], is_alone: bool) -> Role | None:
     if len(varied) <= len(run) / 4:
         return Role(OTHER, "a single answer, as in a tick box")
     first, most = run[0], max(len(answers.given) for answers in varied)
-    if first.answers.could_be_a_slider and not _reach_a_hundred(varied):
+    if first.answers.could_be_a_slider and not _are_sliders(run):
         return Role(UNSCREENED if len(run) >= FEWEST_ITEMS else OTHER, "many different numbers, yet no slider to 100")
     if len(varied) < (2 if is_alone else FEWEST_ITEMS):
         if most > 2 and (first.answers.is_numeric or order_of(first.answers.usual)):
@@ -280,6 +286,8 @@ def _objection_to(run: list[Candidate], is_alone: bool) -> Role | None:
     wording = [first.column.name, first.column.text, *first.column.labels.values(), *first.answers.words]
     if re.search(TICK_BOXES, unaccented(" ".join(wording))):
         return Role(OTHER, "a tick box")
+    if first.answers.numbers == [0, 1] and len(run) > 2 and np.nansum(_first_rows(run), axis=1).max() == 1:
+        return Role(OTHER, "one of a set of dummies, of which nobody has two")
     is_rare = np.mean([min(answers.given.values()) / answers.given.total() for answers in varied]) < 0.08
     if not is_alone and (is_rare or len(varied) < FEWEST_BINARY_ITEMS):
         return Role(
@@ -288,9 +296,12 @@ def _objection_to(run: list[Candidate], is_alone: bool) -> Role | None:
     return None
 
 
-def _reach_a_hundred(columns: list[Answers]) -> bool:
-    tops = [answers.numbers[-1] for answers in columns]
-    return max(tops) == 100 or median(tops) >= 90
+def _are_sliders(run: list[Candidate]) -> bool:
+    """Columns of one stem that reach the top together. Under other names, each must span most of 0 to 100."""
+    numbers = [candidate.answers.numbers for candidate in run]
+    if len({candidate.stem for candidate in run}) > 1:
+        return all(given[0] <= 40 and given[-1] >= 90 for given in numbers) and max(map(max, numbers)) == 100
+    return max(map(max, numbers)) == 100 or median(map(max, numbers)) >= 90
 
 
 def _is_ranking_or_allocation(run: list[Candidate]) -> bool:

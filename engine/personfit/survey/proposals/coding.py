@@ -1,7 +1,7 @@
 """A format's categories and missing codes, with a question wherever the file cannot settle them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -11,12 +11,12 @@ import numpy as np
 from personfit.errors import InputError, listed
 from personfit.survey.categories import BUSY_EDGE, WIDEST_GAP, inferred_categories
 from personfit.survey.column import Answer, answer_of, is_typo, plain, unaccented
-from personfit.survey.proposals.answers import RARE_STRAYS, Answers
+from personfit.survey.proposals.answers import MOST_ANSWERS, RARE_STRAYS, Answers
 from personfit.survey.proposals.formats import Format, Order
 from personfit.survey.proposals.ordering import Standing
 from personfit.survey.proposals.traits import likely_key
-from personfit.survey.settings import shared_or_by_item
-from personfit.survey.vocabulary import means_dont_know, opposite_end, order_of, places_of, rising
+from personfit.survey.settings import ScaleSettings
+from personfit.survey.vocabulary import means_dont_know, means_no_answer, opposite_end, order_of, places_of, rising
 from personfit.wording import percent
 
 SLIDER_BINS = (5, 7, 10)
@@ -36,11 +36,20 @@ class Doubt(NamedTuple):
     text: str  # follows "Scale 'x'"; empty where the only choice is sure
     choices: Sequence[Choice]  # the best first
 
+    @property
+    def needs_consent(self) -> bool:
+        """Whether the best choice merges answers, or reads one as no answer."""
+        return bool(self.choices[0].dropped or self.choices[0].changes.get("key"))
+
 
 @dataclass(frozen=True)
 class Coding:
     absent: Order  # plain non-answers
     doubts: list[Doubt]  # the first settles the categories
+
+    @property
+    def best(self) -> list[Choice]:
+        return [doubt.choices[0] for doubt in self.doubts]
 
 
 def coding_of(format: Format, skipped: int | None = None) -> Coding:
@@ -51,7 +60,27 @@ def coding_of(format: Format, skipped: int | None = None) -> Coding:
     doubt = _categories(rest, skipped)
     if not doubt.text and not doubt.choices[0].dropped:
         doubt = _unseen_end(rest, doubt) or _popular_non_answer(rest, doubt) or doubt
-    return Coding(tuple(answers.absent), [doubt, *([_about_strays(format, strays)] if strays else [])])
+    return Coding(
+        tuple(answers.absent), [doubt, *([_about_strays(format, strays, rest.answers.usual)] if strays else [])]
+    )
+
+
+def stated_coding(format: Format, scale: ScaleSettings) -> Coding:
+    """Stated categories leave no room for guessing about codes. "N/A" is still no answer, and a typo is asked about."""
+    stated = scale.categories or scale.key
+    lists = stated.values() if isinstance(stated, Mapping) else [stated]
+    offered = {plain(answer_of(category)): category for categories in lists for category in categories}
+    absent = tuple(
+        answer
+        for answer in format.answers.absent
+        if plain(answer) not in offered
+        if scale.bins
+        or scale.key
+        or any(means_no_answer(column.labels.get(answer, answer)) for column in format.columns)
+    )
+    categories = [] if scale.key else list(offered.values())
+    typos = tuple(word for word in format.answers.words if plain(word) not in offered and _meant(word, categories))
+    return Coding(absent, [_about_strays(format, typos, categories)] if typos else [])
 
 
 def key_of(format: Format) -> Doubt | None:
@@ -116,10 +145,9 @@ def _meant(stray: Answer, answers: Sequence[Answer]) -> Answer | None:
     return near[0] if len(near) == 1 else None
 
 
-def _about_strays(format: Format, strays: Order) -> Doubt:
+def _about_strays(format: Format, strays: Order, usual: Sequence[Answer]) -> Doubt:
     column = next(column for column in format.columns if strays[0] in column.counts)
     text = f"has {listed(strays)} among its answers (column '{column.name}', row {column.first_row(strays[0])})."
-    usual = format.answers.without(strays).usual
     spellings = {stray: meant for stray in strays if isinstance(stray, str) and (meant := _meant(stray, usual))}
     if not spellings:
         return Doubt(f"{text} Does that mean no answer?", [Choice("Yes, read as no answer", {}, strays)])
@@ -165,6 +193,8 @@ def _order_of_words(format: Format, order: Order) -> Doubt:
 def _unknown_words(format: Format) -> Doubt:
     answers = format.answers
     _refuse_two_codings(format)
+    if len(answers.given) > 2 * MOST_ANSWERS:
+        raise InputError(f"It has {len(answers.given)} different answers.")
     for word in sorted(answers.words, key=answers.given.__getitem__):
         known = order_of([other for other in answers.given if other != word])
         if len(known) > 2:
@@ -174,10 +204,9 @@ def _unknown_words(format: Format) -> Doubt:
             is_no_answer = has_no_room or re.fullmatch(MARK, word)
             placed.insert(0 if is_no_answer else 1, _without(known, word))
             return Doubt(f"has '{word}' among its answers, whose place is not known. Where does it belong?", placed)
-    standing = format.standing(tuple(sorted(answers.given, key=str)), in_order=False)
-    if not standing.is_graded:
+    order = rising(format.standing(tuple(sorted(answers.given, key=str))).likeliest_order)
+    if not format.standing(order).is_graded:
         raise InputError("Its answers show no order.")
-    order = rising(standing.order)
     text = "has answers in words whose order is not known, so it was read from how people answered. Is it right?"
     return Doubt(text, [_offered(order), _offered(order[::-1])])
 
@@ -203,7 +232,7 @@ def _codes(format: Format, skipped: int | None) -> Doubt:
         order = max(offered, key=len)
         # A code beyond a gap needs a question about the whole format, though only some items show it.
         if len(set(offered)) > 1 and (order[-2] in given or not set(order) >= set(used)):
-            return _sure(shared_or_by_item({column.name: codes for column, codes in zip(format.columns, offered)}))
+            return _sure({column.name: codes for column, codes in zip(format.columns, offered)})
     if len(used) < 3:
         return _sure(order)
     if set(order) - set(used) == {0} and used[0] == -used[-1]:
@@ -241,7 +270,7 @@ def _low_code(order: Order, standing: Standing, skipped: int | None) -> Doubt | 
     if not (is_odd or low == skipped or (low == 0 and is_customary)):
         return None
     choices = [_without(order, low), _offered(order, "It is the lowest answer")]
-    is_no_answer = is_odd or (standing.order[0] != low and standing.is_graded and not standing.takes_a_side(low))
+    is_no_answer = is_odd or (low in standing.order[2:] and standing.is_graded and not standing.takes_a_side(low))
     text = f"has the code {low}. Is it the lowest answer, or does it mean 'does not apply'?"
     return Doubt(text, choices if is_no_answer else choices[::-1])
 
@@ -263,7 +292,7 @@ def _late_code(format: Format, order: Order, standing: Standing) -> Doubt | None
     coded = tuple(code for code in order if code not in gaps)
     placed = [_offered(coded if placement == used else placement) for placement in standing.placements(moved)]
     stands_apart = standing.misplaced_end is not None or order[-2] in gaps
-    if standing.order[-1] == moved or not (stands_apart or standing.takes_a_side(moved)):
+    if not stands_apart:
         placed.sort(key=lambda choice: choice.changes["categories"] != coded)
     completes_the_scale = gaps and len(used) % 2 and not format.answers.are_few([moved], POPULAR_CODE)
     is_inside = moved in standing.order[1:-1] and not standing.takes_a_side(moved)

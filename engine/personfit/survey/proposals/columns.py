@@ -1,12 +1,14 @@
 """The table of columns: each one's role under some settings, and the reason."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 from personfit.errors import listed
 from personfit.survey.proposals.propose import propose
-from personfit.survey.proposals.questions import UNSCREENED, Role
-from personfit.survey.settings import Settings
+from personfit.survey.proposals.questions import OTHER, UNSCREENED, Role
+from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.table import Table
+from personfit.wording import counted
 
 UNITS = {"ms": "milliseconds", "s": "seconds", "min": "minutes"}
 DESIGN = {
@@ -25,12 +27,27 @@ def roles_of(table: Table, settings: Settings, passed_over: Mapping[str, Role] |
         unused = {
             name: Role(UNSCREENED, "the settings put it in no scale", role.fellows)
             if role.role == "item"
-            else Role("other", f"it could be {role.reason}, but the settings do not use it")
+            else Role(OTHER, f"it could be {role.reason}, but the settings do not use it")
             for name, role in _stated_roles(table, proposal.settings).items()
         }
         passed_over = {**proposal.passed_over, **unused, **(passed_over or {})}
-    unused_weight = Role("other", "it could be a survey weight, but the settings do not use it")
+    unused_weight = Role(OTHER, "it could be a survey weight, but the settings do not use it")
     return {name: roles.get(name) or (passed_over or {}).get(name, unused_weight) for name in table.columns}
+
+
+def roles_sentence(roles: Mapping[str, Role]) -> str:
+    """How many columns are screened, and how many that could be are not."""
+    counts = Counter(role.role for role in roles.values())
+    screened = f"Of {counted(len(roles), 'column')}, {counts['item']:,} are screened as items."
+    return screened + (f" Another {counts[UNSCREENED]:,} may hold ratings." if counts[UNSCREENED] else "")
+
+
+def _answers_of(scale: ScaleSettings) -> str:
+    if scale.key or scale.bins:
+        return "scored by its key" if scale.key else "sliders from 0 to 100"
+    if not isinstance(scale.categories, tuple):
+        return "with answers that differ by item"
+    return f"answered from '{scale.categories[0]}' to '{scale.categories[-1]}'"
 
 
 def _stated_roles(table: Table, settings: Settings) -> dict[str, Role]:
@@ -49,10 +66,8 @@ def _stated_roles(table: Table, settings: Settings) -> dict[str, Role]:
             roles[timer] = Role("time", f"the end of answering, counted from '{start}'")
             roles[start] = Role("time", "the start of answering")
     for name, scale in settings.scales.items():
-        turned = {*(scale.reverse or ()), *scale.recoded}
-        for item in scale.items:
-            kind = "a test item" if scale.key else "a slider" if scale.bins else "a rating"
-            roles[item] = Role("item", f"{kind} in scale '{name}'" + ", reversed" * (item in turned), scale.items)
+        reason = f"one of {len(scale.items):,} in scale '{name}', {_answers_of(scale)}"
+        roles |= dict.fromkeys(scale.items, Role("item", reason, scale.items))
     for name, passing in settings.checks.items():
         roles[name] = Role("check", f"an attention check, passed by {listed(passing)}")
     return roles | ({settings.id: Role("id", "the respondent's id")} if settings.id else {})

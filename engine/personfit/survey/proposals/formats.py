@@ -51,8 +51,8 @@ class Format:
 
         return [np.column_stack(list(map(coded, block))) for block in self.blocks.values()]
 
-    def standing(self, order: Order, in_order: bool = True) -> Standing:
-        return Standing(self.codes(order), order, in_order)
+    def standing(self, order: Order) -> Standing:
+        return Standing(self.codes(order), order)
 
     def offered_in(self, block: str, order: Order) -> Order:
         """Without the words that this block would surely show if it had offered them, as a middle answer."""
@@ -117,8 +117,8 @@ def _joins(single: Format, group: list[Format]) -> bool:
     if answers.is_slider or widest.is_slider or answers.is_numeric != widest.is_numeric:
         return answers.is_slider and widest.is_slider
     if not answers.is_numeric:
-        words, others = set(map(plain, answers.usual)), set(map(plain, widest.given))
-        return words <= others and (len(words) > 2 or len(others) == 2)
+        words = set(map(plain, answers.usual))
+        return words <= set(map(plain, widest.given)) and (len(words) > 2 or len(widest.given) == 2)
     counts = Counter({code: answers.given[code] for code in answers.numbers})
     pooled = sum(
         (Counter({code: f.answers.given[code] for code in f.answers.numbers}) for f in group), Counter[float]()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -21,7 +22,6 @@ class Standing:
 
     blocks: Sequence[Codes]
     categories: tuple[Answer, ...]
-    in_order: bool = True  # whether the categories' present order is worth starting from
 
     @computed
     def _blocks(self) -> list[Codes]:
@@ -39,28 +39,44 @@ class Standing:
 
     @computed
     def scores(self) -> Floats:
-        steps = np.arange(len(self.categories), dtype=float)
-        # A last code that is out of place would hide the trait that shows it.
-        starts = [steps, np.r_[steps[:-1], steps[:-1].mean()]] if self.in_order else self._directions()
-        scores = max((self._settled(start) for start in starts), key=lambda scores: self._counts @ scores**2)
+        """Standing is computed from the scores themselves, so the two are found in turn, from the present order."""
+        scores = np.arange(len(self.categories), dtype=float)
+        for _ in range(3):
+            scores = sum(_summed_standing(codes, scores) for codes in self._blocks) / self._counts
         inner = scores[1:-1] if len(scores) > 3 else scores
         return scores if inner[-1] >= inner[0] else -scores
 
-    def _directions(self) -> list[Floats]:
-        """The main ways in which the answers to pairs of items go together, whichever way the items point."""
-        n_categories, agreement = len(self.categories), 0.0
+    @computed
+    def _distances(self) -> Floats:
+        """Between categories: how differently those who chose them answer the other items."""
+        n_categories = len(self.categories)
+        products = np.zeros((n_categories, n_categories))
         for codes in self._blocks:
             chosen = (codes[:, :, None] == np.arange(n_categories)).astype(float)
-            centred = (chosen - chosen.mean(axis=0)) * (codes != MISSING)[:, :, None] / np.sqrt(self._counts + 10)
-            tables = np.tensordot(centred, centred, (0, 0)) * (1 - np.eye(codes.shape[1]))[:, None, :, None]
-            agreement += np.einsum("iajb,icjb->ac", tables, tables)
-        return list(np.linalg.eigh(agreement)[1].T[-2:] / np.sqrt(self._counts + 10))
+            centred = (chosen - chosen.mean(axis=0)) * (codes != MISSING)[:, :, None]
+            profiles = np.tensordot(centred / self._counts, centred / np.sqrt(self._counts), (0, 0))
+            profiles *= (1 - np.eye(codes.shape[1]))[:, None, :, None]
+            products += np.tensordot(profiles, profiles, ((0, 2, 3), (0, 2, 3)))
+        return np.add.outer(np.diag(products), np.diag(products)) - 2 * products
 
-    def _settled(self, scores: Floats) -> Floats:
-        """Standing is computed from the scores themselves, so the two are found in turn."""
-        for _ in range(3):
-            scores = sum(_summed_standing(codes, scores) for codes in self._blocks) / self._counts
-        return scores
+    def _length(self, order: tuple[Answer, ...]) -> float:
+        return sum(self._distances[step] for step in pairwise(map(self.categories.index, order)))
+
+    def placements(self, category: Answer, among: Sequence[Answer] = ()) -> list[tuple[Answer, ...]]:
+        """The orders with this category in each place among the others, the likeliest first."""
+        rest = [other for other in among or self.categories if other != category]
+        return sorted(((*rest[:at], category, *rest[at:]) for at in range(len(rest), -1, -1)), key=self._length)
+
+    @property
+    def likeliest_order(self) -> tuple[Answer, ...]:
+        """The one in which neighbours are most alike. Unlike standing, that needs no order to start from."""
+        orders = []
+        for first in self.categories:
+            order: tuple[Answer, ...] = (first,)
+            for category in self.categories * 2:
+                order = self.placements(category, order)[0]
+            orders.append(order)
+        return min(orders, key=self._length)
 
     @property
     def order(self) -> tuple[Answer, ...]:
@@ -107,12 +123,6 @@ class Standing:
         at = self.categories.index(category)
         return bool(abs(self.scores[at]) > 0.25 + CLEAR_Z * np.sqrt(2 / self._counts[at]))
 
-    def placements(self, category: Answer) -> list[tuple[Answer, ...]]:
-        """The orders with this category in each place among the others, the likeliest first."""
-        rest = [other for other in self.categories if other != category]
-        places = sorted(range(len(rest) + 1), key=lambda place: abs(place - self.order.index(category)))
-        return [(*rest[:place], category, *rest[place:]) for place in places]
-
     @computed
     def _clearly_above(self) -> np.ndarray:
         errors = np.sqrt(np.add.outer(2 / self._counts, 2 / self._counts))
@@ -132,4 +142,6 @@ def _summed_standing(codes: Codes, scores: Floats) -> Floats:
     values = (values - values.sum(axis=0) / np.maximum(answered.sum(axis=0), 1)) * answered
     keys = np.linalg.eigh(values.T @ values)[1][:, -1]
     rest = (((values @ keys)[:, None] - values * keys) * np.sign(keys))[answered]
-    return np.bincount(codes[answered], rest / (np.sqrt(rest @ rest / max(len(rest), 1)) + 1e-12), len(scores))
+    return np.bincount(codes[answered], rest / (np.sqrt(rest @ rest / max(len(rest), 1)) + 1e-12), len(scores)).astype(
+        float
+    )

@@ -9,19 +9,19 @@ import numpy as np
 
 from personfit.arrays import MOST_CATEGORIES, Ints
 from personfit.errors import InputError, listed
-from personfit.survey.column import Answer, Column, answer_of, plain
+from personfit.survey.column import Column
 from personfit.survey.platforms import platforms_of
-from personfit.survey.proposals.answers import answers_in
-from personfit.survey.proposals.coding import Choice, Coding, Doubt, coding_of, key_of
+from personfit.survey.proposals.coding import Choice, Coding, coding_of, key_of, stated_coding
 from personfit.survey.proposals.formats import Format, formats_of
 from personfit.survey.proposals.names import REVERSED_NAME
 from personfit.survey.proposals.questions import UNSCREENED, Option, Question, Role
 from personfit.survey.proposals.traits import judged_rows, reversed_items, trait_clusters
 from personfit.survey.scale import check_fittable
-from personfit.survey.settings import ScaleSettings, Settings
+from personfit.survey.settings import ScaleSettings, Settings, shared_or_by_item
 from personfit.survey.survey import Survey, read_scale
 from personfit.survey.table import Table
-from personfit.survey.vocabulary import means_no_answer
+
+MOST_PROPOSED_CATEGORIES = 21
 
 
 @dataclass
@@ -40,11 +40,11 @@ class Scales:
         ratings = []
         for name, scale in stated.items():
             columns = _columns_of(self.table, name, scale, self.settings)
-            single = Format({name: columns}, self.rows, (*self.settings.missing, *scale.missing))
+            single = Format({name: columns}, self.rows, (*self.settings.missing, *scale.missing, *scale.spellings))
             if len(columns) < 2 or not single.answers.given:
                 self.found[name] = scale
             elif scale.categories is not None or scale.key or scale.bins:
-                self.found[name] = replace(scale, missing=(*scale.missing, *_worded_non_answers(single, scale)))
+                self._take(single, stated_coding(single, scale), stated, is_proposed)
             elif doubt := key_of(single):
                 self._take(single, Coding(tuple(single.answers.absent), [doubt]), stated, is_proposed)
             else:
@@ -72,20 +72,9 @@ class Scales:
             self.passed_over |= dict.fromkeys(fellows, Role(UNSCREENED, reason, fellows))
 
     def _take(self, format: Format, coding: Coding, stated: Mapping[str, ScaleSettings], is_proposed: bool) -> None:
-        def changes(block: str, doubt: Doubt, choice: Choice) -> dict[str, Any]:
-            others = (other.choices[0] for other in coding.doubts if other is not doubt)
-            dropped = [code for taken in (choice, *others) for code in taken.dropped]
-            categories = choice.changes.get("categories", ())
-            missing = [code for code in (*stated[block].missing, *coding.absent, *dropped) if code not in categories]
-            offered = format.offered_in(block, categories) if categories and isinstance(categories, tuple) else None
-            return choice.changes | {"missing": tuple(missing)} | ({"categories": offered} if offered else {})
-
-        blocks_of_scales = {}
+        blocks_of_scales: dict[str, str] = {}
         for block, columns in format.blocks.items():
-            scale = stated[block]
-            for doubt in coding.doubts:
-                scale = replace(scale, **changes(block, doubt, doubt.choices[0]))
-            scale = scale.keeping(scale.items)
+            scale = replace(stated[block], **_changes(format, coding, block, stated[block], coding.best))
             try:
                 parts = self._parts(block, scale) if is_proposed else {block: scale}
             except InputError as error:
@@ -93,21 +82,27 @@ class Scales:
                 continue
             self.found |= parts
             blocks_of_scales |= dict.fromkeys(parts, block)
-        for doubt in coding.doubts if blocks_of_scales else ():
-            options = tuple(
-                Option(choice.label, {"scales": {n: changes(b, doubt, choice) for n, b in blocks_of_scales.items()}})
-                for choice in doubt.choices
-            )
-            best, subject = doubt.choices[0], f"Scale '{next(iter(blocks_of_scales))}'"
-            subject += f", like {listed(list(blocks_of_scales)[1:], 3)}," if len(blocks_of_scales) > 1 else ""
-            if doubt.text:
-                self.questions.append(
-                    Question(f"{subject} {doubt.text}", options, bool(best.dropped or best.changes.get("key")))
-                )
+        for at, doubt in enumerate(coding.doubts):
+            if not (doubt.text and blocks_of_scales):
+                continue
+            options = []
+            for choice in doubt.choices:
+                choices = [*coding.best[:at], choice, *coding.best[at + 1 :]]
+                changes = {block: _changes(format, coding, block, stated[block], choices) for block in format.blocks}
+                keys = [*choice.changes, "missing"]
+                by_scale = {
+                    name: {key: changes[block][key] for key in keys} for name, block in blocks_of_scales.items()
+                }
+                options.append(Option(choice.label, {"scales": by_scale}))
+            first, *others = blocks_of_scales
+            subject = f"Scale '{first}'" + (f", like {listed(others, 3)}," if others else "")
+            self.questions.append(Question(f"{subject} {doubt.text}", tuple(options), doubt.needs_consent))
 
     def _parts(self, name: str, scale: ScaleSettings) -> dict[str, ScaleSettings]:
         read = read_scale(self.table, name, scale, self.settings)
         check_fittable(read, None)
+        if read.n_categories.max() > MOST_PROPOSED_CATEGORIES:
+            raise InputError(f"Its block has {read.n_categories.max()} different answers.")
         if scale.key:
             return {name: scale}
         traits = trait_clusters(read.codes[self.rows])
@@ -118,6 +113,24 @@ class Scales:
             reverse = tuple(item for item, is_turned in zip(part.items, turned) if is_turned)
             parts[name if len(traits) == 1 else f"{name} ({number})"] = replace(part, reverse=reverse or None)
         return parts
+
+
+def _changes(
+    format: Format, coding: Coding, block: str, stated: ScaleSettings, choices: list[Choice]
+) -> dict[str, Any]:
+    """What these choices, one for each doubt, make of a block's settings."""
+    changes = {key: value for choice in choices for key, value in choice.changes.items()}
+    categories = changes.get("categories", ())
+    if isinstance(categories, Mapping):
+        changes["categories"] = shared_or_by_item(
+            {column.name: categories[column.name] for column in format.blocks[block]}
+        )
+    elif categories:
+        changes["categories"] = format.offered_in(block, categories)
+    if "spellings" in changes:
+        changes["spellings"] = {**stated.spellings, **changes["spellings"]}
+    absent = (*coding.absent, *(code for choice in choices for code in choice.dropped))
+    return changes | {"missing": (*stated.missing, *(code for code in absent if code not in categories))}
 
 
 def scales_of(table: Table, settings: Settings, stated: Mapping[str, ScaleSettings], is_proposed: bool) -> Scales:
@@ -172,18 +185,3 @@ def _columns_of(table: Table, name: str, scale: ScaleSettings, settings: Setting
                 f"Take it out of scale '{name}'."
             )
     return columns
-
-
-def _worded_non_answers(format: Format, scale: ScaleSettings) -> list[Answer]:
-    """Stated categories leave no room for guessing about codes, but "N/A" still means no answer."""
-    stated = scale.categories or scale.key
-    lists = stated.values() if isinstance(stated, Mapping) else [stated]
-    offered = {plain(answer_of(category)) for categories in lists for category in categories}
-    return [
-        answer
-        for answer in answers_in(format.columns, format.missing).absent
-        if plain(answer) not in offered
-        if scale.bins
-        or scale.key
-        or any(means_no_answer(column.labels.get(answer, answer)) for column in format.columns)
-    ]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
@@ -100,7 +101,7 @@ def paradata_of(table: Table) -> Paradata:
     return Paradata(table, covers, pages, totals, {item: name for name, item in positions.items() if are_places})
 
 
-def unit_of(table: Table, timer: str, n_items: int) -> str:
+def unit_of(table: Table, timer: str, n_items: int) -> Any:
     """The unit that its name or its platform gives, or milliseconds where seconds would be absurd."""
     if worded := re.search(r"\b(?:(min)(?:s|utes)?|ms|milliseconds|(s)(?:ecs?|econds)?)$", words_of(timer)):
         return worded[1] or worded[2] or "ms"

@@ -116,7 +116,7 @@ def likely_key(codes: Codes, n_options: int) -> Ints | None:
         return None
 
     def strength(scored: Codes) -> float:
-        matrix, n = _steady_correlations(scored)
+        matrix, n = _steady_correlations(scored[:, : max(len(codes) // 4, FEWEST_IN_TEST)])  # or any key would fit
         return leading_eigenpairs(matrix, 1)[0][0] / (1 + np.sqrt(len(matrix) / n)) ** 2
 
     as_test = strength(np.where(codes == MISSING, MISSING, codes == key).astype(np.int8))
