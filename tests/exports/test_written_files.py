@@ -133,10 +133,10 @@ def test_only_the_data_files_quote_an_id_unless_asked(run, tmp_path):
     for name in ("summary.json", "report.html", "calibration.json"):
         assert "@example.org" not in (tmp_path / name).read_text("utf-8")
     # Ids that are addresses stay out even when asked for.
-    (tmp_path / "plain.csv").write_text(screen[1].read_text().replace("@example.org", "_plain"))
+    (tmp_path / "plain.csv").write_text(screen[1].read_text().replace("@example.org", "-of-panel"))
     plain = outcome_of(tmp_path / "plain.csv")
-    assert "_plain" in json.dumps(summary(plain, respondents=True))
-    assert "_plain" not in json.dumps(summary(plain)) + render_report(plain)
+    assert "-of-panel" in json.dumps(summary(plain, respondents=True))
+    assert "-of-panel" not in json.dumps(summary(plain)) + render_report(plain)
 
 
 @contextmanager
