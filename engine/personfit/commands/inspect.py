@@ -40,7 +40,7 @@ def run(file: Path, settings: Path | None, as_json: bool) -> None:
 
 
 def _roles(reading: Reading) -> dict[str, Role]:
-    return roles_of(reading.survey.table, reading.survey.settings)
+    return roles_of(reading.survey.table, reading.survey.settings, reading.passed_over)
 
 
 def _column_lines(roles: dict[str, Role]) -> list[str]:

@@ -10,6 +10,7 @@ import streamlit as st
 from personfit.dashboard import widgets
 from personfit.dashboard.answer_lists import answer_list, answers_in
 from personfit.dashboard.data import Data
+from personfit.dashboard.fields import label_of
 from personfit.dashboard.text import md
 from personfit.survey.column import Answer
 from personfit.survey.editing import CHOSEN_ROLES, with_role
@@ -18,10 +19,7 @@ from personfit.survey.proposals.questions import OTHER, UNSCREENED, Role
 from personfit.survey.settings import ROLES
 from personfit.survey.table import Table
 
-MARKS = {
-    "checks": ("Attention checks", "Passing answers to"),
-    "exclude": ("Do not assess rows by these columns", "Values to pass over in"),
-}
+MARKS = {"checks": "Passing answers to", "exclude": "Values to pass over in"}
 
 
 def edit_columns(data: Data) -> None:
@@ -81,11 +79,10 @@ def _edit_role(data: Data, table: Table, roles: Mapping[str, Role]) -> None:
 def _edit_marks(data: Data, setting: str) -> None:
     """Columns, each with some of its answers. Nothing changes until every column has one."""
     now: Mapping[str, tuple[Answer, ...]] = getattr(data.settings, setting)
-    label, of_answers = MARKS[setting]
     key = f"{setting}-{data.revision}"
     marks = {
-        name: answer_list(f"{of_answers} {md(name)}", answers_in(data, [name]), now.get(name, ()), key=f"{key}-{name}")
-        for name in st.multiselect(label, list(data.table.columns), list(now), key=key)
+        name: answer_list(f"{MARKS[setting]} {md(name)}", answers_in(data, [name]), now.get(name, ()), key=f"{key}-{name}")
+        for name in st.multiselect(label_of(setting), list(data.table.columns), list(now), key=key)
     }
     if all(marks.values()) and marks != now:
         changed = replace(data.settings, **{setting: marks})  # type: ignore[arg-type]

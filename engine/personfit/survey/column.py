@@ -108,7 +108,7 @@ class Column:
     def numbers(self) -> Floats:
         return np.append(self.cell_numbers, np.nan)[self.index]
 
-    @property
+    @computed
     def cell_texts(self) -> list[str]:
         """With "007" left as it is, and the number 7.0 as "7"."""
         return [c.strip() if isinstance(c, str) else str(c if isinstance(c, int) else answer_of(c)) for c in self.cells]
@@ -129,11 +129,19 @@ class Column:
 
 
 def answer_of(cell: object) -> Answer:
+    """A number, or text with single spaces."""
+    if isinstance(cell, str):
+        return _answer_in(cell)
     if isinstance(cell, bool | np.bool_):
         return int(cell)
     if isinstance(cell, float) and math.isfinite(cell):
         return int(cell) if cell.is_integer() else float(cell)
-    text = " ".join(str(cell).split())
+    return _answer_in(str(cell))
+
+
+@lru_cache(maxsize=1024)
+def _answer_in(cell: str) -> Answer:
+    text = " ".join(cell.split())
     try:
         number = float(unicodedata.normalize("NFKC", text).replace(",", ".").replace("−", "-").replace("_", "x"))
     except ValueError:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -15,8 +15,9 @@ from personfit.survey.files.batches import Batch
 from personfit.survey.files.formats import load_batches
 from personfit.survey.files.limits import check_size
 from personfit.survey.files.long import widened
-from personfit.survey.proposals.propose import propose, recoding_questions
-from personfit.survey.proposals.questions import Question
+from personfit.survey.proposals.propose import propose
+from personfit.survey.proposals.questions import Question, Role
+from personfit.survey.proposals.scales import recoding_questions
 from personfit.survey.settings import Settings, parse_settings, settings_of
 from personfit.survey.survey import Survey, survey_of
 from personfit.survey.table import Table, table_of
@@ -33,12 +34,12 @@ class OpenQuestion(UserWarning):
 class Reading:
     survey: Survey
     questions: tuple[Question, ...]
+    passed_over: Mapping[str, Role] = field(default_factory=dict)  # why the proposal gave columns no part
 
     def settled(self) -> Survey:
         """The survey, with the open questions among its notes; an error if one must be answered first."""
-        for question in self.questions:
-            if question.blocking:
-                raise InputError(str(question))
+        if blocking := [str(question) for question in self.questions if question.blocking]:
+            raise InputError("\n".join(blocking))
         return replace(self.survey, notes=(*self.survey.notes, *map(str, self.questions)))
 
 
@@ -47,7 +48,8 @@ def read(source: Source, settings: StatedSettings = None) -> Survey:
 
     settings: the path of a `settings.toml`, or its contents as a dict. Whatever they leave open is
     proposed from the file; `survey.settings` holds the result. A guess that the file cannot confirm
-    raises an `OpenQuestion` warning that names the setting which settles it.
+    raises an `OpenQuestion` warning that names the setting which settles it. One that would change
+    what an answer means raises an `InputError` with that setting instead.
     """
     reading = reading_of(source, settings)
     survey = reading.settled()
@@ -82,7 +84,7 @@ def interpret(table: Table, stated: Settings) -> Reading:
         )
     survey = survey_of(table, proposal.settings)
     survey = replace(survey, notes=(*survey.notes, *proposal.notes))
-    return Reading(survey, (*proposal.questions, *recoding_questions(survey)))
+    return Reading(survey, (*proposal.questions, *recoding_questions(survey)), proposal.passed_over)
 
 
 def stated_settings(settings: StatedSettings) -> Settings:

@@ -122,7 +122,7 @@ def means_dont_know(answer: Answer) -> bool:
 
 
 def means_no_answer(answer: Answer) -> bool:
-    return is_blank(answer) or _says(answer, "no_answer") or means_dont_know(answer)
+    return isinstance(answer, str) and (is_blank(answer) or _says(answer, "no_answer") or means_dont_know(answer))
 
 
 @cache

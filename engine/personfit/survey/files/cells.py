@@ -11,8 +11,11 @@ HEAD = 120  # rows that a layout is judged from
 
 
 def answers_among(cells: Iterable[object]) -> list[Answer]:
-    answers = (answer_of(cell) for cell in cells if not pd.isna(cell))
-    return [answer for answer in answers if answer != "" and not means_no_answer(answer)]
+    """Those of the cells that are neither blank nor a non-answer."""
+    cells = list(cells)
+    answers = {cell: answer_of(cell) for cell in set(cells) if not pd.isna(cell)}
+    given = {cell: answer for cell, answer in answers.items() if answer != "" and not means_no_answer(answer)}
+    return [given[cell] for cell in cells if cell in given]
 
 
 def is_closed(answers: Sequence[Answer]) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from personfit.arrays import MISSING, Codes, Floats
 from personfit.caching import computed
 from personfit.survey.column import Answer
-from personfit.survey.proposals.traits import not_in_lines
+from personfit.survey.proposals.traits import varied_sample
 
 MOST_ITEMS = 60  # of a block
 STRONG_TRAIT = 0.8
@@ -25,7 +25,7 @@ class Standing:
 
     @computed
     def _blocks(self) -> list[Codes]:
-        return [codes[not_in_lines(codes), :MOST_ITEMS] for codes in self.blocks]
+        return [varied_sample(codes[:, :MOST_ITEMS]) for codes in self.blocks]
 
     @computed
     def _choices(self) -> Floats:

@@ -12,7 +12,7 @@ from personfit.survey.proposals.blocks import sorted_columns
 from personfit.survey.proposals.checks import attention_checks
 from personfit.survey.proposals.exclusions import exclusions
 from personfit.survey.proposals.questions import UNSCREENED, Question, Role
-from personfit.survey.proposals.scales import recoding_questions, reverse_of, scales_of  # noqa: F401
+from personfit.survey.proposals.scales import reverse_of, scales_of
 from personfit.survey.proposals.timers import paradata_of
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.table import Table

@@ -105,11 +105,12 @@ class Scales:
             raise InputError(f"Its block has {read.n_categories.max()} different answers.")
         if scale.key:
             return {name: scale}
-        traits = trait_clusters(read.codes[self.rows])
+        codes = read.codes[self.rows]
+        traits = trait_clusters(codes)
         parts = {}
         for number, trait in enumerate(traits, 1):
             part = scale.keeping({scale.items[at] for at in trait})
-            turned = reversed_items(read.codes[self.rows][:, trait])
+            turned = reversed_items(codes[:, trait])
             reverse = tuple(item for item, is_turned in zip(part.items, turned) if is_turned)
             parts[name if len(traits) == 1 else f"{name} ({number})"] = replace(part, reverse=reverse or None)
         return parts

@@ -8,7 +8,7 @@ from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, evenly
 from personfit.survey.column import Answer, Column, plain
 from personfit.survey.structure import correlations, factor_loadings, leading_eigenpairs, varimax
 
-JUDGED_ROWS = 5000
+JUDGED_ROWS, SAMPLED_ROWS = 6000, 1500  # of the file; of those among them who answered a block
 FEWEST_IN_TRAIT, MOST_TRAITS, SAME_TRAIT = 4, 30, 0.55  # items; traits; the correlation above which two are one
 ENOUGH_PAIRS = 30  # persons who answered both items
 FEWEST_IN_TEST = 6
@@ -22,10 +22,17 @@ def judged_rows(columns: Sequence[Column], n_rows: int) -> Ints:
     for column in (column for column in columns if len(column.cells) < JUDGED_ROWS):
         cells = [numbers.setdefault(plain(answer), len(numbers)) for answer in column.answers]
         given.append(np.array([*cells, MISSING], np.int32)[column.index[rows]])
-    return rows[not_in_lines(np.column_stack(given))] if given else rows
+    return rows[_not_in_lines(np.column_stack(given))] if given else rows
 
 
-def not_in_lines(codes: np.ndarray) -> Bools:
+def varied_sample(codes: Codes) -> Codes:
+    """Some of the rows that answered this block, without its surplus straight lines."""
+    has_answers = (codes != MISSING).any(axis=1)
+    sample = evenly(codes[has_answers], SAMPLED_ROWS) if has_answers.any() else codes
+    return sample[_not_in_lines(sample)]
+
+
+def _not_in_lines(codes: np.ndarray) -> Bools:
     """The rows that are no surplus straight lines.
 
     Honest people at the floor of a scale give one answer throughout too, but then many others nearly do. Leaving them
@@ -33,11 +40,11 @@ def not_in_lines(codes: np.ndarray) -> Bools:
     """
     answered = (codes != MISSING).sum(axis=1)
     common = np.argsort(np.bincount(codes[codes != MISSING], minlength=1))[-12:]
-    times = np.stack([(codes == answer).sum(axis=1) for answer in common], axis=1)
+    times = np.stack([np.count_nonzero(codes == answer, axis=1) for answer in common], axis=1)
     steps = (answered - times.max(axis=1)) // np.maximum(answered / 10, 1)
+    favourites = np.where(answered > 2, times.argmax(axis=1), MISSING)
     kept = np.ones(len(codes), bool)
-    for at in range(len(common)):
-        favours_it = (times.argmax(axis=1) == at) & (answered > 2)
+    for favours_it in favourites == np.arange(len(common))[:, None]:
         kept[np.flatnonzero(favours_it & (steps == 0))[2 * np.count_nonzero(favours_it & (steps == 1)) :]] = False
     return kept if kept.sum() > 2 else np.ones(len(codes), bool)
 
@@ -82,7 +89,7 @@ def trait_clusters(codes: Codes) -> list[Ints]:
 
 def _steady_correlations(codes: Codes) -> tuple[Floats, float]:
     """With the number of persons that they are worth. A pair that few answered leans on what one trait would give."""
-    codes = codes[not_in_lines(codes)]
+    codes = varied_sample(codes)
     matrix, answered = correlations(codes), (codes != MISSING).astype(np.float32)
     pairs = answered.T @ answered
     trust = np.minimum(pairs / min(ENOUGH_PAIRS, len(codes)), 1)
@@ -103,7 +110,7 @@ def likely_key(codes: Codes, n_options: int) -> Ints | None:
     """
     if codes.shape[1] < FEWEST_IN_TEST or n_options < 3:
         return None
-    codes = codes[not_in_lines(codes)]
+    codes = varied_sample(codes)
     chosen = [codes == option for option in range(n_options)]
     answered = np.maximum((codes != MISSING).sum(axis=1), 1)
     key = np.argmax([option.sum(axis=0) for option in chosen], axis=0)
