@@ -57,8 +57,8 @@ def test_a_study_and_its_factors_outlast_a_reload(browser, server):
     visitor.page.reload()
     cancel.click()
     expect(visitor.page.get_by_role("button", name="Resume")).to_be_visible(timeout=120_000)
-    visitor.click("Plan a survey")
-    visitor.click("Replicate the paper")
+    visitor.open("Data")
+    visitor.open("Simulation study")
     assert "of 18,000 replications are done" in visitor.text
     assert "36 conditions, 5 items" in visitor.text
     visitor.click("Delete")

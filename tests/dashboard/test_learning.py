@@ -1,5 +1,8 @@
 """The Lab and the Simulation study, run without a browser."""
 
+import time
+from concurrent.futures import wait
+
 import pytest
 
 from headless import assert_well_worded, page_of, text_of
@@ -76,6 +79,20 @@ def test_a_study_is_counted_by_what_it_ran(in_this_process, monkeypatch):
     for view in ("Beside the paper", "Figures", "Table 1", "Effect sizes"):
         app.session_state["results-view"] = view
         assert_well_worded(app.run(), view)
+
+
+def test_a_study_waits_for_another_visitors_and_outlives_its_cancelling(in_this_process):
+    first = Studies()
+    second = Studies()
+    first.run(TINY, 10_000)
+    while not first.find(TINY).rows and first.running:
+        time.sleep(0.01)
+    second.run(TINY, 1)
+    assert not wait([second.find(TINY).job.future], 0.3).done
+    first.cancel()
+    second.find(TINY).job.future.result(60)
+    assert second.find(TINY).is_complete
+    assert not first.find(TINY).is_complete
 
 
 def test_a_study_goes_only_when_it_is_deleted(in_this_process, monkeypatch):

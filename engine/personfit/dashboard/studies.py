@@ -7,7 +7,7 @@ from typing import Any
 from personfit.dashboard.jobs import Job
 from personfit.dashboard.launch import LAUNCH
 from personfit.errors import InputError
-from personfit.progress import Cancelled
+from personfit.progress import Cancelled, checkpoint
 from personfit.study.design import FACTORS, PAPER, Design
 from personfit.study.replication import Row
 from personfit.study.runner import remaining_batches
@@ -16,6 +16,8 @@ from personfit.workers import cluster
 
 MOST_STUDIES = 10
 PAPER_REPLICATIONS = 100
+# Studies take turns: they share one pool of processes, which the cancelling of any of them shuts down.
+_WORKERS = threading.Lock()
 
 
 @dataclass
@@ -25,6 +27,7 @@ class Study:
     replications: int  # of each condition
     rows: list[Row] = field(default_factory=list)
     job: Job | None = None
+    is_waiting: bool = False
 
     @property
     def total(self) -> int:
@@ -37,6 +40,13 @@ class Study:
     @property
     def is_complete(self) -> bool:
         return len(self.rows) >= self.total
+
+    @property
+    def activity(self) -> str:
+        """What a running study is doing, as the predicate of a sentence."""
+        if self.job and self.job.progress.cancelled:
+            return "is stopping"
+        return "waits for another to end" if self.is_waiting else "is running"
 
     @property
     def status(self) -> str:
@@ -68,9 +78,16 @@ class Study:
         threading.Thread(target=self.job.run, args=(self._replicate,), daemon=True).start()
 
     def _replicate(self) -> None:
-        with cluster(LAUNCH.scheduler):
-            for batch in remaining_batches(self.design, self.replications, self.rows):
-                self.rows.extend(batch)
+        self.is_waiting = True
+        while not _WORKERS.acquire(timeout=0.1):
+            checkpoint()
+        self.is_waiting = False
+        try:
+            with cluster(LAUNCH.scheduler):
+                for batch in remaining_batches(self.design, self.replications, self.rows):
+                    self.rows.extend(batch)
+        finally:
+            _WORKERS.release()
 
 
 def _papers_factors() -> dict[str, Any]:

@@ -98,7 +98,7 @@ def _watch(study: Study) -> None:
     if not study.is_running:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(min(len(study.rows) / study.total, 1.0), f"Study {study.number} is running. {study.status}")
+        st.progress(min(len(study.rows) / study.total, 1.0), f"Study {study.number} {study.activity}. {study.status}")
         st.button("Cancel", on_click=study.cancel)
 
 
