@@ -14,27 +14,33 @@ from personfit.screening.screen import MODEL_NAMES
 workspace = begin("Impact")
 outcome = current_outcome(workspace)
 impact, fairness = compute(workspace, *tasks.impact(outcome))
-attempts = impact_views.attempts_of(workspace, outcome, impact)
-sentences = [overall(attempts) if attempts else impact.headline()]
-if not fairness.standing_out.empty:
-    sentences.append(fairness.headline())
-widgets.finding(" ".join(sentences), MODEL_NAMES[outcome.result.model])
+heading = st.container()
 
 views = ["Your analyses", "Scale means", "Correlations", "Fairness"]
 if workspace.presenting:
     view = widgets.view("presented impact", ["One page", *views])
 else:
     view = widgets.view("impact", [*views, "One page"])
+if view == "One page":
+    brief = impact_views.brief_for(workspace, outcome)
+    findings = [brief.headline]
+elif view == "Fairness":
+    findings = [fairness.headline()]
+else:
+    attempts = impact_views.attempts_of(workspace, outcome) if view == "Your analyses" else {}
+    findings = [overall(attempts) if attempts else impact.headline()]
+    findings += [] if fairness.standing_out.empty else [fairness.headline()]
+with heading:
+    widgets.finding(" ".join(findings), MODEL_NAMES[outcome.result.model])
+
 if view == "Your analyses":
     impact_views.analyses(workspace, outcome, impact)
 elif view == "Scale means":
-    if attempts:
-        widgets.statement(impact.headline())
     widgets.chart(charts.shifts(impact.scales, impact.titles), "Change in each scale's mean")
     widgets.table(scales_table(impact), "Means, SDs and reliabilities")
     st.write(widgets.md(f"{impact.turned_sentence()} {impact.design_sentence()}"))
 elif view == "Correlations":
-    sample = st.radio("Respondents", list(impact.titles), 1, format_func=impact.titles.get, horizontal=True)
+    sample = st.radio("Respondents", list(impact.titles), 1, format_func=impact.titles.__getitem__, horizontal=True)
     matrix = impact.correlations[sample]
     if sample != EVERYONE and st.toggle("Show the change from everyone"):
         widgets.chart(grids.matrix(matrix - impact.correlations[EVERYONE], "change", 0.2), "Change in the correlations")
@@ -43,7 +49,7 @@ elif view == "Correlations":
 elif view == "Fairness":
     impact_views.fairness(fairness)
 else:
-    impact_views.one_page(workspace, outcome)
+    impact_views.brief_body(brief)
 
 widgets.method(
     "A score is the mean of a person's answers, with reversed items turned round; reliability is Cronbach's alpha. "

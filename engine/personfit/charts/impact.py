@@ -50,7 +50,7 @@ def forest(analysis: Analysis, term: str) -> go.Figure:
     shapes = [shade | {"fillcolor": SHADE, "line": {"width": 0}, "layer": "below"}, rule("x", everyone["estimate"])]
     if analysis.terms[term].role == "effect":
         shapes.append(rule("x", 0) | {"line": {"color": GRAY, "width": 1.5}})
-    x = {"title": _title(analysis, term) + " (shaded: everyone's 95% interval)", "range": _range(analysis, term, rows)}
+    x = {"title": _title(analysis, term), "range": _range(analysis, term, rows)}
     labels = [f"{analysis.titles[key]} ({n:,})" for key, n in rows["n"].items()]
     y = labelled_axis(labels, 48, downward=True)
     return figure(traces, x, y, rows_high(len(rows), 30), shapes=shapes, showlegend=False)
@@ -118,7 +118,7 @@ def _intervals(name: str, table: pd.DataFrame, y: Any, look: Look, hover: str = 
 
 def _title(analysis: Analysis, term: str) -> str:
     words = analysis.terms[term].words
-    return safe(words[0].upper() + words[1:], 70)
+    return safe(words[0].upper() + words[1:], 62)
 
 
 def _range(analysis: Analysis, term: str, rows: pd.DataFrame) -> tuple[float, float]:

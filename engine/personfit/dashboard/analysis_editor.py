@@ -15,7 +15,7 @@ from personfit.errors import InputError
 from personfit.results.analyses import offers
 from personfit.results.analyses.design import DESIGN_KEYS, REPLICATIONS, design_of
 from personfit.results.analyses.kinds import METHODS
-from personfit.results.analyses.variables import read_variable
+from personfit.results.analyses.variables import MOST_GROUPS, read_variable
 from personfit.results.outcome import Outcome
 from personfit.screening.screen import Screening
 from personfit.survey.analysis_settings import AnalysisSettings, Kind, Source, name_of
@@ -152,12 +152,15 @@ def _references(result: Screening, stated: AnalysisSettings, kind: Kind) -> dict
     forms = {stated.outcome: method.outcome_as} | dict.fromkeys(stated.predictors, method.predictors_as)
     references = {}
     for (name, *further), form in forms.items():
+        column = result.survey.table.columns.get(name)
+        if further or kind == "proportion" or not column or len(column.cells) > 2 * MOST_GROUPS:
+            continue
         try:
             groups = list(read_variable(result, name, stated, as_groups=True).groups)
             is_text = bool(read_variable(result, name, replace(stated, reference={})).groups)
         except InputError:
             continue
-        if further or kind == "proportion" or (form == "numbers" and len(groups) != 2):
+        if form == "numbers" and len(groups) != 2:
             continue
         if is_text or form in ("groups", "event"):
             references[name] = (sorted(groups), groups[0])

@@ -11,7 +11,7 @@ from personfit.dashboard.session import compute, need_survey
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
 from personfit.reporting.analysis_tables import choices_table, terms_table
-from personfit.reporting.brief import SHEETS_LEGEND, brief_of
+from personfit.reporting.brief import SHEETS_LEGEND, Brief, brief_of
 from personfit.results import fairness as removals
 from personfit.results.analyses.analyses import Analyses, table_of
 from personfit.results.analyses.conclusions import change_sentence, dependence, dependence_of
@@ -23,10 +23,10 @@ from personfit.screening.person import CAUTION
 from personfit.survey.analysis_settings import AnalysisSettings
 
 
-def attempts_of(workspace: Workspace, outcome: Outcome, impact: Impact) -> dict[str, Analysis | str]:
-    """Each stated analysis, or why it has no estimate. One that has not changed is not estimated again."""
+def attempts_of(workspace: Workspace, outcome: Outcome) -> dict[str, Analysis | str]:
+    """Each stated analysis, or why it has no estimate."""
     stated = outcome.settings.analyses
-    return {name: _attempt(workspace, impact, analysis) for name, analysis in stated.items()}
+    return {name: compute(workspace, *tasks.analysis(outcome, analysis)) for name, analysis in stated.items()}
 
 
 def analyses(workspace: Workspace, outcome: Outcome, impact: Impact) -> None:
@@ -34,7 +34,7 @@ def analyses(workspace: Workspace, outcome: Outcome, impact: Impact) -> None:
     data, survey = need_survey(workspace)
     name, stated = analysis_editor.pick_analysis(data, survey)
     analysis_editor.edit_analysis(data, outcome.result, name, stated, kind_of(outcome.result, stated))
-    found = _attempt(workspace, impact, stated)
+    found = compute(workspace, *tasks.analysis(outcome, stated))
     with st.container():
         if isinstance(found, Analysis):
             _results(workspace, impact, stated, found)
@@ -55,7 +55,6 @@ def fairness(found: Fairness) -> None:
     standing_out = found.standing_out
     usual = 0 if survey.settings.group else len(columns)
     worst = options.index(tuple(standing_out.iloc[0][["by", "name"]])) if len(standing_out) else usual
-    widgets.statement(found.headline())
     by, name = st.selectbox("Removal rates by", options, worst, format_func=" ".join, width=420)
     rates = found.by_group(name) if by == removals.GROUP else found.by_level[name]
     if by == removals.GROUP and name != survey.settings.group:
@@ -69,12 +68,22 @@ def fairness(found: Fairness) -> None:
         widgets.table(standing_out, "Groups that bear the removals", percents, hide_index=True)
 
 
-def one_page(workspace: Workspace, outcome: Outcome) -> None:
-    """The report's opening page, as the finding and body of a page."""
+def brief_for(workspace: Workspace, outcome: Outcome) -> Brief:
+    """The report's opening page."""
     impact, found = compute(workspace, *tasks.impact(outcome))
-    make = partial(brief_of, impact, found, attempts_of(workspace, outcome, impact))
-    brief = compute(workspace, "Writing the summary", make, tasks.version(outcome))
+    make = partial(brief_of, impact, found, attempts_of(workspace, outcome))
+    return compute(workspace, "Writing the summary", make, tasks.version(outcome))
+
+
+def one_page(workspace: Workspace, outcome: Outcome) -> None:
+    """The report's opening page, below another page's finding."""
+    brief = brief_for(workspace, outcome)
     widgets.statement(brief.headline)
+    brief_body(brief)
+
+
+def brief_body(brief: Brief) -> None:
+    """All of the brief but its headline."""
     st.markdown("\n".join(f"- {md(reason)}" for reason in brief.reasons))
     results, steps = st.columns(2, border=True)
     results.markdown(f"**Do the results stand? {md(brief.answer)}**")
@@ -84,14 +93,9 @@ def one_page(workspace: Workspace, outcome: Outcome) -> None:
     if brief.sheets:
         st.write(SHEETS_LEGEND)
     for sheet in brief.sheets:
-        st.markdown(f"**{sheet.caption}**")
-        widgets.chart(sheet.chart, sheet.caption.partition(":")[0])
+        st.markdown(f"**{sheet.title}.** {md(sheet.caption)}")
+        widgets.chart(sheet.chart, sheet.title)
     widgets.caveat(CAUTION)
-
-
-def _attempt(workspace: Workspace, impact: Impact, stated: AnalysisSettings) -> Analysis | str:
-    work = partial(impact.analyses.attempt, stated)
-    return compute(workspace, "Estimating", work, (tasks.version(impact.outcome), repr(stated)))
 
 
 def _results(workspace: Workspace, impact: Impact, stated: AnalysisSettings, analysis: Analysis) -> None:

@@ -13,10 +13,14 @@ from personfit.diagnostics.indices import ClassicalIndices
 from personfit.diagnostics.reliability import PersonReliability
 from personfit.reporting.sentences import scale_sentence
 from personfit.reporting.write_up import methods_paragraph
+from personfit.results.analyses.analyses import Analyses
+from personfit.results.analyses.estimation import Analysis
+from personfit.results.analyses.offers import first_analysis
 from personfit.results.fairness import Fairness
 from personfit.results.impact import Impact, without_analyses
 from personfit.results.outcome import Outcome
 from personfit.screening.scale_fits import ScaleFits
+from personfit.survey.analysis_settings import AnalysisSettings
 from personfit.workers import cluster
 
 T = TypeVar("T")
@@ -46,7 +50,10 @@ def first_views(outcome: Outcome) -> Iterator[Task[Any]]:
     result = outcome.result
     yield scale_fits(result.fits)
     name, fit = next(iter(result.scales.items()))
-    yield from (interval(fit), standard_errors(fit), impact(outcome), methods(outcome))
+    yield from (interval(fit), standard_errors(fit), impact(outcome))
+    for stated in outcome.settings.analyses.values() or [first_analysis(result.survey)]:
+        yield analysis(outcome, stated)
+    yield methods(outcome)
     if not LAUNCH.scheduler:  # a shared cluster gets only the work that was asked for
         yield replicates(fit, landscape.replication_counts(fit)[0])
     yield from (all_pairs(fit), indices(result.indices), rasch(result.reliability(name)))
@@ -77,6 +84,12 @@ def impact(outcome: Outcome) -> Task[tuple[Impact, Fairness]]:
         return found
 
     return Task("Comparing the results", work, version(outcome))
+
+
+def analysis(outcome: Outcome, stated: AnalysisSettings) -> Task[Analysis | str]:
+    """Or why it has no estimate. It is not repeated when another analysis changes."""
+    outcome = without_analyses(outcome)
+    return Task("Estimating", partial(Analyses(outcome).attempt, stated), (version(outcome), repr(stated)))
 
 
 def methods(outcome: Outcome) -> Task[str]:

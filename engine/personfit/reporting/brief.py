@@ -20,7 +20,8 @@ from personfit.results.outcome import Outcome
 from personfit.screening.person import Person
 from personfit.screening.rules import words_for
 from personfit.survey.plan import REVIEW, Rule
-from personfit.verdict.verdicts import ABERRANT, TYPICAL, UNDECIDED
+from personfit.survey.repeats import repeating
+from personfit.verdict.verdicts import ABERRANT, TYPICAL, UNDECIDED, VERDICTS
 from personfit.wording import counted, joined, percent
 
 MOST_REASONS = 5
@@ -46,6 +47,7 @@ ANSWERS = {
 class Sheet:
     """One real respondent's answers, without their id."""
 
+    title: str
     caption: str
     chart: go.Figure
 
@@ -64,7 +66,7 @@ def brief_of(impact: Impact, fairness: Fairness, attempts: Mapping[str, Analysis
     """The results are the stated analyses, or without any the scales' means and correlations."""
     outcome = impact.outcome
     analyses = {name: found for name, found in attempts.items() if isinstance(found, Analysis)}
-    grade, results = _of_analyses(analyses) if analyses else _of_scales(impact)
+    grade, results = _of_analyses(analyses) if analyses and impact.most_moved else _of_scales(impact)
     if failed := len(attempts) - len(analyses):
         results.append(f"{failed:,} of the analyses could not be computed.")
     answer = ANSWERS[grade] if grade is not None else "Too few respondents are left to say."
@@ -145,10 +147,12 @@ def _next_steps(outcome: Outcome, fairness: Fairness, grade: Grade | None, has_a
         steps.append("Do not rely on the flags: these questions cannot show who was careless.")
     if not fairness.standing_out.empty:
         who = who_in_words(fairness.standing_out.iloc[0])
-        steps.append(f"Check that nobody is silenced: {who} are set aside, far more than of the rest.")
+        steps.append(f"Check that nobody is silenced: {who} are set aside, a far larger share than of the rest.")
     is_open = ~outcome.removed & (outcome.log.column(len(outcome.verdicts)) == "")
     if n_doubtful := np.count_nonzero(is_open & np.isin(outcome.verdicts, [UNDECIDED, ABERRANT])):
         steps.append(f"Review the {n_doubtful:,} who stay in the data although their answers may be careless.")
+    if n_copies := np.count_nonzero(repeating(outcome.result.copies.first, ~outcome.removed)):
+        steps.append(f"Look into the {n_copies:,} who stay although their answers look like a copy of another's.")
     if grade == Grade.STANDS:
         steps.append("Use the cleaned data, and say how many were set aside and why.")
     else:
@@ -159,18 +163,17 @@ def _next_steps(outcome: Outcome, fairness: Fairness, grade: Grade | None, has_a
 
 
 def _sheets(outcome: Outcome) -> list[Sheet]:
-    kinds = {
-        "attentive": (outcome.verdicts == TYPICAL, "An attentive sheet: the dots follow the shading."),
-        "careless": (outcome.verdicts == ABERRANT, "A sheet that looks careless: the dots ignore it."),
-    }
     sheets = []
-    for kind, (rows, caption) in kinds.items():
-        if rows.any():
-            chart = persons.answers(Person(outcome.result, _middling(outcome, rows)))
-            colour = {"color": LOOKS[kind].colour}
+    for verdict, title in ((TYPICAL, "An attentive sheet"), (ABERRANT, "A sheet that looks careless")):
+        if (rows := outcome.verdicts == verdict).any():
+            person = Person(outcome.result, _middling(outcome, rows))
+            chart = persons.answers(person)
+            colour = {"color": LOOKS[VERDICTS[verdict]].colour}
             chart.update_traces({"marker": colour, "line": colour}, selector={"type": "scatter"})
             chart.update_layout(height=SHEET_HEIGHT, margin={"t": 22, "b": 0}, xaxis_title=None)
-            sheets.append(Sheet(caption, chart))
+            # The card's second sentence holds statistics.
+            looks = person.reason(outcome.zone).partition(". ")[0].removesuffix(".")
+            sheets.append(Sheet(title, f"{looks}.", chart))
     return sheets
 
 

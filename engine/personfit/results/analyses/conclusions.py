@@ -62,6 +62,8 @@ def dependence_of(analysis: Analysis, name: str) -> Dependence:
     """How one term fares across the samples."""
     term = analysis.terms[name]
     rows = analysis.of(name)
+    if KEPT not in rows.index:
+        return Dependence(Grade.TURNS, 0, f"those kept give no estimate of the {term.words}", "", name)
     farthest = rows.loc[rows["shift_se"].abs().idxmax()]
     shift = abs(farthest["shift_se"])
     grade = Grade.SHIFTS if shift >= MATERIAL_SHIFT else Grade.STANDS

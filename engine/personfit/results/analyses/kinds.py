@@ -160,5 +160,5 @@ METHODS: dict[Kind, Method] = {
     "groups": Method("Group differences", _groups, "one", predictors_as="groups"),
     "correlation": Method("Correlation", _correlations, "some", predictors_as="numbers"),
     "linear": Method("Linear regression", _regression(Linear, "slope"), "some"),
-    "logistic": Method("Logistic regression", _regression(Logistic, "log-odds slope"), "some", "event"),
+    "logistic": Method("Logistic regression", _regression(Logistic, "logistic slope"), "some", "event"),
 }

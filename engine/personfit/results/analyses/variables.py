@@ -150,17 +150,16 @@ def _codes_for_no_answer(numbers: Floats, declared: Collection[Answer]) -> list[
 
 def _groups_of(column: Column, reference: Answer | None) -> Variable:
     """In the file's own order, or else sorted. Spellings that differ only in case are one group."""
-    order = {answer: at for at, answer in enumerate(column.levels)}
-    answers = sorted(column.counts, key=lambda a: (order.get(a, len(order)), isinstance(a, str), _folded(a)))
-    labels: dict[Answer, str] = {}
-    for answer in answers:
-        labels.setdefault(_folded(answer), str(column.labels.get(answer, answer)))
-    if len(labels) > MOST_GROUPS:
-        what = "texts" if isinstance(answers[-1], str) else "values"
+    if (count := len({_folded(answer) for answer in column.counts})) > MOST_GROUPS:
+        what = "texts" if any(isinstance(answer, str) for answer in column.counts) else "values"
         raise InputError(
-            f"'{column.name}' holds {len(labels):,} different {what}, which cannot be analysed: choose a column of "
+            f"'{column.name}' holds {count:,} different {what}, which are too many to be groups. Choose a column of "
             f"numbers, or one with at most {MOST_GROUPS} groups."
         )
+    order = {answer: at for at, answer in enumerate(column.levels)}
+    labels: dict[Answer, str] = {}
+    for answer in sorted(column.counts, key=lambda a: (order.get(a, len(order)), isinstance(a, str), _folded(a))):
+        labels.setdefault(_folded(answer), str(column.labels.get(answer, answer)))
     keys = list(labels)
     if reference is not None:
         wanted = _folded(answer_of(reference))
