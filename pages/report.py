@@ -11,10 +11,10 @@ from personfit.dashboard import impact_views, kept, reproducing, tasks, widgets
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.downloads import download_now, download_outcome
 from personfit.dashboard.session import begin, compute, current_outcome, need_survey
+from personfit.reporting.cleaning import calibration_with_plan
 from personfit.reporting.render import render_report
 from personfit.reporting.write_up import references_in
 from personfit.results.decisions import REMOVE
-from personfit.screening.calibration import calibration_of
 from personfit.screening.person import CAUTION
 from personfit.screening.screen import MODEL_NAMES
 from personfit.storage.project import SUFFIX, project_bytes
@@ -70,9 +70,7 @@ with work:
     )
     st.caption("Data, settings, fit and decisions. Open it on the Data page.")
     if result.model == "survey" and result.is_own_fit:
-        download_outcome(
-            workspace, "Calibration", lambda now: calibration_of(now.result).to_json(), f"{stem}_calibration.json"
-        )
+        download_outcome(workspace, "Calibration", calibration_with_plan, f"{stem}_calibration.json")
         st.caption("For judging the next wave. It holds no answers.")
 
 text, flow = st.columns([2, 1])

@@ -23,7 +23,7 @@ def test_examples_run_and_links_lead_somewhere(page, run, samples, tmp_path, mon
         if language == "python":
             exec(block, names)
         elif language == "toml":
-            assert parse_settings(block.encode()).scales
+            assert parse_settings(block.encode()).to_dict()
         for command in re.findall(r"^personfit ((?:inspect|screen|score|study) .*)", block, re.M):
             done = run(*shlex.split(command))
             assert done.exit_code == 0, done.stderr

@@ -1,4 +1,4 @@
-"""The views of the plan: its rules with their counts, and its preregistration."""
+"""The views of the plan: its rules with their counts, and its preregistration. Each returns its finding."""
 
 from dataclasses import replace
 from functools import partial
@@ -33,11 +33,10 @@ ACT = "the exclusion plan"
 WHOM = {"only": "no other rule would take", "in_turn": "it takes in its turn", "meeting": "meet it"}
 
 
-def rules(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+def rules(workspace: Workspace, data: Data, outcome: Outcome) -> str:
     if any(rule.about == "index" for rule in outcome.plan):
         compute(workspace, *tasks.indices(outcome.result.indices))
     by_key = {effect.rule.key: effect for effect in effects_of(outcome)}
-    widgets.finding(plan_sentence(outcome))
 
     @held_by(data)
     def edit(change: Change) -> None:
@@ -52,6 +51,7 @@ def rules(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     widgets.notes(list(plan_notes(outcome)))
     if by_key:
         _whom(workspace, outcome, by_key)
+    return plan_sentence(outcome)
 
 
 def _whom(workspace: Workspace, outcome: Outcome, effects: dict[str, Effect]) -> None:
@@ -72,17 +72,12 @@ def _whom(workspace: Workspace, outcome: Outcome, effects: dict[str, Effect]) ->
     )
 
 
-def preregistration(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+def preregistration(workspace: Workspace, data: Data, outcome: Outcome) -> str:
     registered = data.settings.registered
     found = departures(outcome)
-    if found is None:
-        widgets.finding("No plan is registered. Load the one that you wrote beforehand, or write this one out.")
-    elif found:
-        widgets.finding(f"The analysis departs from the registered plan in {counted(len(found), 'way')}.")
+    if found:
         st.markdown("\n".join(f"- {md(sentence)}" for sentence in found))
         st.markdown(md(compute(workspace, "Comparing", partial(effect_of_departures, outcome), tasks.version(outcome))))
-    else:
-        widgets.finding("The analysis follows the registered plan.")
 
     def register(registration: Registration | None, what: str) -> None:
         plan = data.settings.plan if registration else data.settings.plan_in_force
@@ -90,9 +85,12 @@ def preregistration(workspace: Workspace, data: Data, outcome: Outcome) -> None:
 
     with st.container(horizontal=True):
         if registered is None:
-            hint = "For a pilot or a first batch. From now on the report lists every departure."
+            hint = "The methods text will call it preregistered, and the report will list every departure from it."
             now = partial(register, registration_of(outcome), "registering the plan")
-            st.button("Hold me to the present plan", help=hint, on_click=held_by(data)(now))
+            st.button("This is the plan that I registered", help=hint, on_click=held_by(data)(now))
+            if workspace.draft != Registration():
+                drafted = partial(register, workspace.draft, "registering the plan")
+                st.button("Take the plan that I wrote before opening this file", on_click=held_by(data)(drafted))
         else:
             st.button("Return to the registered plan", on_click=held_by(data)(partial(_follow, data, registered)))
             forget = partial(register, None, "forgetting the registration")
@@ -103,6 +101,11 @@ def preregistration(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         lambda content, _: register(parse_registration(content), "loading a preregistration"),
         type=["txt", "toml"],
     )
+    if found is None:
+        return "No plan is registered. Load the one that you wrote beforehand, or write this one out."
+    if found:
+        return f"The analysis has {counted(len(found), 'departure')} from the registered plan."
+    return "The analysis follows the registered plan."
 
 
 def draft(workspace: Workspace) -> None:

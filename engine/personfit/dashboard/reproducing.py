@@ -13,7 +13,7 @@ from personfit.results.outcome import Outcome
 from personfit.survey.files.batches import batches_in
 
 FILES: dict[str, Callable[[Data], Content]] = {
-    SETTINGS: lambda now: replace(now.settings, plan=now.settings.plan_in_force).to_toml(),
+    SETTINGS: lambda now: replace(now.settings, plan=now.settings.plan_in_force, codebook=None).to_toml(),
     CALIBRATION: lambda now: now.document.calibration_json,
     DECISIONS: lambda now: now.document.log.table(),
 }

@@ -1,5 +1,6 @@
 """The plan's rules as rows of widgets. Without a survey, as for a preregistration, columns and values are typed."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -70,7 +71,7 @@ class RuleEditor:
 
     def _controls(self, rule: Rule, place: int) -> None:
         edit = self.edit
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             words = md(words_for(rule, self.settings))
             verb = "Blank what follows for those who" if rule.key == LAPSE else "Remove those who"
             st.markdown(f"**{place + 1}\\. {md(title_of(rule))}**  \n:small[{verb} {words}]", width="stretch")
@@ -83,7 +84,10 @@ class RuleEditor:
             for name, (icon, change, is_off) in buttons.items():
                 more: dict[str, Any] = {"on_click": edit, "args": (change,), "disabled": is_off, "type": "tertiary"}
                 st.button(
-                    f":material/{icon}:", key=f"{name.lower()}-{rule.key}", help=f"{name}: rule {place + 1}", **more
+                    f":material/{icon}:",
+                    key=f"once-{name.lower()}-{rule.key}",
+                    help=f"{name}: rule {place + 1}",
+                    **more,
                 )
 
     def _value(self, rule: Rule) -> None:
@@ -122,16 +126,13 @@ class RuleEditor:
         offered = [
             kind for kind in kinds if kind not in FIRST_VALUES or not self._problem(Rule(kind, FIRST_VALUES[kind]))
         ]
-        st.pills(
-            "Add a rule",
-            offered,
-            format_func=lambda kind: KINDS[kind].title,
-            key="adding",
-            on_change=partial(_add_standard_rule, self.edit),
-        )
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown("**Add a rule:**", width="content")
+            for kind in offered:
+                st.button(KINDS[kind].title, key=f"once-add-{kind}", on_click=_begin_adding, args=(self.edit, kind))
         if lacking := [KINDS[kind].title.lower() for kind in kinds if kind not in offered]:
             st.caption(f"This file has nothing to go by for: {', '.join(lacking)}. Name such columns on the Data page.")
-        if (kind := st.session_state.get("adding")) in ("column", "index"):
+        if kind := st.session_state.get("adding", ""):
             with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
                 self._new_condition(kind)
 
@@ -140,8 +141,8 @@ class RuleEditor:
             subject = st.selectbox("Index", list(INDICES), format_func=lambda key: INDICES[key].label, width=220)
             test = "above" if INDICES[subject].suspicious == "high" else "below"
             n_items = len(self.survey.items) if self.survey else 0
-            usual = float(INDICES[subject].rule_cutoff(n_items)) if n_items else float("nan")
-            value = st.number_input(TESTS[test], value=None if usual != usual else usual, format="%g", width=WIDTH)
+            usual = float(INDICES[subject].rule_cutoff(n_items)) if n_items else math.nan
+            value = st.number_input(TESTS[test], value=None if math.isnan(usual) else usual, format="%g", width=WIDTH)
         else:
             subject = self._column()
             tests = self._tests_for(subject)
@@ -151,6 +152,7 @@ class RuleEditor:
         rule = rule_of(self._free_key(subject), {kind: subject, test: value}) if is_complete else None
         problem = rule and self._problem(rule)
         st.button("Add", type="primary", disabled=not rule or bool(problem), on_click=_add, args=(self.edit, rule))
+        st.button("Cancel", on_click=st.session_state.pop, args=("adding", None))
         if problem:
             st.error(md(problem))
 
@@ -207,17 +209,20 @@ def _set_value(edit: Callable[[Change], None], rule: Rule, value: Any) -> None:
     changed = replace(rule, value=tuple(_as_answers(value)) if isinstance(value, list) else value)
     try:
         checked = rule_of(rule.key, changed.stated())
-    except InputError as error:
-        st.toast(md(f"{error} The rule stays as it was."))
+    except InputError:
+        st.toast("That value would make no rule, so it stays as it was. To drop a rule, use its cross.")
     else:
         edit(lambda plan: plan.with_rule(checked) if plan.get(rule.key) else plan)
 
 
-def _add_standard_rule(edit: Callable[[Change], None]) -> None:
-    if (kind := st.session_state["adding"]) in FIRST_VALUES:
+def _begin_adding(edit: Callable[[Change], None], kind: str) -> None:
+    """A standard rule is added at once; a condition opens its form."""
+    if kind in FIRST_VALUES:
         _add(edit, Rule(kind, FIRST_VALUES[kind]))
+    else:
+        st.session_state["adding"] = kind
 
 
 def _add(edit: Callable[[Change], None], rule: Rule) -> None:
-    st.session_state["adding"] = None
-    edit(lambda plan: plan.with_rule(rule))
+    st.session_state.pop("adding", None)
+    edit(lambda plan: plan if plan.get(rule.key) else plan.with_rule(rule))

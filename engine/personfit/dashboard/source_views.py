@@ -1,4 +1,4 @@
-"""The views of fieldwork: copies side by side, sources in a funnel, days, and later batches."""
+"""The views of copies, sources, days and later batches. Each returns its finding."""
 
 from dataclasses import replace
 from functools import partial
@@ -20,6 +20,7 @@ from personfit.dashboard.workspace import Workspace
 from personfit.reporting import fieldwork as sentences
 from personfit.results.copy_sets import member_table, set_table
 from personfit.results.outcome import Outcome
+from personfit.results.sources.days import Days
 from personfit.results.sources.fieldwork import date_columns, source_columns, usual_columns
 from personfit.results.sources.fieldwork import sources as scorecard_of
 from personfit.results.sources.measures import MEASURES
@@ -32,14 +33,13 @@ RECORDS_PER_PAGE = 15
 MOST_SETS = 1000
 
 
-def copies(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+def copies(workspace: Workspace, data: Data, outcome: Outcome) -> str:
     result = outcome.result
     survey = result.survey
-    widgets.finding(sentences.copies_sentence(result) or "No two records share more answers than chance explains.")
     st.markdown(md(sentences.repeats_sentence(survey)))
     if not result.copies.sets:
         st.write("On short or very predictable questionnaires, even equal records can be chance, and are not named.")
-        return
+        return sentences.NO_COPIES
     sets = compute(workspace, "Listing the sets", partial(set_table, outcome), tasks.version(outcome))
     labels = {
         number: f"Set {number} of {len(sets):,}: {size} records, at least {percent(agreement)} alike"
@@ -64,34 +64,31 @@ def copies(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     )
     table_of_people(workspace, table, "The records of this set", "single-cell")
     open_card(workspace, outcome, "Click a row to open that record's card, and to decide on it.")
+    return sentences.copies_sentence(result)
 
 
-def sources(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+def sources(workspace: Workspace, data: Data, outcome: Outcome) -> str:
     columns = source_columns(outcome.result.survey)
     if not columns:
-        widgets.finding("This file has no column that could name a source, such as an interviewer, panel or device.")
-        return
-    _scorecard(workspace, data, outcome, columns, "Source")
+        return "This file has no column that could name a source, such as an interviewer, panel or device."
+    return _scorecard(workspace, data, outcome, columns, "Source")
 
 
-def days(workspace: Workspace, data: Data, outcome: Outcome) -> None:
+def days(workspace: Workspace, data: Data, outcome: Outcome) -> str:
+    finding = "This file has no column of dates, so nothing can be followed by day."
     if columns := date_columns(outcome.result.survey):
-        _scorecard(workspace, data, outcome, columns, "Date")
-    else:
-        widgets.finding("This file has no column of dates, so nothing can be followed by day.")
+        finding = _scorecard(workspace, data, outcome, columns, "Date")
     _batches(workspace, data, outcome)
+    return finding
 
 
-def _scorecard(workspace: Workspace, data: Data, outcome: Outcome, columns: list[str], label: str) -> None:
+def _scorecard(workspace: Workspace, data: Data, outcome: Outcome, columns: list[str], label: str) -> str:
     reported = usual_columns(outcome.result.survey, outcome.settings)
-    top = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         offered = sorted(columns, key=lambda name: name not in reported)
         column = st.selectbox(label, offered, key=f"source-{label}", persist_state="session", width=190)
         card = compute(workspace, "Comparing the sources", partial(_ready, outcome, column), column)
         measure = _pick_measure(card)
-    with top:
-        widgets.finding(sentences.sources_sentence(card))
     if measure:
         widgets.chart(charts.scorecard(card, measure), f"{MEASURES[measure].title} by {label.lower()}")
     widgets.caveat(sentences.SOURCES_CAUTION)
@@ -106,7 +103,9 @@ def _scorecard(workspace: Workspace, data: Data, outcome: Outcome, columns: list
         shrink = st.toggle("Shrink small ones towards the average", True, help=hint)
         st.toggle("In the report", **widgets.bound(f"reported-{label}", column in reported, report))
     shares = [found.title for key, found in MEASURES.items() if found.unit == "%"]
-    widgets.table(sentences.shown_scorecard(card, shrink), "The scorecard", shares, height=320)
+    table = sentences.shown_scorecard(card, shrink)
+    widgets.table(table.sort_index() if isinstance(card, Days) else table, "The scorecard", shares, height=320)
+    return sentences.sources_sentence(card)
 
 
 def _ready(outcome: Outcome, column: str) -> Scorecard:
@@ -125,6 +124,7 @@ def _pick_measure(card: Scorecard) -> str | None:
         list(card.comparisons),
         default=next(iter([*notable, *card.comparisons])),
         required=True,
+        wrap=True,
         format_func=lambda key: ":material/warning: " * (key in notable) + MEASURES[key].title,
         key=f"measure-{card.column}-{list(card.comparisons)}",
     )

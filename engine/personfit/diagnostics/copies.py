@@ -8,13 +8,14 @@ import numpy as np
 
 from personfit.arrays import MISSING, Bools, Codes, Ints
 from personfit.caching import computed
+from personfit.diagnostics.crowds import crowds_in, items_fitted_to
 from personfit.diagnostics.surprise import NATS_PER_STEP, Surprise, surprise_of
 from personfit.model.items import Items
 from personfit.numerics.runtime import in_waves, kernel
 from personfit.survey.repeats import ALONE, sets_of
 from personfit.survey.survey import Survey
 
-FALSE_LINKS = 0.001  # a bound on the chance that an honest person is linked to anybody
+FALSE_LINKS = 0.002  # a bound on the chance that an honest person is linked to anybody
 MOST_CHANGED = 0.25  # of the answers, in a near copy
 FEW_CHANGES = 12.0  # the share changed in a copy has a Beta(1, this) prior
 SORTINGS = 24
@@ -55,6 +56,10 @@ def copies_in(survey: Survey, calibrations: Iterable[tuple[Ints, list[Items]]], 
     surprise = np.zeros(survey.codes.shape, np.uint8)
     for rows, scales in calibrations:
         surprise[rows] = surprise_of(survey.codes[rows], scales, survey.order)
+    rows = np.flatnonzero(among)
+    in_a_crowd = crowds_in(survey.codes[rows], survey.n_categories)
+    if in_a_crowd.any() and (unbent := items_fitted_to(survey, rows[~in_a_crowd])):
+        surprise[rows[in_a_crowd]] = surprise_of(survey.codes[rows[in_a_crowd]], unbent, survey.order)
     id_column = survey.settings.id
     persons = sets_of(survey.table.columns[id_column]) if id_column else np.full(len(survey), ALONE)
     return find_copies(survey.codes, surprise, persons, among)

@@ -14,7 +14,7 @@ from personfit.arrays import MISSING, Codes, Floats, Ints, consecutive
 from personfit.model.items import Items
 from personfit.numerics.runtime import in_threads, kernel, slices
 
-Surprise = NDArray[np.uint8]  # (persons, items), in steps of `NATS_PER_STEP`; 0 for a missing answer
+Surprise = NDArray[np.uint8]  # (persons, items), in steps of `NATS_PER_STEP`; 0 for a missing or foreseen answer
 NATS_PER_STEP = 1 / 32
 TRAITS = np.linspace(-3.5, 3.5, 16)
 SPREADS = np.array([0.45, 1.0, 2.2])  # response styles: the factors by which the thresholds spread
@@ -32,6 +32,8 @@ MIXES = np.array(
 )
 MIX_SHARES = np.array([0.6, 0.15, 0.1, 0.07, 0.05, 0.03])
 SWITCHING = 0.02  # the chance of taking up a new mix at any item
+ZIGZAG = 0.6  # the chance that a cycle goes on as a zigzag, before it has been seen once
+FORESEEN = 0.92  # a likelier answer counts for nothing, or a long enough straight line would add up to a match
 LEAST = 1e-12  # keeps every trait and style possible, and clear of slow subnormal numbers
 ROWS_AT_A_TIME = 2000
 
@@ -94,15 +96,27 @@ def _forecast(
             follower = followers[before_last, last]
             forecasts[1] = answer == last if n_given else forecasts[0]
             forecasts[2] = (times_given[answer] + 1 / n_categories[item]) / (n_given + 1)
-            forecasts[3] = forecasts[0] if follower == MISSING else answer == follower
+            forecasts[3] = answer == follower
+            if follower == MISSING:
+                goes_on = answer == _next_in_zigzag(before_last, last, n_categories[item])
+                forecasts[3] = ZIGZAG * goes_on + (1 - ZIGZAG) / n_categories[item]
             chance = _weigh_mixes(mixes, forecasts)
-            surprise[person, item] = min(int(0.5 - np.log(chance) / NATS_PER_STEP), 255)
+            if chance < FORESEEN:
+                surprise[person, item] = min(int(0.5 - np.log(chance) / NATS_PER_STEP), 255)
 
             followers[before_last, last] = answer
             times_given[answer] += 1
             n_given += 1
             before_last = last
             last = answer
+
+
+@kernel
+def _next_in_zigzag(before_last: int, last: int, n_categories: int) -> int:
+    """A step further the same way; back, at the end of the scale or after a jump."""
+    further = 2 * last - before_last
+    goes_further = abs(last - before_last) == 1 and 0 <= further < n_categories
+    return further if goes_further else min(before_last, n_categories - 1)
 
 
 @kernel

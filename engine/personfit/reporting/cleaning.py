@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from personfit.caching import computed
+from personfit.caching import computed, relabelled
 from personfit.errors import InputError, listed
 from personfit.exports import FORMATS, cleaned
 from personfit.reporting.write_up import methods_paragraph, preregistration_text
@@ -19,6 +19,7 @@ from personfit.results.departures import departures
 from personfit.results.outcome import Outcome
 from personfit.results.rule_effects import rule_table
 from personfit.saving import write_together
+from personfit.screening.calibration import calibration_of
 from personfit.screening.rules import check_plan, unknown_index
 from personfit.screening.screen import Model, Screening
 from personfit.survey.plan import Registration, plan_of
@@ -86,6 +87,12 @@ def clean(result: Screening, plan: Mapping[str, Any] | None = None, decisions: S
         outcome = outcome.under(plan_of(plan))
     check_plan(outcome.plan, result.survey)
     return Cleaning(outcome)
+
+
+def calibration_with_plan(outcome: Outcome) -> str:
+    """The calibration's JSON, with the plan as it is now and not as it was at the fit."""
+    survey = relabelled(outcome.result.survey, settings=outcome.settings)
+    return calibration_of(relabelled(outcome.result, survey=survey)).to_json()
 
 
 def preregistration(

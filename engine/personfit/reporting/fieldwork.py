@@ -22,6 +22,7 @@ from personfit.wording import counted, joined, percent
 
 MOST_NAMED = 4
 FEWEST_WASTED = 5
+NO_COPIES = "No two records share more answers than chance explains."
 SOURCES_CAUTION = (
     "Standing out says what a source's answers look like, not why: it may have reached other people. "
     "It is a reason to look, never proof against anybody."
@@ -77,8 +78,8 @@ def copies_sentence(result: Screening) -> str:
     if not copies.sets:
         return ""
     return (
-        f"{copies.in_a_set.sum():,} records, in {counted(len(copies.sets), 'set')}, look like copies of each other: "
-        "they share more answers than chance explains."
+        f"{copies.in_a_set.sum():,} records, in {counted(len(copies.sets), 'set')}, look like copies of each other. "
+        "They share more answers than chance explains."
     )
 
 
@@ -92,17 +93,17 @@ def sources_sentence(card: Scorecard) -> str:
     """Which sources or days stand out, and with what."""
     by_day = isinstance(card, Days)
     changes = [_change_sentence(change) for change in card.changes[:2]] if isinstance(card, Days) else []
-    among = counted(len(card.names), "day") if by_day else f"{len(card.names):,} under '{card.column}'"
+    among = counted(len(card.names), "day") if by_day else f"{counted(len(card.names), 'source')} in '{card.column}'"
     if not card.named:
         steady = ", and nothing changed over time" if by_day else ""
         return " ".join(changes) or f"None of the {among} stands out{steady}."
     named = [
-        f"{name}, with {joined([MEASURES[key].finding for key in measures[:2]])}"
+        f"{name} has {joined([MEASURES[key].finding for key in measures[:2]])}."
         for name, measures in list(card.named.items())[:MOST_NAMED]
     ]
-    more = [f"and {len(card.named) - MOST_NAMED:,} more"] if len(card.named) > MOST_NAMED else []
+    more = ["The scorecard has the others."] if len(card.named) > MOST_NAMED else []
     verb = "stands" if len(card.named) == 1 else "stand"
-    return " ".join([*changes, f"Of the {among}, {len(card.named):,} {verb} out: {'; '.join(named + more)}."])
+    return " ".join([*changes, f"Of the {among}, {len(card.named):,} {verb} out.", *named, *more])
 
 
 def shown_scorecard(card: Scorecard, shrink: bool = True) -> pd.DataFrame:

@@ -33,7 +33,7 @@ def plan_section(outcome: Outcome, respondents: bool) -> dict[str, Any]:
         "notes": list(sentences.plan_notes(outcome)),
         "departures": departures(outcome),
         "effect_of_departures": effect_of_departures(outcome),
-        "copies": sentences.copies_sentence(result),
+        "copies": sentences.copies_sentence(result) or sentences.NO_COPIES,
         "repeats": sentences.repeats_sentence(result.survey),
         "sets": _set_table(outcome, sentences.may_list_ids(result.survey, respondents)),
         "n_sets": len(result.copies.sets),

@@ -156,7 +156,7 @@ def _registration(outcome: Outcome) -> Iterator[str]:
     if found == []:
         yield "These exclusions follow our preregistered plan."
     elif found:
-        yield f"We departed from our preregistered plan in {counted(len(found), 'way')}."
+        yield "We departed from our preregistered plan as follows."
         yield from found
 
 

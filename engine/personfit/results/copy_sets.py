@@ -5,17 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING, Floats, Ints
+from personfit.arrays import Floats, Ints
+from personfit.diagnostics import crowds
 from personfit.results.outcome import Outcome
 from personfit.survey.pace import seconds_per_item
 from personfit.survey.survey import Survey, group_labels
 
 
 def agreement(survey: Survey, rows: Ints) -> Floats:
-    """For each of these rows, the share of answers that are the first row's, among the items that either answered."""
-    codes = survey.codes[rows]
-    either = (codes != MISSING) | (codes[0] != MISSING)
-    return ((codes == codes[0]) & either).sum(axis=1) / either.sum(axis=1)
+    """For each of these rows, the share of answers that are the first row's."""
+    return crowds.agreement(survey.codes[rows], survey.codes[rows[0]])
 
 
 def set_table(outcome: Outcome) -> pd.DataFrame:

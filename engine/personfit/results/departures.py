@@ -38,10 +38,11 @@ def effect_of_departures(outcome: Outcome) -> str:
     kept = ~outcome.removed
     if (promised == kept).all():
         return "The registered plan keeps the same respondents."
-    return (
-        f"The registered plan would keep {counted(promised.sum(), 'respondent')}. The final sample lacks "
-        f"{(promised & ~kept).sum():,} of them, and has {counted((kept & ~promised).sum(), 'other')}."
-    )
+    n_lost = (promised & ~kept).sum()
+    n_gained = (kept & ~promised).sum()
+    lost = f"lacks {n_lost:,} of them" if n_lost else "has them all"
+    gained = f", and has {counted(n_gained, 'other')}" if n_gained else ""
+    return f"The registered plan would keep {counted(promised.sum(), 'respondent')}. The final sample {lost}{gained}."
 
 
 def _of_rules(outcome: Outcome, registered: Registration) -> Iterator[str]:

@@ -28,9 +28,10 @@ def sources(result: Screening, column: str) -> Scorecard:
 
 
 def usual_scorecards(result: Screening, settings: Settings) -> list[Scorecard]:
-    """For each of `usual_columns`."""
+    """For each of `usual_columns` that has several sources or days."""
     persons = PersonValues(result)
-    return [_scorecard(persons, name) for name in usual_columns(result.survey, settings)]
+    cards = [_scorecard(persons, name) for name in usual_columns(result.survey, settings)]
+    return [card for card in cards if len(card.names) > 1]
 
 
 def usual_columns(survey: Survey, settings: Settings) -> list[str]:
@@ -55,7 +56,7 @@ def source_columns(survey: Survey) -> list[str]:
 
 def date_columns(survey: Survey) -> list[str]:
     """The columns that could say when a row was collected."""
-    dates = [name for name, column in survey.table.columns.items() if holds_dates(column)]
+    dates = [name for name, column in survey.table.columns.items() if len(column.cells) > 1 and holds_dates(column)]
     return [name for name in dates if name != survey.settings.id and not NO_FIELDWORK_DATE.search(name)]
 
 

@@ -46,6 +46,8 @@ class PersonValues:
         survey = self.result.survey
         sums = np.zeros((len(FitSums._fields), len(survey)))
         for rows, calibrated in self.result.items_by_rows():
+            if not len(rows):
+                continue
             for scale, items in zip(survey.scales.values(), calibrated):
                 sums[:, rows] += fit_at_own_trait(items, scale.codes[rows])[1]
         return FitSums(*sums).lz.clip(-FARTHEST, None)

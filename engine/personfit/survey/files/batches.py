@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from personfit.arrays import Bools
+from personfit.arrays import MOST_CATEGORIES, Bools
 from personfit.errors import InputError, listed
 from personfit.survey.column import Column
 from personfit.survey.files import archives
@@ -52,7 +52,7 @@ def stacked(earlier: Table, later: Table, settings: Settings) -> Table:
     absent = [name for name in items or earlier.columns if name not in later.columns]
     if absent and (items or 2 * len(absent) > len(earlier.columns)):
         raise InputError(f"'{later.name}' lacks {listed(absent)}, so it is no batch of the same survey.")
-    is_new = ~_already_there(earlier, later)
+    is_new = ~_already_there(earlier, later, settings.id)
     if not is_new.any():
         raise InputError(f"Every row of '{later.name}' is there already. Choose a file with later respondents.")
     parts = earlier.frame, later.frame[is_new]
@@ -67,12 +67,16 @@ def stacked(earlier: Table, later: Table, settings: Settings) -> Table:
     return replace(earlier, frame=frame, columns=columns, notes=(*earlier.notes, note))
 
 
-def _already_there(earlier: Table, later: Table) -> Bools:
-    """A platform's later export often holds the earlier rows too. Equal rows may also be different people, unless
-    some column tells all rows apart, or the later file starts with the whole of the earlier one."""
+def _already_there(earlier: Table, later: Table, id_column: str | None) -> Bools:
+    """Which later rows are earlier ones again, as in a platform's cumulative export.
+
+    Equal rows may be different people, unless a column tells all rows apart or the earlier file is repeated whole.
+    """
     shared = [name for name in earlier.columns if name in later.columns]
     before, after = (_row_hashes(table, shared) for table in (earlier, later))
-    if any(len(earlier.columns[name].cells) == len(earlier) > 1 for name in shared):
+    if id_column in shared or any(
+        len(earlier.columns[name].cells) == len(earlier) > MOST_CATEGORIES for name in shared
+    ):
         return np.isin(after, before)
     return (np.arange(len(after)) < len(before)) & np.array_equal(after[: len(before)], before)
 
