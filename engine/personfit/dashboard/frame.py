@@ -46,8 +46,8 @@ def _undo_buttons(workspace: Workspace, data: Data) -> None:
             hint = md(f"Brings back {data.undone.what}.")
             st.button("Redo", help=hint, icon=":material/redo:", type="tertiary", on_click=held_by(data)(data.redo))
         if last := data.last_act:
-            what = last.what if isinstance(last, Step) else act_in_words(workspace, last)
-            st.caption(md(what[0].upper() + what[1:]), width="content")
+            what = f"Last change: {last.what}" if isinstance(last, Step) else act_in_words(workspace, last)
+            st.caption(md(what), width="content")
             st.button("Undo", icon=":material/undo:", key="undo", on_click=held_by(data)(partial(data.undo, last)))
 
 
