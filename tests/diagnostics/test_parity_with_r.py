@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import personfit as pf
 from cases import GRM_CASES, fitted, padded, reference, stored_items
-from personfit.diagnostics.model_indices import fit_at_own_trait
+from personfit.diagnostics.model_indices import sums_at_best_trait
 from personfit.model.parameters import Parameters
 from personfit.model.posterior import posterior_of
 
@@ -61,7 +61,7 @@ def test_person_values_match_r_at_its_own_parameters(name):
     grm, mixture = case.model["grm"], case.model["mixture"]
     under_grm = posterior_of(Parameters(stored_items(grm)), sample)
     under_mixture = posterior_of(Parameters(stored_items(mixture), mixture["prevalence"]), sample)
-    theta, sums = fit_at_own_trait(stored_items(grm), case.codes)
+    theta, sums = sums_at_best_trait(stored_items(grm), case.codes)
     assert under_grm.log_likelihood == pytest.approx(grm["loglik"], abs=1e-4)
     assert under_mixture.log_likelihood == pytest.approx(mixture["loglik"], abs=1e-4)
     assert_allclose(under_mixture.probability[sample.case_of], case.persons["posterior_random"], atol=1e-4)

@@ -128,6 +128,7 @@ def gray_zone() -> GrayZone:
 
 
 def keep_gray_zone(ends: tuple[float, float]) -> None:
+    """Put the gray zone's ends in the address."""
     usual = GrayZone()
     address.state("lab_low", min(ends), usual.low)
     address.state("lab_high", max(ends), usual.high)

@@ -13,7 +13,7 @@ from personfit.arrays import Floats
 from personfit.caching import computed
 from personfit.diagnostics.fitted_model import FittedModel
 from personfit.diagnostics.likelihood_ratio import ratio_cutoffs
-from personfit.diagnostics.model_indices import fit_at_own_trait
+from personfit.diagnostics.model_indices import sums_at_best_trait
 from personfit.diagnostics.robustness import FlipSearch, nearest_other
 from personfit.diagnostics.scale_data import ScaleData
 from personfit.diagnostics.scale_notes import item_notes
@@ -91,7 +91,7 @@ class ScaleFit:
         grm = self.grm
         theta, theta_se = self.mixture.posterior.typical.trait(0)
         theta_grm, theta_grm_se = grm.posterior.typical.trait(0)
-        theta_ml, sums = fit_at_own_trait(grm.items, sample.scales[0].codes)
+        theta_ml, sums = sums_at_best_trait(grm.items, sample.scales[0].codes)
         by_case = {
             "theta": theta,
             "theta_se": theta_se,

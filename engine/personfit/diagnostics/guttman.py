@@ -44,7 +44,7 @@ def guttman_sums(codes: Codes, n_categories: Ints, popularity: Floats) -> Guttma
     # Ties keep their order: the earlier item first, then the lower step.
     order = np.argsort(-popularity.ravel(), kind="stable")[: (n_categories - 1).sum()]
     weights = np.where((popularity > 0) & (popularity < 1), logit(np.clip(popularity, 1e-9, 1 - 1e-9)), 0)
-    gap_of = collapse((codes == MISSING).astype(np.int8), np.full(codes.shape[1], 2))[1]
+    _, gap_of = collapse((codes == MISSING).astype(np.int8), np.full(codes.shape[1], 2))
     by_gaps = np.argsort(gap_of, kind="stable")
     sums = np.empty((4, len(codes)))
     parts = [by_gaps[part] for part in slices(len(codes), 10_000)]

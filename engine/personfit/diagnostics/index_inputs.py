@@ -10,7 +10,7 @@ from personfit.caching import computed
 from personfit.diagnostics import model_free
 from personfit.diagnostics.fit import ScaleFit
 from personfit.diagnostics.guttman import GuttmanSums, guttman_sums, step_popularity
-from personfit.diagnostics.model_indices import FitSums, fit_at_own_trait, ratio
+from personfit.diagnostics.model_indices import ResidualSums, ratio, sums_at_best_trait
 from personfit.model.items import Items
 from personfit.model.sample import Sample, sample_of
 from personfit.survey.pace import seconds_per_item
@@ -90,11 +90,11 @@ class Norms:
         return model_free.pool_of(self.keyed(self.survey.codes))
 
     @computed
-    def fit_sums(self) -> dict[str, Floats]:
+    def residual_sums(self) -> dict[str, Floats]:
         """Under each model, for everybody at once, so that each distinct pattern is worked out once."""
         fits = self.result.scales.values()
         return {
-            model: np.asarray(sum(_fit_sums(getattr(fit, model).items, fit.data.sample) for fit in fits))
+            model: np.asarray(sum(_residual_sums(getattr(fit, model).items, fit.data.sample) for fit in fits))
             for model in MODELS
         }
 
@@ -148,11 +148,11 @@ class IndexInputs:
         return GuttmanSums(*np.where(self.answered > 1, np.sum(by_scale, axis=0), np.nan))
 
     @computed
-    def under_grm(self) -> FitSums:
+    def under_grm(self) -> ResidualSums:
         return self._under("grm")
 
     @computed
-    def under_mixture(self) -> FitSums:
+    def under_mixture(self) -> ResidualSums:
         return self._under("mixture")
 
     def mahalanobis(self) -> Floats:
@@ -176,14 +176,14 @@ class IndexInputs:
     def _on_common_range(self, codes: Codes) -> Floats:
         return np.where(codes == MISSING, np.nan, codes * self.norms.stretch)
 
-    def _under(self, model: str) -> FitSums:
+    def _under(self, model: str) -> ResidualSums:
         if self.rows:
-            return FitSums(*self.norms.fit_sums[model][:, self.rows])
+            return ResidualSums(*self.norms.residual_sums[model][:, self.rows])
         scales = zip(self.norms.result.scales.values(), self.survey.split(self.codes))
-        by_scale = [_fit_sums(getattr(fit, model).items, sample_of([answers])) for fit, answers in scales]
-        return FitSums(*np.sum(by_scale, axis=0))
+        by_scale = [_residual_sums(getattr(fit, model).items, sample_of([answers])) for fit, answers in scales]
+        return ResidualSums(*np.sum(by_scale, axis=0))
 
 
-def _fit_sums(items: Items, sample: Sample) -> Floats:
-    _, sums = fit_at_own_trait(items, sample.scales[0].codes)
+def _residual_sums(items: Items, sample: Sample) -> Floats:
+    _, sums = sums_at_best_trait(items, sample.scales[0].codes)
     return np.array(sums).take(sample.case_of, axis=1)

@@ -222,7 +222,7 @@ class ClassicalIndices:
         """A column for each index, on the index of the DataFrame that was read; blank where it is undefined."""
         codes = self.result.survey.codes
         with taking(0.3):
-            self._norms.fit_sums  # noqa: B018 - first, or one thread would make them while the others wait
+            self._norms.residual_sums  # noqa: B018 - first, or one thread would make them while the others wait
         values = np.empty((len(INDICES), len(codes)))
 
         def fill(rows: slice) -> None:

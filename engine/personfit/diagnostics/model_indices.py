@@ -13,7 +13,7 @@ from personfit.numerics.runtime import in_threads, slices
 CHUNK = 100_000  # table cells at a time
 
 
-class FitSums(NamedTuple):
+class ResidualSums(NamedTuple):
     """Sums over a person's answered items. Adding them over scales gives the indices for a whole survey."""
 
     surprise: Floats  # log-likelihood less its expectation
@@ -46,24 +46,24 @@ def ratio(numerator: Floats, denominator: Floats, floor: float = 1e-12) -> Float
     return numerator / np.where(denominator > floor, denominator, np.nan)
 
 
-def fit_at_own_trait(items: Items, codes: Codes) -> tuple[Floats, FitSums]:
+def sums_at_best_trait(items: Items, codes: Codes) -> tuple[Floats, ResidualSums]:
     """The maximum-likelihood trait, and the sums there; they are zero where that trait is infinite."""
     parts = in_threads(lambda chunk: maximum_likelihood_trait(items, codes[chunk]), _chunks(items, codes))
     theta = np.concatenate(parts)
-    return theta, fit_sums(items, codes, theta)
+    return theta, residual_sums(items, codes, theta)
 
 
-def fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
+def residual_sums(items: Items, codes: Codes, theta: Floats) -> ResidualSums:
     """Each person's sums at the given trait; zero where that is NaN."""
-    parts = in_threads(lambda chunk: np.array(_fit_sums(items, codes[chunk], theta[chunk])), _chunks(items, codes))
-    return FitSums(*np.hstack(parts))
+    parts = in_threads(lambda chunk: np.array(_residual_sums(items, codes[chunk], theta[chunk])), _chunks(items, codes))
+    return ResidualSums(*np.hstack(parts))
 
 
 def _chunks(items: Items, codes: Codes) -> Sequence[slice]:
     return slices(len(codes), CHUNK // items.coefficients.size)
 
 
-def _fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
+def _residual_sums(items: Items, codes: Codes, theta: Floats) -> ResidualSums:
     probabilities, below = items.curves(np.nan_to_num(theta))
     scores = items.trait_scores(below)
     logs = np.log(np.maximum(probabilities, 1e-300))
@@ -83,7 +83,7 @@ def _fit_sums(items: Items, codes: Codes, theta: Floats) -> FitSums:
     mean = np.einsum("ikp,k->ip", probabilities, positions)
     spread = expected((positions[:, None] - mean[:, None]) ** 2)
     squared = (codes.T - mean) ** 2
-    return FitSums(
+    return ResidualSums(
         surprise=total(np.take_along_axis(logs, codes.T[:, None], axis=1)[:, 0]),
         variance=variance,
         corrected_variance=np.maximum(variance - explained, 0),

@@ -1,6 +1,7 @@
 """The Rasch model by joint maximum likelihood: P(right) = logistic(ability - difficulty)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -54,9 +55,9 @@ def fit_rasch(codes: Codes) -> Rasch:
     ability = np.zeros(len(first))
     difficulty = np.zeros(items.sum())
     for _ in range(1000):
-        ability += _step(scores, seen, ability, difficulty)[0]
+        ability += _step(scores, seen, ability, difficulty).change
         ability -= np.average(ability, weights=sizes)
-        change = _step(totals, counts.T, -difficulty, -ability)[0]
+        change = _step(totals, counts.T, -difficulty, -ability).change
         difficulty -= change
         if np.abs(change).max() < 1e-8:
             break
@@ -73,19 +74,25 @@ def _alike(right: Bools, answered: Bools) -> tuple[Ints, Ints, Ints]:
     """Persons with one score on the same items share an ability: one of each kind, each one's kind, and the sizes."""
     keys = np.column_stack([np.packbits(answered, axis=1), right.sum(axis=1)]).astype(np.int16, order="C")
     rows = keys.view(f"V{2 * keys.shape[1]}").ravel()
-    return np.unique(rows, return_index=True, return_inverse=True, return_counts=True)[1:]
+    _, first, kind_of, sizes = np.unique(rows, return_index=True, return_inverse=True, return_counts=True)
+    return first, kind_of, sizes
 
 
 def _mixed(right: Bools, answered: Bools) -> Bools:
     return np.asarray(right.any(axis=1) & (answered & ~right).any(axis=1))
 
 
-def _step(scores: np.ndarray, attempts: np.ndarray, measures: Floats, against: Floats) -> tuple[Floats, Floats]:
+class _Step(NamedTuple):
+    change: Floats
+    information: Floats
+
+
+def _step(scores: np.ndarray, attempts: np.ndarray, measures: Floats, against: Floats) -> _Step:
     """A Newton step for each row's measure, and its information. `attempts` counts its answers by column."""
     chance = expit(measures[:, None] - against)
     expected = chance * attempts
     information = np.einsum("ij,ij->i", expected, 1 - chance) + 1e-12
-    return np.clip((scores - expected.sum(axis=1)) / information, -1, 1), information
+    return _Step(np.clip((scores - expected.sum(axis=1)) / information, -1, 1), information)
 
 
 def _measure(raw_scores: Ints, attempts: np.ndarray, against: Floats) -> tuple[Floats, Floats]:

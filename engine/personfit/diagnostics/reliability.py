@@ -9,7 +9,7 @@ from scipy.special import expit
 from personfit.arrays import MISSING, Bools, Codes, Ints, turned
 from personfit.caching import computed
 from personfit.diagnostics import response_curves as curves
-from personfit.diagnostics.model_indices import fit_sums
+from personfit.diagnostics.model_indices import residual_sums
 from personfit.diagnostics.rasch import Rasch, fit_rasch
 from personfit.numerics.patterns import collapse
 from personfit.survey.scale import Scale
@@ -101,7 +101,7 @@ class PersonReliability:
     @computed
     def persons(self) -> pd.DataFrame:
         """Bell's twelve measures, the usual Rasch fit statistics, the syndrome, and why a measure is blank."""
-        pattern_of = collapse(self.scale.codes, self.scale.n_categories)[1]
+        _, pattern_of = collapse(self.scale.codes, self.scale.n_categories)
         _, first, counts = np.unique(pattern_of, return_index=True, return_counts=True)
         return self._measures(first, counts).take(pattern_of).set_axis(self.index)
 
@@ -113,7 +113,7 @@ class PersonReliability:
         ability = np.where(rasch.extreme_persons, np.nan, rasch.ability)[rows]
         fitted = np.where(rasch.extreme_items, MISSING, steps).astype(np.int8)
         fit = curves.rasch_fit(fitted, counts, ability, rasch.difficulty)
-        sums = fit_sums(rasch.items, fitted, ability)
+        sums = residual_sums(rasch.items, fitted, ability)
         table = pd.DataFrame(
             {**curves.curve_measures(steps, counts, rasch.difficulty), **fit, "lz": sums.lz, "lz_star": sums.lz_star}
         )
@@ -193,7 +193,7 @@ class PersonReliability:
         return pd.DataFrame(columns).rename(MEASURES)
 
     def correlations(self, exclude: bool = True) -> pd.DataFrame:
-        """Table II: these data above the diagonal, Bell's below."""
+        """Bell's Table II: these data above the diagonal, Bell's below."""
         matrix = self._correlations[exclude].to_numpy(copy=True)
         matrix.T[np.triu_indices(len(MEASURES), 1)] = np.array(BELL_CORRELATIONS) / 100
         return pd.DataFrame(matrix, list(MEASURES.values()), list(MEASURES.values()))
@@ -210,7 +210,7 @@ class PersonReliability:
         return pd.DataFrame({"these data": matrix.loc[names, fit], "by ranks": ranked, "Bell": matrix.loc[fit, names]})
 
     def components(self, exclude: bool = True) -> pd.DataFrame:
-        """Table III: principal components with eigenvalues above 1, after varimax rotation."""
+        """Bell's Table III: principal components with eigenvalues above 1, after varimax rotation."""
         values, vectors = np.linalg.eigh(self._correlations[exclude].fillna(0).to_numpy())
         kept = values > min(1, values[-1] - 1e-9)
         loadings = varimax(vectors[:, kept] * np.sqrt(np.abs(values[kept])))

@@ -62,12 +62,16 @@ def curve_measures(codes: Codes, counts: Ints, difficulty: Floats) -> dict[str, 
     biserial = biserial_of(point_biserial, proportion)
     parts = (isotonic_curves(codes[part], difficulty) for part in slices(len(codes), PERSONS_AT_A_TIME))
     isotonic_r = np.concatenate([row_correlations(curves, -difficulty) for curves in parts])
+    location, slope = curve_parameters(biserial, proportion)
+    isotonic_location, isotonic_slope = curve_parameters(isotonic_r, proportion)
     return {
         "point_biserial": point_biserial,
         "biserial": biserial,
-        **dict(zip(("location", "slope"), curve_parameters(biserial, proportion))),
+        "location": location,
+        "slope": slope,
         "isotonic_r": isotonic_r,
-        **dict(zip(("isotonic_location", "isotonic_slope"), curve_parameters(isotonic_r, proportion))),
+        "isotonic_location": isotonic_location,
+        "isotonic_slope": isotonic_slope,
         "logit_ability": logit(proportion),
     }
 

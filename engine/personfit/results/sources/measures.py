@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from personfit.arrays import Floats, Ints
 from personfit.caching import computed
-from personfit.diagnostics.model_indices import FitSums, fit_at_own_trait
+from personfit.diagnostics.model_indices import ResidualSums, sums_at_best_trait
 from personfit.screening.rules import failed_checks
 from personfit.screening.screen import Screening
 from personfit.survey.pace import seconds_per_item
@@ -44,13 +44,13 @@ class PersonValues:
     def fit(self) -> Floats:
         """lz under the cleaned items. Misfit is capped, or having nobody careless would look like fitting too well."""
         survey = self.result.survey
-        sums = np.zeros((len(FitSums._fields), len(survey)))
+        sums = np.zeros((len(ResidualSums._fields), len(survey)))
         for rows, calibrated in self.result.items_by_rows():
             if not len(rows):
                 continue
             for scale, items in zip(survey.scales.values(), calibrated):
-                sums[:, rows] += fit_at_own_trait(items, scale.codes[rows])[1]
-        return FitSums(*sums).lz.clip(-FARTHEST, None)
+                sums[:, rows] += sums_at_best_trait(items, scale.codes[rows])[1]
+        return ResidualSums(*sums).lz.clip(-FARTHEST, None)
 
     def copied(self, sources: Ints) -> Floats:
         """A set within one source counts without its first record, which may be the honest original."""
