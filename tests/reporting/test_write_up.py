@@ -14,7 +14,7 @@ from personfit.reporting.summary import summary
 from personfit.results.departures import departures, effect_of_departures
 from personfit.results.listing import queue_of
 from personfit.results.outcome import Outcome
-from personfit.survey.plan import parse_registration, plan_of
+from personfit.survey.plan import Registration, parse_registration, plan_of
 from personfit.verdict.verdicts import GrayZone
 
 REGISTERED = {"checks_failed": 2, "seconds_per_item": 1.5, "verdict": "aberrant"}
@@ -64,6 +64,14 @@ def test_every_change_of_a_rule_is_a_departure(plan, expected):
     found = pf.clean(waves.screened(), plan).departures
     assert len(found) == len(expected)
     assert all(words in sentence for words, sentence in zip(expected, found))
+
+
+def test_other_checks_than_the_registered_are_a_departure():
+    result = waves.screened()
+    plan = plan_of(REGISTERED)
+    settings = replace(result.survey.settings, plan=plan, registered=Registration(plan, checks=("check_1",)))
+    expected = "The attention checks were 'check_1' and 'check_2', not 'check_1'."
+    assert departures(Outcome(result, result.zone, stated=settings)) == [expected]
 
 
 def test_a_moved_cutoff_and_a_review_are_departures_that_the_report_lists():

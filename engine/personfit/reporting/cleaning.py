@@ -104,4 +104,6 @@ def preregistration(
     for rule in stated.plan_in_force:
         if rule.about == "index" and (problem := unknown_index(rule)):
             raise InputError(f"The plan's rule '{rule.key}' {problem}")
-    return preregistration_text(stated, Registration(stated.plan_in_force, zone.high, zone.low, model))
+    return preregistration_text(
+        stated, Registration(stated.plan_in_force, zone.high, zone.low, model, tuple(stated.checks))
+    )

@@ -67,8 +67,8 @@ def _promise(settings: Settings, registered: Registration) -> Iterator[str]:
         yield f"For those who {words_for(lapse, settings)}, we will set the answers from that point on to missing."
     if _spares_the_lapsed(plan):
         yield "They will not be excluded for the verdict."
-    if plan.get("checks_failed") and settings.checks:
-        yield _checks_sentence([f"'{name}'" for name in settings.checks], "will be", "will be")
+    if plan.get("checks_failed") and registered.checks:
+        yield _checks_sentence([f"'{name}'" for name in registered.checks], "will be", "will be")
     if plan.get("copies"):
         yield f"Copies will be {COPIES}."
     if _uses_the_model(plan):

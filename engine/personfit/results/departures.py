@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from personfit.errors import listed
 from personfit.results.decisions import Log
 from personfit.results.outcome import Outcome
 from personfit.screening.rules import problem_with, words_for
@@ -14,8 +15,10 @@ MODELS = {"survey": "the whole-survey model", "paper": "a mixture for each scale
 
 
 def registration_of(outcome: Outcome) -> Registration:
-    """The plan, cut-offs and model in force, as they would be registered."""
-    return Registration(outcome.plan, outcome.zone.high, outcome.zone.low, outcome.result.model)
+    """The plan, cut-offs, model and checks in force, as they would be registered."""
+    return Registration(
+        outcome.plan, outcome.zone.high, outcome.zone.low, outcome.result.model, tuple(outcome.settings.checks)
+    )
 
 
 def departures(outcome: Outcome) -> list[str] | None:
@@ -58,6 +61,9 @@ def _of_rules(outcome: Outcome, registered: Registration) -> Iterator[str]:
         if not registered.plan.get(applied.key):
             n = outcome.by_plan.found[applied.key].sum()
             yield f"A rule on respondents who {words_for(applied, settings)} was added (n = {n:,})."
+    counts_checks = outcome.plan.get("checks_failed") and registered.checks
+    if counts_checks and set(registered.checks) != set(settings.checks):
+        yield f"The attention checks were {listed(settings.checks, 20)}, not {listed(registered.checks, 20)}."
     promised_order = [rule.key for rule in registered.plan if outcome.plan.get(rule.key)]
     if promised_order != [rule.key for rule in outcome.plan if registered.plan.get(rule.key)]:
         yield "The rules were applied in another order than registered."

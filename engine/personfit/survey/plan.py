@@ -40,7 +40,7 @@ class _StandardRules:
     copies: Sets = True
     repeated_id: Sets = True
     repeated_address: Sets = True
-    blank_after_lapse: Annotated[Number, Field(gt=0, lt=1)] = 0.5
+    blank_after_lapse: Annotated[Number, Field(ge=0.5, lt=1)] = 0.5  # a less probable lapse has no onset
     verdict: Literal["aberrant", "undecided"] = "aberrant"
 
 
@@ -169,6 +169,7 @@ class Registration:
     aberrant_above: Annotated[Number, Field(gt=0, lt=1)] = 0.8
     undecided_above: Annotated[Number, Field(gt=0, lt=1)] = 0.2
     model: Literal["survey", "paper"] = "survey"
+    checks: OneOrMore[str] = ()  # the attention checks' columns, if they were named
 
     def __post_init__(self) -> None:
         if self.undecided_above > self.aberrant_above:
@@ -178,7 +179,7 @@ class Registration:
         return vars(self) | {"plan": self.plan.to_dict()}
 
     def to_toml(self) -> str:
-        choices = {key: value for key, value in vars(self).items() if key != "plan"}
+        choices = {key: value for key, value in vars(self).items() if key != "plan" and value}
         return f"{tomli_w.dumps({'registered': choices})}\n{self.plan.to_toml('registered.plan')}"
 
 
