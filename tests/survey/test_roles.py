@@ -109,3 +109,7 @@ def test_a_row_of_nothing_but_na_needs_no_weight():
     table = ANSWERS.assign(wgt=RNG.uniform(0.5, 2, N)).astype(object)
     table.iloc[5] = "NA"
     assert reading_of(table).survey.settings.weight == "wgt"
+
+
+def test_a_status_of_the_users_own_marks_no_preview():
+    assert not proposed(ResponseId=range(N), Status=[1, 2, 3] * (N // 3)).settings.exclude

@@ -42,7 +42,13 @@ def edit_columns(data: Data) -> None:
 
     visible = frame if frame["question"].any() else frame.drop(columns="question")
     widgets.table(
-        visible, "Each column's role", hide_index=True, key=key, on_select=choose_clicked, selection_mode="single-cell"
+        visible,
+        "Each column's role",
+        hide_index=True,
+        key=key,
+        on_select=choose_clicked,
+        selection_mode="single-cell",
+        height="auto",
     )
     for place, setting in zip(st.columns(len(MARKS)), MARKS):
         with place:
@@ -81,7 +87,9 @@ def _edit_marks(data: Data, setting: str) -> None:
     now: Mapping[str, tuple[Answer, ...]] = getattr(data.settings, setting)
     key = f"{setting}-{data.revision}"
     marks = {
-        name: answer_list(f"{MARKS[setting]} {md(name)}", answers_in(data, [name]), now.get(name, ()), key=f"{key}-{name}")
+        name: answer_list(
+            f"{MARKS[setting]} {md(name)}", answers_in(data, [name]), now.get(name, ()), key=f"{key}-{name}"
+        )
         for name in st.multiselect(label_of(setting), list(data.table.columns), list(now), key=key)
     }
     if all(marks.values()) and marks != now:

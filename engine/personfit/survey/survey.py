@@ -145,7 +145,7 @@ class Survey:
     def digest(self) -> str:
         """Of everything that a fit depends on."""
         digest = hashlib.blake2b(repr(self.settings.of_the_fit()).encode(), digest_size=16)
-        digest.update(self.table.digest.encode())
+        digest.update((self.table.digest + self.table.digest_of(self.table.derived)).encode())
         return digest.hexdigest()
 
 

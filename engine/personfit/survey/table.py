@@ -1,7 +1,7 @@
 """A file's cells, with whatever it says about its columns."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -21,6 +21,7 @@ class Table:
     notes: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     source_index: pd.Index | None = None  # of a DataFrame that was read
+    derived: tuple[str, ...] = ()  # the columns of times and places that reshaping added
     pages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # timers, where the layout shows their items
 
     @property
@@ -46,9 +47,13 @@ class Table:
 
     @computed
     def digest(self) -> str:
-        """Of every cell. Streamlit's own cache would hash only a sample of a large table."""
+        """Of every cell but the derived ones. Kept decisions are found by it, so it must stay the same."""
+        return self.digest_of(name for name in self.columns if name not in self.derived)
+
+    def digest_of(self, names: Iterable[str]) -> str:
+        """Of these columns' cells. Streamlit's own cache would hash only a sample of a large table."""
         digest = hashlib.blake2b(digest_size=16)
-        for column in self.columns.values():
+        for column in map(self.columns.__getitem__, names):
             digest.update(
                 repr((column.name, column.cells.tolist(), column.labels, sorted(map(str, column.missing)))).encode()
             )

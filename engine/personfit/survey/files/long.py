@@ -33,6 +33,12 @@ class Entries:
     responses: Column
     are_packed: bool = False  # several in a cell
 
+    def by_item(self, persons: Ints, values: np.ndarray, empty: float) -> dict[str, np.ndarray]:
+        """A value for each entry becomes, for each item, one for each person."""
+        grid = np.full((len(self.items.cells), persons.max() + 1), empty, values.dtype)
+        grid[self.items.index, persons[self.rows]] = values
+        return dict(zip(self.items.cell_texts, grid))
+
 
 def long_columns(names: Sequence[str], settings: Settings) -> dict[str, str]:
     """The columns by their role in a file of answers or trials, as stated or as named. Empty for any other file."""
@@ -61,45 +67,25 @@ def widened(table: Table, settings: Settings) -> Table:
     if 2 * max(persons.max() + 1, len(entries.items.cells)) > len(entries.rows) and not settings.long:
         return table
     persons, entries = _told_apart(table, persons, entries, columns.get("person"))
-    n_persons, items = int(persons.max()) + 1, entries.items.cell_texts
-    check_size(table.name, rows=n_persons, columns=len(items))
-
-    def spread(values: np.ndarray, empty: float) -> np.ndarray:
-        grid = np.full((len(items), n_persons), empty, values.dtype)
-        grid[entries.items.index, persons[entries.rows]] = values
-        return grid
-
+    check_size(table.name, rows=int(persons.max()) + 1, columns=len(entries.items.cells))
     first = np.unique(persons, return_index=True)[1]
-    others = {name: column for name, column in table.columns.items() if name not in map(roles.get, ROLES[1:])}
-    kept = [name for name, column in others.items() if (column.index[first][persons] == column.index).all()]
-    order = list(range(len(items)))
-    if not platforms_of(table.columns)[0].signature:
-        order.sort(key=lambda at: re.sub(r"\d+", lambda digits: digits[0].zfill(12), items[at]))
-    cells = spread(entries.responses.index.astype(np.int32), -1)
-    answers = {items[at]: pd.Categorical.from_codes(cells[at], entries.responses.cells) for at in order}
+    others = [column for name, column in table.columns.items() if name not in map(roles.get, ROLES[1:])]
+    kept = [column.name for column in others if (column.index[first][persons] == column.index).all()]
+    varying = [column.name for column in others if column.name not in kept]
+    timers = [name for name in varying if name in (*settings.times, roles.get("time"))]
+
+    response = entries.responses
+    cells = entries.by_item(persons, response.index.astype(np.int32), -1)
+    order = list(cells) if platforms_of(table.columns)[0].signature else sorted(cells, key=_naturally)
+    answers = {item: pd.Categorical.from_codes(cells[item], response.cells) for item in order}
     levels = _levels_from_twins(answers)
+    sums = {name: pd.Series(seconds_in(table.columns[name])).groupby(persons).sum(min_count=1) for name in timers}
+    derived, pages = _times_and_places(
+        entries, persons, order, {role: c for role, c in columns.items() if c.name in varying}
+    )
 
-    added: dict[str, Any] = {}
-    pages: dict[str, list[str]] = {}
-    timers = [name for name in others if name not in kept and name in (*settings.times, roles.get("time"))]
-    for name in timers:
-        seconds = seconds_in(others[name])
-        by_item = spread(seconds[entries.rows], np.nan)
-        added[name] = pd.Series(seconds).groupby(persons).sum(min_count=1)
-        if entries.are_packed:
-            # The items of a cell share its time, which is in milliseconds.
-            for at, page in enumerate(pd.factorize(np.array([times.tobytes() for times in by_item], object))[0]):
-                added[f"{name} of page {page + 1} in ms"] = by_item[at]
-                pages.setdefault(f"{name} of page {page + 1} in ms", []).append(items[at])
-        elif len(items) <= MOST_TIMED_ITEMS and name == roles.get("time"):
-            added |= {f"rt_{items[at]}": by_item[at] for at in order}
-            pages |= {f"rt_{items[at]}": [items[at]] for at in order}
-    if "position" in columns and not entries.are_packed and len(items) <= MOST_TIMED_ITEMS:
-        places = pd.DataFrame(spread(columns["position"].numbers()[entries.rows], np.nan).T, columns=items).rank(axis=1)
-        added |= dict(places.add_prefix("pos_").items()) if places.nunique().max() > 1 else {}
-
-    parts = [table.frame[kept].iloc[first].reset_index(drop=True), pd.DataFrame(answers), pd.DataFrame(added)]
-    wide, response = table_of(pd.concat(parts, axis=1), table.name), entries.responses
+    parts = [table.frame[kept].iloc[first].reset_index(drop=True), *map(pd.DataFrame, (answers, sums, derived))]
+    wide = table_of(pd.concat(parts, axis=1), table.name)
     described = {
         name: replace(
             column, labels=response.labels, missing=response.missing, levels=levels.get(name, response.levels)
@@ -109,15 +95,44 @@ def widened(table: Table, settings: Settings) -> Table:
     notes = [f"The file is in long format: its {len(table):,} rows were turned into one for each respondent."]
     if timers:
         notes.append(f"Each respondent's {listed(timers)} is the sum over their rows.")
-    if left_out := [name for name in others if name not in (*kept, *timers)]:
+    if left_out := [name for name in varying if name not in timers]:
         notes.append(f"That leaves out {listed(left_out)}, which changes from answer to answer.")
     return replace(
         wide,
         columns={**wide.columns, **described},
         notes=(*table.notes, " ".join(notes)),
         sheets=table.sheets,
-        pages={timer: tuple(covered) for timer, covered in pages.items()},
+        pages=pages,
+        derived=tuple(name for name in derived if name in wide.columns),
     )
+
+
+def _naturally(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), name)
+
+
+def _times_and_places(
+    entries: Entries, persons: Ints, items: list[str], columns: dict[str, Column]
+) -> tuple[dict[str, Any], dict[str, tuple[str, ...]]]:
+    """Columns with the time of each item or page and, where the order varied, each item's place; and what is timed."""
+    derived: dict[str, Any] = {}
+    pages: dict[str, tuple[str, ...]] = {}
+    if len(items) > MOST_TIMED_ITEMS:
+        return derived, pages
+    if "time" in columns:
+        times = entries.by_item(persons, seconds_in(columns["time"])[entries.rows], np.nan)
+        numbers: dict[bytes, int] = {}
+        for item in items:
+            # The items of one cell share its time, which jsPsych gives in milliseconds.
+            page = numbers.setdefault(times[item].tobytes(), len(numbers) + 1)
+            timer = f"rt of page {page} in ms" if entries.are_packed else f"rt_{item}"
+            derived[timer] = times[item]
+            pages[timer] = (*pages.get(timer, ()), item)
+    if "position" in columns and not entries.are_packed:
+        places = pd.DataFrame(entries.by_item(persons, columns["position"].numbers()[entries.rows], np.nan))
+        if places.nunique().max() > 1:
+            derived |= dict(places[items].rank(axis=1).add_prefix("pos_").items())
+    return derived, pages
 
 
 def _entries(table: Table, columns: dict[str, Column]) -> Entries | None:

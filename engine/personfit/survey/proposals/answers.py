@@ -23,6 +23,11 @@ class Answers:
     def numbers(self) -> list[float]:
         return sorted(answer for answer in self.given if not isinstance(answer, str))
 
+    @computed
+    def tally(self) -> Counter[float]:
+        """How often each number was given."""
+        return Counter({number: self.given[number] for number in self.numbers})
+
     @property
     def fractions(self) -> list[float]:
         """Finer than halves, which some scales offer."""

@@ -54,7 +54,8 @@ def exclusions(table: Table, answered: Bools) -> tuple[Marks, list[Question]]:
 
 def kind_of_mark(column: Column, mark: Answer, platforms: Iterable[Platform]) -> str:
     """The kind of row, "preview" or "spam", that one of these platforms marks so in such a column; otherwise empty."""
-    forms = {plain(mark), plain(column.labels.get(mark, mark))}
+    forms = {plain(column.labels.get(mark, mark)), plain(mark)}
+    forms = forms if 0 in column.counts else {form for form in forms if isinstance(form, str)}
     marks = (kinds for platform in platforms for name, kinds in platform.marks.items() if is_named(column.name, name))
     return next((kind for kinds in marks for kind, values in kinds.items() if forms & set(map(plain, values))), "")
 

@@ -10,7 +10,7 @@ from personfit.arrays import MISSING, Codes, Ints
 from personfit.caching import computed
 from personfit.survey.categories import SURELY_SEEN, stops_short
 from personfit.survey.column import Answer, Column, plain
-from personfit.survey.proposals.answers import Answers, answers_in
+from personfit.survey.proposals.answers import MOST_ANSWERS, Answers, answers_in
 from personfit.survey.proposals.ordering import Standing
 from personfit.survey.vocabulary import means_no_answer
 
@@ -22,6 +22,7 @@ class Format:
     blocks: Mapping[str, Sequence[Column]]
     rows: Ints  # that evidence is taken from
     missing: Order = ()  # known already, and not counted among the answers
+    is_stated: bool = False  # whether the user says that these are items
 
     @computed
     def columns(self) -> list[Column]:
@@ -36,10 +37,6 @@ class Format:
         """The categories of each column for which the file lists them."""
         orders = {column.name: self._declared_by(column) for column in self.columns}
         return {name: order for name, order in orders.items() if len(order) > 1}
-
-    @property
-    def is_bare(self) -> bool:
-        return self.answers.is_numeric and not self.declared
 
     def codes(self, order: Order, rows: Ints | slice | None = None) -> list[Codes]:
         """For each block, the answers' places in this order. Any other answer is missing."""
@@ -71,7 +68,7 @@ class Format:
     @computed
     def ends_hold(self) -> bool | None:
         """Whether people answer as if the first and the last code were the ends; None if the answers cannot tell."""
-        if not 2 < len(self.answers.numbers) < 13:
+        if not 2 < len(self.answers.numbers) <= MOST_ANSWERS:
             return None
         standing = self.standing(tuple(self.answers.numbers))
         return False if standing.misplaced_end is not None else standing.has_its_ends_outermost or None
@@ -111,6 +108,8 @@ def formats_of(singles: Iterable[Format]) -> list[Format]:
 def _joins(single: Format, group: list[Format]) -> bool:
     first = group[0]
     answers, widest = single.answers, first.answers
+    if single.missing != first.missing:
+        return False
     if single.declared or first.declared:
         same_labels = single.columns[0].labels == first.columns[0].labels
         return same_labels and set(single.declared.values()) == set(first.declared.values())
@@ -119,10 +118,8 @@ def _joins(single: Format, group: list[Format]) -> bool:
     if not answers.is_numeric:
         words = set(map(plain, answers.usual))
         return words <= set(map(plain, widest.given)) and (len(words) > 2 or len(widest.given) == 2)
-    counts = Counter({code: answers.given[code] for code in answers.numbers})
-    pooled = sum(
-        (Counter({code: f.answers.given[code] for code in f.answers.numbers}) for f in group), Counter[float]()
-    )
+    counts = answers.tally
+    pooled = sum((member.answers.tally for member in group), Counter[float]())
     for some, others in ((counts, pooled), (pooled, counts)):
         expected_unseen = sum(n for code, n in others.items() if code not in some) * some.total() / others.total()
         if expected_unseen >= SURELY_SEEN * max(1, some.total() / others.total()) or stops_short([some], [others]):

@@ -91,10 +91,9 @@ def _notes(table: Table, settings: Settings, passed_over: Mapping[str, Role]) ->
     if ratings := [name for name in left if passed_over[name].role == UNSCREENED]:
         ratings.sort(key=lambda name: -len(passed_over[name].fellows))
         named = listed((name if len(name) < 40 else f"{name[:39]}…" for name in ratings), 6)
-        notes.append(
-            f"{counted(len(ratings), 'column')} may hold ratings but will not be screened: {named}. "
-            f"For the first, the reason is: {passed_over[ratings[0]].reason}. The table of columns gives each reason."
-        )
+        reasons = {passed_over[name].reason for name in ratings}
+        why = reasons.pop() if len(reasons) == 1 else "the table of columns says why"
+        notes.append(f"{counted(len(ratings), 'column')} may hold ratings but will not be screened: {named} ({why}).")
     codes = (code for scale in settings.scales.values() for code in scale.missing if code not in scale.spellings)
     if absent := [code for code in dict.fromkeys(codes) if not is_blank(code) and len(str(code)) < 40]:
         notes.append(f"{listed(absent, 8)} {'was' if len(absent) == 1 else 'were'} read as no answer.")

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from personfit.arrays import MOST_CATEGORIES, Ints
+from personfit.caching import computed
 from personfit.errors import InputError, listed
 from personfit.survey.column import Column
 from personfit.survey.platforms import platforms_of
-from personfit.survey.proposals.coding import Choice, Coding, coding_of, key_of, stated_coding
+from personfit.survey.proposals.coding import coding_of, key_of, stated_coding
+from personfit.survey.proposals.doubts import Choice, Coding
 from personfit.survey.proposals.formats import Format, formats_of
 from personfit.survey.proposals.names import REVERSED_NAME
 from personfit.survey.proposals.questions import UNSCREENED, Option, Question, Role
@@ -30,25 +32,35 @@ class Scales:
 
     table: Table
     settings: Settings
-    rows: Ints  # that evidence is taken from
+    stated: Mapping[str, ScaleSettings]
+    is_proposed: bool  # blocks may then be split or passed over; stated scales stay whole, and their faults are errors
     found: dict[str, ScaleSettings] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
     passed_over: dict[str, Role] = field(default_factory=dict)
 
-    def settle(self, stated: Mapping[str, ScaleSettings], is_proposed: bool) -> None:
-        """Proposed blocks may be split or passed over. Stated scales stay whole, and their faults are errors."""
+    @computed
+    def rows(self) -> Ints:
+        """Those that evidence is taken from, if any is needed."""
+        is_open = any(scale.categories is None and not scale.key and not scale.bins for scale in self.stated.values())
+        return _judged_rows(self.table, self.stated) if is_open else np.arange(0)
+
+    def settle(self) -> None:
         ratings = []
-        for name, scale in stated.items():
+        for name, scale in self.stated.items():
             columns = _columns_of(self.table, name, scale, self.settings)
-            single = Format({name: columns}, self.rows, (*self.settings.missing, *scale.missing, *scale.spellings))
+            missing = (*self.settings.missing, *scale.missing, *scale.spellings)
+            single = Format({name: columns}, self.rows, missing, is_stated=not self.is_proposed)
             if len(columns) < 2 or not single.answers.given:
                 self.found[name] = scale
             elif scale.categories is not None or scale.key or scale.bins:
-                self._take(single, stated_coding(single, scale), stated, is_proposed)
+                self._take(single, stated_coding(single, scale))
             elif doubt := key_of(single):
-                self._take(single, Coding(tuple(single.answers.absent), [doubt]), stated, is_proposed)
+                self._take(single, Coding(tuple(single.answers.absent), [doubt]))
             else:
                 ratings.append(single)
+        self._settle_ratings(ratings)
+
+    def _settle_ratings(self, ratings: list[Format]) -> None:
         platforms = platforms_of(self.table.columns)
         skipped = next((platform.skipped for platform in platforms if platform.skipped is not None), None)
         for format in formats_of(ratings):
@@ -58,37 +70,42 @@ class Scales:
             try:
                 coding = coding_of(format, skipped)
             except InputError as error:
-                self._refuse(format.blocks, error, is_proposed)
+                self._refuse(format.blocks, error)
                 continue
             absent = (*coding.absent, *(code for code in declared if code in format.missing))
-            self._take(format, replace(coding, absent=absent), stated, is_proposed)
+            self._take(format, replace(coding, absent=absent))
 
-    def _refuse(self, blocks: Mapping[str, Sequence[Column]], error: InputError, is_proposed: bool) -> None:
-        if not is_proposed:
+    def _refuse(self, blocks: Mapping[str, Sequence[Column]], error: InputError) -> None:
+        if not self.is_proposed:
             raise InputError(f"State the `categories` of scale {listed(blocks)}. {error}") from error
         for columns in blocks.values():
             fellows = tuple(column.name for column in columns)
             reason = str(error)[0].lower() + str(error)[1:].rstrip(".")
             self.passed_over |= dict.fromkeys(fellows, Role(UNSCREENED, reason, fellows))
 
-    def _take(self, format: Format, coding: Coding, stated: Mapping[str, ScaleSettings], is_proposed: bool) -> None:
+    def _take(self, format: Format, coding: Coding) -> None:
         blocks_of_scales: dict[str, str] = {}
         for block, columns in format.blocks.items():
-            scale = replace(stated[block], **_changes(format, coding, block, stated[block], coding.best))
+            scale = replace(self.stated[block], **_changes(format, coding, block, self.stated[block], coding.best))
             try:
-                parts = self._parts(block, scale) if is_proposed else {block: scale}
+                parts = self._parts(block, scale) if self.is_proposed else {block: scale}
             except InputError as error:
-                self._refuse({block: columns}, error, is_proposed)
+                self._refuse({block: columns}, error)
                 continue
             self.found |= parts
             blocks_of_scales |= dict.fromkeys(parts, block)
+        self._ask(format, coding, blocks_of_scales)
+
+    def _ask(self, format: Format, coding: Coding, blocks_of_scales: Mapping[str, str]) -> None:
         for at, doubt in enumerate(coding.doubts):
             if not (doubt.text and blocks_of_scales):
                 continue
             options = []
             for choice in doubt.choices:
                 choices = [*coding.best[:at], choice, *coding.best[at + 1 :]]
-                changes = {block: _changes(format, coding, block, stated[block], choices) for block in format.blocks}
+                changes = {
+                    block: _changes(format, coding, block, self.stated[block], choices) for block in format.blocks
+                }
                 keys = [*choice.changes, "missing"]
                 by_scale = {
                     name: {key: changes[block][key] for key in keys} for name, block in blocks_of_scales.items()
@@ -136,12 +153,11 @@ def _changes(
 
 def scales_of(table: Table, settings: Settings, stated: Mapping[str, ScaleSettings], is_proposed: bool) -> Scales:
     """These scales with whatever they leave open, in their order; proposed ones in the order of the file."""
-    is_open = any(scale.categories is None and not scale.key and not scale.bins for scale in stated.values())
-    scales = Scales(table, settings, _judged_rows(table, stated) if is_open else np.arange(0))
-    scales.settle(stated, is_proposed)
-    order = (
-        sorted(scales.found, key=lambda name: table.position[scales.found[name].items[0]]) if is_proposed else stated
-    )
+    scales = Scales(table, settings, stated, is_proposed)
+    scales.settle()
+    order = list(stated)
+    if is_proposed:
+        order = sorted(scales.found, key=lambda name: table.position[scales.found[name].items[0]])
     scales.found = {name: scales.found[name] for name in order}
     return scales
 
