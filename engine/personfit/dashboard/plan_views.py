@@ -62,14 +62,12 @@ def _whom(workspace: Workspace, outcome: Outcome, effects: dict[str, Effect]) ->
         rows = np.flatnonzero(getattr(effects[key], whom))
         rows = rows[np.argsort(outcome.result.log_odds[rows], kind="stable")]
         rows = rows[widgets.pick_page(len(rows), ROWS_PER_PAGE, "Respondents", f"whom-{key}-{whom}")]
-    if len(rows):
-        table = people_table(outcome, rows).assign(**{"removed by": outcome.removed_by[rows]})
-        table_of_people(workspace, table, "Whom the rule takes", "single-cell")
-    open_card(
-        workspace,
-        outcome,
-        "The most attentive come first. Click a row for that person's card." if len(rows) else "Nobody.",
-    )
+    if not len(rows):
+        st.write("There is nobody of that kind.")
+        return
+    table = people_table(outcome, rows).assign(**{"removed by": outcome.removed_by[rows]})
+    table_of_people(workspace, table, "Whom the rule takes", "single-cell")
+    open_card(workspace, outcome, "The most attentive come first. Click a row for that person's card.")
 
 
 def preregistration(workspace: Workspace, data: Data, outcome: Outcome) -> str:

@@ -36,7 +36,7 @@ NUMBERS: dict[str, dict[str, Any]] = {
     "checks_failed": {"label": "Checks failed, at least", "min_value": 1, "step": 1},
     "seconds_per_item": {"label": "Seconds per item, at most", "min_value": 0.0, "step": 0.25},
     "unfinished": {"label": "Share unanswered, at least", "min_value": 0.0, "max_value": 1.0, "step": 0.05},
-    LAPSE: {"label": "Probability of a lapse, above", "min_value": 0.5, "max_value": 0.99, "step": 0.05},
+    LAPSE: {"label": "Probability of a lapse, above", "min_value": 0.5, "max_value": 1.0, "step": 0.05},
 }
 SETS = {True: "all but the first", WHOLE_SETS: "the whole set"}
 VERDICTS = {"aberrant": "aberrant", "undecided": "also undecided"}

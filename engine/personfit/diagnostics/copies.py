@@ -81,7 +81,7 @@ def find_copies(codes: Codes, surprise: Surprise, persons: Ints, among: Bools) -
 
     def links_in(sorting: int) -> Ints:
         items = np.random.default_rng(sorting).permutation(codes.shape[1])
-        in_order = rows[np.argsort(_keys(codes, rows, items, bits))]
+        in_order = rows[np.argsort(_keys(codes, rows, items, bits), kind="stable")]
         partners = _partners(codes, surprise, persons, in_order, needed)
         return np.array([in_order, partners])[:, partners != ALONE]
 

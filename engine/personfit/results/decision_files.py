@@ -39,7 +39,7 @@ def read_decisions(source: Source, result: Screening, zone: GrayZone) -> Log:
     return log
 
 
-def _row_of(line: Any, rows_of_id: dict[str, np.ndarray], survey: Survey) -> int:
+def _row_of(line: Any, rows_of_id: dict[str, Any], survey: Survey) -> int:
     """The id decides, so that decisions fit a file that has grown or been sorted. The row settles a repeated id."""
     stated = int(line.row) - 1 if line.row.isdecimal() else -1
     rows = (

@@ -34,7 +34,7 @@ Listed = Annotated[OneOrMore[StatedAnswer], Field(min_length=1)]
 @with_config(CLOSED)
 @dataclass(frozen=True)
 class _StandardRules:
-    checks_failed: Annotated[StrictInt, Field(ge=1)] = 1
+    checks_failed: Annotated[StrictInt, Field(ge=1, le=1000)] = 1
     seconds_per_item: Annotated[Number, Field(gt=0)] = 1
     unfinished: Annotated[Number, Field(gt=0, le=1)] = 1
     copies: Sets = True

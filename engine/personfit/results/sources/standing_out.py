@@ -99,8 +99,8 @@ def shrunken(means: Floats, sizes: Floats, pool: Pool) -> Floats:
     """Each group's mean, drawn towards everybody's as far as its size leaves it uncertain."""
     between = np.sum(sizes * (means - pool.mean) ** 2)
     within = max(pool.n * pool.sd**2 - between, 0) / max(pool.n - len(sizes), 1)
-    variance = (between - (len(sizes) - 1) * within) / max(pool.n - np.sum(sizes**2) / pool.n, 1)
-    variance = max(variance, (LEAST_SPREAD * pool.sd) ** 2)
+    by_moments = (between - (len(sizes) - 1) * within) / max(pool.n - np.sum(sizes**2) / pool.n, 1)
+    variance = max(float(by_moments), (LEAST_SPREAD * pool.sd) ** 2)
     return pool.mean + (means - pool.mean) * variance / (variance + within / sizes)
 
 
