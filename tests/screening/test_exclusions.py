@@ -26,6 +26,7 @@ def small():
     """Rows 0 and 1 share an id, and the first of them stopped early. Rows 2 to 5 are no respondents."""
     simulated = pf.simulate(200, scales=2, items=5)
     table = simulated.table.assign(Status="IP Address", consent="Yes", team="a", score=0.9, email="")
+    table["panel_id"] = [str(10**19 + row) for row in range(200)]
     table.iloc[0, 6:11] = pd.NA
     table.loc[1, "id"] = 1
     table.loc[2:3, "Status"] = ["Survey Preview", "Spam"]
@@ -93,6 +94,7 @@ def test_refusals_leave_the_cleaned_data_with_no_settings(run, tmp_path):
         ({"repeated_address": True}, {9: "repeated_address"}),
         ({"bots": {"column": "score", "below": 0.5}}, {6: "bots"}),
         ({"odd": {"column": "score", "none_of": [0.9]}}, {6: "odd", 7: "odd"}),
+        ({"asked": {"column": "panel_id", "one_of": str(10**19 + 30)}}, {30: "asked"}),
         ({"code": {"column": "team", "one_of": "__import__('os').abort()"}}, {}),
     ],
 )

@@ -19,6 +19,7 @@ from personfit.caching import computed
 Answer: TypeAlias = int | float | str
 GROUPED_DIGITS = {",": re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?"), ".": re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")}
 PLAIN_NUMBERS = re.compile(r"[-.0-9\n]*")
+MOST_EXACT = 2**53  # a float holds every whole number below it
 HUNDREDS = re.compile(r"(?!999)[1-9]\d\d([.,]\d\d?)?")
 
 
@@ -148,6 +149,8 @@ def _answer_in(cell: str) -> Answer:
         return text
     if not math.isfinite(number):
         return text
+    if number >= MOST_EXACT and text.isdecimal():
+        return int(text)  # or long ids that end differently would be one answer
     return int(number) if number.is_integer() else number
 
 
@@ -164,7 +167,7 @@ def _plain_numbers(cells: np.ndarray) -> Floats | None:
         numbers = np.where(cells == "", "nan", cells).astype(float)
     except ValueError:
         return None
-    return None if np.isinf(numbers).any() else numbers
+    return None if (np.abs(numbers) >= MOST_EXACT).any() else numbers
 
 
 def _thousands_mark(cells: list[str]) -> str:
