@@ -68,7 +68,7 @@ def in_library(path):
         lambda: (pairs.all_pairs(fit, pairs.paper_models(fit)), landscape.surface(fit)),
     )
     timed("bootstrap of 2 x 10, one scale", lambda: landscape.bootstrap(fit, 10))
-    timed("can the survey tell", lambda: power.survey_power(result.whole.main))
+    timed("can the survey tell", lambda: power.survey_power(result))
     timed("classical indices", lambda: (result.indices.values, result.indices.table))
     timed("Bell's measures, one scale", lambda: result.reliability(fit.scale.name).persons)
     timed("person card", lambda: (Person(result, 0).answers, Person(result, 0).hinges))

@@ -46,9 +46,10 @@ draw(workspace, data, outcome)
 
 widgets.notes(result.notes if result.is_own_fit else ())
 widgets.method(
-    "The **whole-survey model** gives each person one class over all scales: typical (a graded response model for "
-    "each scale, with a response style and a general factor), random, or content-blind (straight line, midpoint, "
-    "one-sided). Times count only as far as they go with aberrant answers. It is personfit's own extension of the "
+    "The **whole-survey model** gives each person one class over all scales. The attentive are typical (a graded "
+    "response model for each scale, with a response style and a general factor) or of one opinion. The careless answer "
+    "at random, blind to content, or mechanically. The odds from the answers are tempered, and times, attention checks "
+    "and long lapses then add their evidence. It is personfit's own extension of the "
     "mixture of Braeken and van Laar (2025), and is not peer reviewed. The **paper's model** fits their mixture to "
     "each scale, and takes a person's largest probability. Exports call the probability `posterior`."
 )

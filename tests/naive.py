@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import expit, logit, logsumexp
 from scipy.stats import norm
 
-from personfit.model.careless import DICTIONARY, SHIFTING, dirichlets
 from personfit.model.items import Items
 
 THETA = np.linspace(-9, 9, 1801)
@@ -45,9 +44,11 @@ def log_odds(items, prevalence, answers):
     return logit(prevalence) - np.log(items.n_categories[np.asarray(answers) >= 0]).sum() - typical(items, answers)
 
 
-def whole_survey_typical(parameters, slices, answers, theta, general, styles):
+def whole_survey_typical(parameters, slices, answers, theta):
     total = 0.0
-    style_weights = parameters.style ** np.arange(-3, 4) ** 2
+    general = parameters.quadrature.general
+    styles = parameters.quadrature.styles
+    style_weights = parameters.style ** (np.arange(len(styles)) - len(styles) // 2) ** 2
     for (style, style_weight), (g, g_weight) in product(
         zip(styles, style_weights / style_weights.sum()), zip(general.theta, general.weights)
     ):
@@ -59,41 +60,44 @@ def whole_survey_typical(parameters, slices, answers, theta, general, styles):
     return np.log(total)
 
 
-def polya_urn(answers, n_categories, entry, mirrored=False):
+def polya_urn(answers, n_categories, weights_of):
     """Each answer in turn, with a chance in proportion to the prior weight and the earlier answers like it."""
-    total, urns = 0.0, {}
+    total = 0.0
+    urns = {}
     for answer, k in zip(answers, n_categories):
         if answer >= 0:
-            urn = urns.setdefault(k, dirichlets(k)[entry, :: -1 if mirrored else 1].copy())
+            urn = urns.setdefault(k, np.array(weights_of(k), float))
             total += np.log(urn[answer] / urn.sum())
             urn[answer] += 1
     return total
 
 
-def zigzag(answers, k):
-    """The likelihood of one scale's answers, averaged over where a walk starts and what it does at the ends."""
+def lapse_ratio(items, answers, place, theta, weights, slips, odd):
+    """One scale without styles: the likelihood of a lapse from this place on, over that of none."""
+    n_categories = items.n_categories
 
-    def walk(place, step, turns):
-        for _ in answers:
-            yield place
-            step = -step if turns and not 0 <= place + step < k else step
-            place = (place + step) % k
+    def flat_urn(part, formats):
+        return np.exp(polya_urn(part, formats, np.ones))
 
-    starts = product(range(k), (1, -1), (False, True))
-    walks = [list(walk(p, step, turns)) for p, step, turns in starts if not turns or 0 <= p + step < k]
-    return np.mean([np.prod([0.1 / k + 0.9 * (a == w) for a, w in zip(answers, own) if a >= 0]) for own in walks])
-
-
-def careless_classes(answers, n_categories, slices):
-    steady = [polya_urn(answers, n_categories, entry) for entry in range(len(DICTIONARY))]
-    shifting = [
-        sum(
-            logsumexp([polya_urn(answers[s], n_categories[s], entry, side) for side in (False, True)]) - np.log(2)
-            for s in slices
+    def attentive(n):
+        chances = [
+            (1 - slips) * probabilities(items, i, theta)[k] + slips / n_categories[i]
+            for i, k in enumerate(answers[:n])
+            if k >= 0
+        ]
+        return (1 - odd) * np.prod([np.ones(len(theta)), *chances], axis=0) @ weights + odd * flat_urn(
+            answers[:n], n_categories
         )
-        for entry in SHIFTING
+
+    tail = [i for i in range(place, len(answers)) if answers[i] >= 0]
+    by_habit = [flat_urn(answers[: i + 1], n_categories) / flat_urn(answers[:i], n_categories) for i in tail]
+    if_attentive = [attentive(i + 1) / attentive(i) for i in tail]
+    kinds = [
+        1 / np.prod(n_categories[tail].astype(float)),
+        flat_urn(answers[place:], n_categories[place:]),
+        np.prod(np.add(by_habit, if_attentive) / 2),
     ]
-    return np.array([-np.log(n_categories[answers >= 0]).sum(), *steady, *shifting])
+    return np.mean(kinds) / np.prod(if_attentive)
 
 
 def fewest_changes(items, prevalence, answers):
@@ -111,7 +115,7 @@ def fewest_changes(items, prevalence, answers):
 
 def guttman_errors(answers, n_categories, popularity):
     steps = [(item, step) for item, k in enumerate(n_categories) if answers[item] >= 0 for step in range(k - 1)]
-    passed = [answers[item] > step for item, step in sorted(steps, key=lambda own: -popularity[own])]
+    passed = [answers[item] > step for item, step in sorted(steps, key=lambda step: -popularity[step])]
     return sum(later and not earlier for earlier, later in combinations(passed, 2))
 
 

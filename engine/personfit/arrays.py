@@ -37,3 +37,9 @@ def without_items(answers: ScaleCodes, which: Iterable[Bools]) -> ScaleCodes:
 def evenly(rows: Sliceable, most: int) -> Sliceable:
     """All rows, or every so many of them, so that at most `most` are left."""
     return rows[:: max(1, -(-len(rows) // most))]
+
+
+def log_sum_exp(logs: Floats) -> Floats:
+    """Over the last axis. SciPy's takes several times as long."""
+    largest = logs.max(axis=-1)
+    return largest + np.log(np.exp(logs - largest[..., None]).sum(axis=-1))

@@ -24,6 +24,7 @@ zone_option = click.option(
     metavar="LOW HIGH",
     help="Posteriors between these are undecided.",
 )
+checks_option = click.option("--checks/--no-checks", default=True, help="Use attention checks as evidence.")
 format_option = click.option(
     "--format",
     "file_format",
@@ -125,6 +126,7 @@ def preregister(settings: Path, model: Any, gray_zone: tuple[float, float]) -> N
 @model_option
 @zone_option
 @click.option("--times/--no-times", default=True, help="Use response times where there are any.")
+@checks_option
 @click.option("--by-group", is_flag=True, help="Calibrate each group separately.")
 @click.option(
     "--starts", type=click.IntRange(1, 100), default=3, show_default=True, help="Starting points for each mixture."
@@ -154,6 +156,7 @@ def screen(**arguments: Any) -> None:
 @click.option("--calibration", type=FILE, required=True, metavar="JSON", help="As written by `personfit screen`.")
 @out_option
 @zone_option
+@checks_option
 @format_option
 @detail_option
 @overwrite_option

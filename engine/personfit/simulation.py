@@ -15,7 +15,8 @@ from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.model.items import LOGISTIC_VARIANCE, Items, slope_of_loading
 from personfit.model.parameters import Parameters
-from personfit.model.typical import STYLES, style_weights
+from personfit.model.responses import Questionnaire
+from personfit.model.typical import style_weights
 from personfit.survey.settings import ScaleSettings, Settings
 from personfit.survey.survey import Survey, survey_of
 from personfit.survey.table import table_of
@@ -80,7 +81,7 @@ def simulate(
     second_trait: how far each scale's later half of items measures another trait, from 0 to 1.
     wording: the loading of reverse-worded items on a factor of their own.
     opposite: the share of honest people whose item locations are mirrored.
-    lapse: the share of honest people who answer the last third of the scales at random.
+    lapse: the share of honest people who answer the last third of the scales, or of the only one, at random.
     fast: adds total times, with this share of the honest as fast as the careless.
     """
     shares = dict(careless) if isinstance(careless, Mapping) else {"random": careless}
@@ -112,7 +113,7 @@ def simulate(
         if shares.get(kind):
             codes = np.where((kinds == kind)[:, None], draw_careless(kind, n, n_categories, rng), codes)
     lapses &= kinds == "typical"
-    tail = items * (scales - round(scales / 3))
+    tail = items * scales - (items * round(scales / 3) or -(-items // 3))
     codes[lapses, tail:] = draw_careless("random", lapses.sum(), n_categories[tail:], streams[1])
     if missing:
         codes[person.random(codes.shape) < missing] = MISSING
@@ -197,12 +198,26 @@ def draw_mixture(mixture: Parameters, n: int, rng: np.random.Generator) -> Codes
     return codes[:, np.argsort(order)]
 
 
-def draw_whole_survey(fitted: Parameters, sizes: Sequence[int], n: int, rng: np.random.Generator) -> Codes:
+def draw_whole_survey(fitted: Parameters, sizes: Ints | Sequence[int], n: int, rng: np.random.Generator) -> Codes:
     """Typical persons under the whole-survey model, whose scales have these numbers of items."""
     loadings = np.zeros(len(sizes)) if fitted.loadings is None else fitted.loadings
     traits = rng.standard_normal((n, 1)) * loadings + rng.standard_normal((n, len(sizes))) * np.sqrt(1 - loadings**2)
-    style = 0.0 if fitted.style is None else rng.choice(STYLES, n, p=style_weights(fitted.style))
+    style = 0.0 if fitted.style is None else rng.choice(fitted.quadrature.styles, n, p=style_weights(fitted))
     return draw_typical(fitted.items, np.repeat(traits, sizes, axis=1), rng, style)
+
+
+def draw_from_classes(fitted: Parameters, questionnaire: Questionnaire, n: int, rng: np.random.Generator) -> Codes:
+    """Persons of all the whole-survey model's classes, in their fitted shares."""
+    codes = draw_whole_survey(fitted, questionnaire.scale_sizes, n, rng)
+    shares = fitted.class_shares
+    classes = rng.choice(list(shares), n, p=np.array(list(shares.values())) / sum(shares.values()))
+    for name, latent in fitted.classes.items():
+        variants = np.where(
+            classes == name, rng.choice(len(latent.shares), n, p=latent.shares / latent.shares.sum()), -1
+        )
+        for variant in np.unique(variants[variants >= 0]).tolist():
+            codes[variants == variant] = latent.draw(questionnaire, variant, int((variants == variant).sum()), rng)
+    return codes
 
 
 def draw_gaps(codes: Codes, n: int, rng: np.random.Generator) -> np.ndarray:

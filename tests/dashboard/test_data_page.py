@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from personfit.storage.schema import dumped, loaded
 from streamlit.testing.v1 import AppTest
 
 import personfit as pf
@@ -13,7 +14,6 @@ from personfit.dashboard import ahead, fields, session
 from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
 from personfit.storage.document import Document
-from personfit.storage.schema import dumped, loaded
 
 ITEMS = ["i01", "i02", "i03", "i04"]
 

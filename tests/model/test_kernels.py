@@ -4,42 +4,81 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from scipy.special import logsumexp
 
 import naive
 from personfit.arrays import consecutive
-from personfit.model.careless import BLIND, CarelessClasses, class_shares
+from personfit.model.classes.random import Random
+from personfit.model.grid import grid_of
+from personfit.model.lapse_ratios import answer_log_ratios
 from personfit.model.objective import Objective, Prior
 from personfit.model.parameters import Parameters
 from personfit.model.posterior import grids_for, posterior_of
-from personfit.model.sample import sample_of
-from personfit.model.typical import GENERAL, STYLES
+from personfit.model.responses import Questionnaire, Responses
+from personfit.model.sample import sample_from, sample_of
+from personfit.model.sides import closed_forms
+from personfit.model.starts import with_classes
 from personfit.numerics.optimiser import Evaluation, maximise, solve_blocks
 from personfit.numerics.patterns import collapse
 from personfit.numerics.runtime import in_threads
+from personfit.numerics.tallies import tallies_of, urn_log_likelihoods
 
 FORMATS = np.array([2, 3, 5, 5, 7, 4, 4, 11, 5])
 SLICES = consecutive([5, 4])
 
 
+SEEDS = st.integers(0, 2**32)
+
+
 def whole_survey(seed, n=40):
     rng = np.random.default_rng(seed)
-    codes, pace = naive.random_codes(rng, n, FORMATS), np.where(rng.random(n) < 0.1, np.nan, rng.normal(0, 1, n))
-    sample = sample_of([(codes[:, s], FORMATS[s]) for s in SLICES], rng.uniform(0.5, 2, n), pace)
-    shares, speed = rng.dirichlet(np.ones(1 + len(BLIND))), np.array([0.1, -0.2, -0.8, -1.5, 0.4])
-    return codes, sample, Parameters(naive.random_items(rng, FORMATS), 0.2, shares, 0.5, np.array([0.7, -0.4]), speed)
+    codes = naive.random_codes(rng, n, FORMATS)
+    sample = sample_from(Responses(Questionnaire.of_ratings(FORMATS, [5, 4]), codes, rng.uniform(0.5, 2, n)))
+    typical = Parameters(
+        naive.random_items(rng, FORMATS), 0.2, style=0.5, loadings=np.array([0.7, -0.4]), repetition=1.3
+    )
+    return codes, sample, with_classes(typical, sample, sample.weights)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_collapsing_keeps_every_row(seed):
-    codes = naive.random_codes(np.random.default_rng(seed), 500, np.tile(FORMATS, 3)[: 3 + 12 * seed])
-    patterns, pattern_of = collapse(codes, np.tile(FORMATS, 3)[: 3 + 12 * seed])
+@pytest.mark.kernel
+@given(SEEDS, st.integers(3, 27), st.integers(1, 60))
+def test_collapsing_keeps_every_row(seed, n_items, n):
+    formats = np.tile(FORMATS, 3)[:n_items]
+    codes = naive.random_codes(np.random.default_rng(seed), n, formats)
+    patterns, pattern_of = collapse(codes, formats)
     assert np.array_equal(patterns.codes[pattern_of], codes)
     assert len(patterns) == len(np.unique(codes, axis=0))
 
 
-@pytest.mark.parametrize("n", [5, 3000])
+@pytest.mark.kernel
+@pytest.mark.filterwarnings("ignore:overflow")  # the hash wraps round on purpose
+@given(SEEDS, st.integers(1, 20))
+def test_tallies_and_urns_match_their_twin(seed, n):
+    rng = np.random.default_rng(seed)
+    codes = naive.random_codes(rng, n, FORMATS, missing=0.4)
+    weights = {k: rng.gamma(1, size=(k, 1)) + 0.01 for k in set(FORMATS.tolist())}
+    tallies = tallies_of(codes, FORMATS, np.repeat([0, 1], [5, 4]))
+    ours = tallies.by_person(sum(urn_log_likelihoods(counts, weights[k]) for k, counts in tallies.counts.items()))
+    twin = [sum(naive.polya_urn(row[s], FORMATS[s], lambda k: weights[k][:, 0]) for s in SLICES) for row in codes]
+    assert_allclose(ours[:, 0], twin, atol=1e-9)
+
+
+@pytest.mark.kernel
+@given(SEEDS, st.integers(0, 8))
+def test_lapse_ratios_match_their_twin(seed, place):
+    rng = np.random.default_rng(seed)
+    items = naive.random_items(rng, FORMATS)
+    codes = naive.random_codes(rng, 1, FORMATS)
+    grid = grid_of(8, 3.5)
+    responses = Responses(Questionnaire.of_ratings(FORMATS, [9]), codes)
+    ours = answer_log_ratios(Parameters(items), responses, grid, slips=0.01, odd_scales=0.05)[0, place]
+    twin = naive.lapse_ratio(items, codes[0], place, grid.theta, grid.weights, 0.01, 0.05)
+    assert ours == pytest.approx(np.log(twin), abs=1e-4)
+
+
+@pytest.mark.parametrize("n", [pytest.param(5, marks=pytest.mark.kernel), 3000])
 def test_the_mixture_matches_its_twin(n):
     rng = np.random.default_rng(n)
     items, codes = naive.random_items(rng, FORMATS), naive.random_codes(rng, n, FORMATS)
@@ -58,52 +97,37 @@ def test_long_scales_do_not_underflow_even_when_the_answers_change_sides():
     assert_allclose(ours, [naive.typical(items, row) for row in codes], atol=1e-3)
 
 
+@pytest.mark.kernel
 def test_style_and_the_general_factor_match_their_twin():
     codes, sample, parameters = whole_survey(1)
     typical = posterior_of(parameters, sample).typical
     theta = np.linspace(-5, 5, 101)
-    twin = [naive.whole_survey_typical(parameters, SLICES, row, theta, GENERAL, STYLES) for row in codes[:4]]
+    twin = [naive.whole_survey_typical(parameters, SLICES, row, theta) for row in codes[:4]]
     assert_allclose(typical.log_likelihood[sample.case_of[:4]], twin, atol=5e-3)
 
 
-def test_the_careless_classes_match_an_urn():
-    codes, sample, parameters = whole_survey(2, n=6)
-    shares = class_shares(parameters.composition)
-    twin = [logsumexp(naive.careless_classes(row, FORMATS, SLICES), b=shares) for row in codes]
-    assert shares.sum() == pytest.approx(1)
-    assert_allclose(CarelessClasses(sample).log_likelihood(parameters.composition)[sample.case_of], twin)
-
-
-def test_the_random_class_holds_the_zigzags():
-    rng, formats, parts = np.random.default_rng(0), np.repeat([4, 7], 9), consecutive([9, 9])
-    codes = np.array([[1, 2, 3, 2, 1, 0, 1, 2, 3, 2, 1, 0, 6, 5, 4, 3, 2, 1]] * 8, np.int8)
-    codes = np.where(rng.random(codes.shape) < 0.25, naive.random_codes(rng, 8, formats, 0.4), codes)
-    sample = sample_of([(codes[:, part], formats[part]) for part in parts])
-    ours = CarelessClasses(sample).log_likelihood(np.eye(1 + len(BLIND))[0])[sample.case_of]
-    for row, own in zip(codes, ours):
-        walking = np.prod([naive.zigzag(row[part], formats[part][0]) for part in parts]) * ((row >= 0).sum() >= 15)
-        assert own == pytest.approx(np.log(1 / formats[row >= 0].prod() + 0.001 * walking))
-
-
-def test_without_style_and_blind_classes_the_whole_survey_model_is_the_papers():
+def test_with_the_random_class_alone_the_whole_survey_model_is_the_papers():
     rng = np.random.default_rng(3)
-    sample = sample_of([(naive.random_codes(rng, 50, FORMATS), FORMATS)])
+    sample = sample_from(Responses(Questionnaire.of_ratings(FORMATS, [9]), naive.random_codes(rng, 50, FORMATS)))
     paper = Parameters(naive.random_items(rng, FORMATS), 0.2)
-    whole, grids = replace(paper, style=0.0, composition=np.eye(1 + len(BLIND))[0]), grids_for(paper, sample)
-    assert_allclose(posterior_of(whole, sample, grids).log_odds, posterior_of(paper, sample, grids).log_odds)
+    whole = replace(paper, style=0.0, classes={"random": Random(np.ones(1))})
+    assert_allclose(posterior_of(whole, sample).log_odds, posterior_of(paper, sample).log_odds)
 
 
-@pytest.mark.parametrize("is_whole", [False, True])
+@pytest.mark.parametrize("is_whole", [pytest.param(False, marks=pytest.mark.kernel), True])
 def test_the_gradient_matches_finite_differences(is_whole):
-    _, sample, parameters = whole_survey(4)
+    """Along random directions, so in the items, the shares of every registered class, and all else at once."""
+    _, sample, parameters = whole_survey(4, n=12)
     parameters = parameters if is_whole else Parameters(parameters.items, 0.2)
-    objective = Objective(parameters, sample, grids_for(parameters, sample), Prior(0.1, 10, -1.0, 1.5))
+    prior = Prior(0.1, 10, -1.0, 1.5)
+    objective = Objective(parameters, sample, grids_for(parameters, sample), prior, closed_forms(parameters, sample))
     point = objective.point + 0.01
-    steps = 1e-5 * np.eye(len(point))
-    numeric = [(objective(point + h).value - objective(point - h).value) / 2e-5 for h in steps]
-    assert_allclose(objective(point).gradient, numeric, atol=1e-4)
+    steps = 1e-6 * np.random.default_rng(0).normal(size=(4, len(point)))
+    numeric = [(objective(point + step).value - objective(point - step).value) / 2 for step in steps]
+    assert_allclose(steps @ objective(point).gradient, numeric, rtol=1e-5)
 
 
+@pytest.mark.kernel
 def test_information_is_the_expected_squared_score():
     items, theta = naive.random_items(np.random.default_rng(5), FORMATS), np.array([-2.0, 0.3, 1.5])
     for item, ours in enumerate(items.information(theta)):
@@ -113,6 +137,7 @@ def test_information_is_the_expected_squared_score():
         assert_allclose(ours, (change**2 / naive.probabilities(items, item, theta)).sum(axis=0), rtol=1e-6)
 
 
+@pytest.mark.kernel
 def test_block_solves_match_numpy():
     rng = np.random.default_rng(6)
     halves, vectors = rng.normal(size=(4, 5, 9)), rng.normal(size=(4, 5))
@@ -120,6 +145,7 @@ def test_block_solves_match_numpy():
     assert_allclose(solve_blocks(blocks, vectors), np.linalg.solve(blocks, vectors[..., None])[..., 0])
 
 
+@pytest.mark.kernel
 def test_the_optimiser_finds_the_top_of_a_curved_valley():
     def rosenbrock(point):
         x, y = point

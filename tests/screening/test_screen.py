@@ -8,13 +8,13 @@ from scipy.special import expit, logit
 
 import personfit as pf
 from personfit.diagnostics import indices
-from personfit.reporting.sentences import power_sentence, prevalence_sentence
+from personfit.model.classes.bells import CONTENT_BLIND, content_blind_habit
+from personfit.model.responses import Questionnaire, Responses
+from personfit.reporting.sentences import power_sentence
 from personfit.screening.person import Person
 from personfit.screening.power import survey_power
 from personfit.simulation import KINDS, draw_careless
-from personfit.verdict import prevalence, survey_estimation, survey_model
-from personfit.verdict.directions import heeding_among
-from personfit.verdict.habits import describe_patterns
+from personfit.verdict import calibrating, judging, prevalence
 from personfit.verdict.verdicts import GrayZone
 
 BASE = {"n": 800, "scales": 4, "reverse": 2, "difficulty_sd": 0.3}
@@ -31,25 +31,64 @@ def test_each_kind_is_found_and_named(staff):
     assert flagged[truth].mean() > 0.9
     assert flagged[~truth].mean() < 0.02
     assert staff.prevalence.low < truth.mean() < staff.prevalence.high
-    assert set(staff.persons["pattern"][flagged]) == set(KINDS)
+    assert set(staff.persons["pattern"][flagged]) >= set(KINDS)
     assert list(staff.persons)[:4] == ["id", "verdict", "posterior", "log_odds"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_patterns_are_described_as_they_were_made(kind):
     codes = draw_careless(kind, 300, np.full(30, 5), np.random.default_rng(0))
-    assert np.mean(describe_patterns([(codes, np.full(30, 5))]) == KINDS.index(kind)) > 0.85
+    habits = content_blind_habit(Responses(Questionnaire.of_ratings(np.full(30, 5), [30]), codes).scale_tallies)
+    assert np.mean([CONTENT_BLIND[habit].pattern == kind for habit in habits]) > 0.85
 
 
 def test_the_evidence_adds_up_to_the_log_odds(staff):
-    prior = logit(staff.whole.main.model.parameters.prevalence)
-    assert_allclose(prior + staff.evidence.sum(axis=1) + staff.time_evidence, staff.log_odds, atol=1e-8)
+    persons = staff.persons
+    assert {"time_evidence", "check_evidence", "lapse_evidence"} < set(persons)
+    assert_allclose(persons["prior_log_odds"] + persons.filter(like="evidence").sum(axis=1), staff.log_odds, atol=1e-8)
 
 
-def test_checks_are_shown_and_never_fitted(staff):
-    assert "attention" not in staff.survey.items
-    failed = staff.check_agreement()["failed any"] / staff.check_agreement().sum(axis=1)
-    assert failed["aberrant"] > 0.5 > 0.05 > failed["typical"]
+def test_checks_are_evidence_but_not_in_their_own_agreement_table(staff):
+    without = pf.screen(staff.survey, checks=False)
+    failed = staff.checks_failed == 1
+    assert "check_evidence" not in without.persons
+    assert (staff.log_odds[failed] > without.log_odds[failed] + 1).mean() > 0.95
+    assert_allclose(staff.judge.log_odds_without_checks, without.log_odds)
+    pd.testing.assert_frame_equal(staff.check_agreement(), without.check_agreement())
+    shares = staff.check_agreement()["failed any"] / staff.check_agreement().sum(axis=1)
+    assert shares["aberrant"] > 0.5 > 0.05 > shares["typical"]
+
+
+def test_a_trick_question_counts_for_little():
+    simulated = pf.simulate(**BASE | {"careless": 0.1})
+    rng = np.random.default_rng(0)
+    fair = rng.random(800) < np.where(simulated.truth["careless"], 0.6, 0.02)
+    table = simulated.table.assign(fair=fair.astype(int), trick=(rng.random(800) < 0.7).astype(int))
+    result = pf.screen(pf.read(table, replace(simulated.settings, checks={"fair": (0,), "trick": (0,)})))
+    evidence = result.persons["check_evidence"].groupby([table["fair"], table["trick"]]).first()
+    assert abs(evidence[0, 1] - evidence[0, 0]) < 0.6
+    assert evidence[1, 0] - evidence[0, 0] > 3
+
+
+def test_one_rushed_page_counts_and_a_drop_out_is_no_rush():
+    simulated = pf.simulate(**BASE)
+    times = pd.DataFrame(np.random.default_rng(0).lognormal(3.5, 0.3, (800, 4))).add_prefix("page")
+    times.iloc[0] = [33, 33, 5, 300]
+    times.iloc[1] = [33, 33, 33, 4]
+    simulated.answers.iloc[1, 25:] = np.nan
+    pages = {page: scale.items for page, scale in zip(times, simulated.settings.scales.values())}
+    result = pf.screen(pf.read(simulated.table.join(times), replace(simulated.settings, pages=pages)))
+    assert result.persons["time_evidence"][0] > 3
+    assert result.persons["time_evidence"][1] < 0
+
+
+def test_every_table_shares_the_index_of_the_frame():
+    simulated = pf.simulate(200, scales=2, careless=0.1)
+    frame = simulated.table.sample(frac=1, random_state=0)
+    result = pf.screen(pf.read(frame, simulated.settings))
+    for table in (result.persons, result.evidence, result.scale_scores, result.paper_posteriors, result.indices.values):
+        assert table.index.equals(frame.index)
+    assert_allclose(result.scale_scores["scale_1"], frame.filter(like="s1_").mean(axis=1).astype(float))
 
 
 def test_prevalence_by_group_follows_the_truth(staff):
@@ -80,16 +119,6 @@ def test_the_careless_are_not_taken_to_heed_reversed_items(kind):
     assert (result.persons["verdict"] == "aberrant")[truth["careless"]].mean() > 0.95
 
 
-def test_a_few_who_heed_do_not_vouch_for_a_crowd_in_the_middle():
-    simulated = pf.simulate(**BASE | {"careless": {"midpoint": 0.5}, "difficulty_sd": 1.0})
-    result, truth = pf.screen(simulated.survey), simulated.truth
-    heeders = np.tile(np.where(result.keys, 1, 3), (10, 1))
-    heeders[:, np.flatnonzero(~result.keys)[::3]] = 4
-    flagged = np.vstack([result.survey.codes[truth["careless"]], heeders]).astype(np.int8)
-    heeding = heeding_among(result.whole.main.model.parameters, result.survey.split(flagged))
-    assert heeding.central < 0.05 < 0.5 < heeding.varied
-
-
 def test_mirrored_codes_and_shuffled_rows_give_the_same_posteriors():
     simulated = pf.simulate(**BASE | {"n": 400, "careless": {"random": 0.05, "one-sided": 0.05}, "missing": 0.05})
     mirrored = replace(simulated, answers=(6 - simulated.answers).iloc[::-1].reset_index(drop=True))
@@ -100,16 +129,13 @@ def test_mirrored_codes_and_shuffled_rows_give_the_same_posteriors():
     )
 
 
-def test_where_all_items_point_one_way_only_random_or_fast_people_are_aberrant():
-    design = {"reverse": 0, "difficulty_sd": 0.6, "careless": {"straight line": 0.1, "random": 0.05}}
-    result, truth = screened(**design)
-    aberrant = (result.persons["verdict"] == "aberrant").groupby(truth["kind"]).mean()
-    assert aberrant["straight line"] == 0
-    assert aberrant["random"] > 0.8
-    assert "opposite ways" in result.persons["reason"][truth["kind"] == "straight line"].mode()[0]
-    assert "cannot expose" in power_sentence(result.whole.main, survey_power(result.whole.main))
-    timed, _ = screened(**design, fast=0.0)
-    assert (timed.persons["verdict"] == "aberrant")[truth["kind"] == "straight line"].mean() > 0.25
+def test_on_one_scale_of_one_direction_a_straight_line_stays_in_the_middle():
+    result, truth = screened(scales=1, items=16, reverse=0, difficulty_sd=0.2, careless={"straight line": 0.1})
+    lines = result.persons[truth["careless"]]
+    assert (lines["verdict"] == "undecided").mean() > 0.6
+    assert "one opinion" in lines["reason"].mode()[0]
+    assert (result.persons["verdict"] == "aberrant")[~truth["careless"]].mean() < 0.005
+    assert "cannot expose" in power_sentence(survey_power(result))
 
 
 @pytest.mark.parametrize("turned", ["s1_03", "s2_"], ids=["one item", "one scale"])
@@ -121,13 +147,11 @@ def test_people_of_one_opinion_who_heed_a_reversal_are_not_aberrant(turned, tmp_
     answers[heeding] = 3 + rng.choice([-1, 1], (160, 1)) * places
     answers.loc[:, answers.columns.str.startswith(turned)] = 6 - answers
     answers[ignoring] = 5
-    scales = {name: {"items": own.items} for name, own in simulated.settings.scales.items()}
+    scales = {name: {"items": scale.items} for name, scale in simulated.settings.scales.items()}
     result = pf.screen(pf.read(answers, {"scales": scales}))
     persons = result.persons
 
-    assert (persons["posterior"][heeding] > 0.8).mean() > 0.5
     assert (persons["verdict"][heeding] == "aberrant").mean() < 0.03
-    assert "did heed" in persons["reason"][heeding].mode()[0]
     assert (persons["verdict"][ignoring] == "aberrant").all()
     pf.calibration_of(result).save(tmp_path / "wave.json")
     assert pf.score(answers, tmp_path / "wave.json").persons["verdict"].equals(persons["verdict"])
@@ -173,8 +197,8 @@ def test_straight_liners_at_the_popular_end_do_not_flatten_the_few_reversed_item
     simulated.answers[turned] = 6 - simulated.answers[turned]
     simulated.answers.iloc[:200] = 5
     scales = {
-        name: {"items": own.items, "reverse": [item for item in own.items if item in turned]}
-        for name, own in simulated.settings.scales.items()
+        name: {"items": scale.items, "reverse": [item for item in scale.items if item in turned]}
+        for name, scale in simulated.settings.scales.items()
     }
     result = pf.screen(pf.read(simulated.answers, {"scales": scales}))
     assert result.items()["scale_1"].slopes["s1_02"] < -1
@@ -203,12 +227,94 @@ def test_an_honest_minority_stays_undecided_and_is_typical_when_calibrated_apart
     assert (pf.screen(survey, by_group=True).persons["verdict"] == "typical").mean() > 0.99
 
 
-def test_lapses_are_found_with_their_start_and_change_no_verdict():
+def test_lapses_are_found_with_their_onset_and_are_not_typical():
     result, truth = screened(scales=6, items=10, lapse=0.1)
     found = result.persons["lapse_probability"] > 0.5
     assert found[truth["lapsed"]].mean() > 0.7
     assert found[~truth["lapsed"]].mean() < 0.01
-    assert result.persons["lapse_from"][found].mode()[0] == "scale_5"
+    assert abs(result.persons["lapse_onset"][found].median() - 41) <= 2
+    assert "typical" not in set(result.persons["verdict"][result.persons["lapse_onset"] <= 41])
+    row = int(result.lapses["probability"].idxmax())
+    assert f"from about question {result.lapses['onset'][row]} on" in Person(result, row).reason(result.zone)
+
+
+def test_a_lapse_is_found_in_the_order_shown_and_by_its_times():
+    simulated = pf.simulate(**BASE | {"n": 400, "scales": 6})
+    rng = np.random.default_rng(0)
+    items = list(simulated.answers)
+    places = rng.permuted(np.tile(np.arange(1, 49), (400, 1)), axis=1)
+    lapsed = (places >= 25) & (np.arange(400) < 60)[:, None]
+    simulated.answers[:] = np.where(lapsed & (rng.random(lapsed.shape) < 0.5), 3, simulated.answers)
+    seconds = rng.lognormal(1.5 - 0.8 * lapsed, 0.3)
+    table = simulated.table.join(
+        [pd.DataFrame(places, columns=items).add_prefix("at_"), pd.DataFrame(seconds, columns=items).add_prefix("t_")]
+    )
+    settings = replace(
+        simulated.settings,
+        positions={item: f"at_{item}" for item in items},
+        pages={f"t_{item}": (item,) for item in items},
+    )
+    timed, untimed = (pf.screen(pf.read(table, settings), times=times).persons for times in (True, False))
+    assert (abs(timed["lapse_onset"][:60] - 25) <= 2).mean() > 0.85
+    assert timed["lapse_onset"][60:].count() <= 2
+    assert untimed["lapse_onset"][:60].count() < timed["lapse_onset"][:60].count()
+
+
+def test_a_single_scale_can_lapse():
+    honest, lapsing = (pf.simulate(500, lapse=share) for share in (0, 0.3))
+    assert (honest.answers != lapsing.answers).any(axis=1)[lapsing.truth["lapsed"]].mean() > 0.9
+
+
+def test_answers_drawn_item_by_item_are_aberrant():
+    simulated = pf.simulate(**BASE | {"scales": 8, "difficulty_sd": 1.0, "loading": 0.8})
+    simulated.answers.iloc[:40] = np.random.default_rng(0).permuted(simulated.answers, axis=0)[:40]
+    result = pf.screen(simulated.survey)
+    assert (result.persons["verdict"][:40] == "aberrant").mean() > 0.9
+    assert result.judge.main_model.parameters.class_shares["item by item"] == pytest.approx(0.05, abs=0.015)
+
+
+def test_repeated_blocks_count_a_quirk_once():
+    rng = np.random.default_rng(0)
+    leanings = 0.9 * rng.normal(size=(500, 1, 5)) + 0.9 * rng.normal(size=(500, 6, 1))
+    ratings = np.clip(np.round(4 + leanings + 0.7 * rng.normal(size=(500, 6, 5))), 1, 7).reshape(500, 30)
+    table = pd.DataFrame(ratings, columns=[f"{brand}_{item}" for brand in "abcdef" for item in range(5)])
+    result = pf.screen(pf.read(table, {"scales": {b: {"items": list(table.filter(like=f"{b}_"))} for b in "abcdef"}}))
+    assert result.judge.main_model.parameters.repetition > 2.5
+    assert (result.persons["verdict"] == "aberrant").mean() <= 0.005
+    assert screened()[0].judge.main_model.parameters.repetition < 1.02
+
+
+def test_the_same_letter_on_a_test_is_aberrant():
+    rng = np.random.default_rng(0)
+    key = rng.choice(list("ABCD"), 20)
+    knows = rng.normal(0, 1, (400, 1)) + rng.logistic(size=(400, 20)) > 0
+    letters = pd.DataFrame(np.where(knows, key, rng.choice(list("ABCD"), knows.shape))).add_prefix("q")
+    letters[:12] = "C"
+    persons = pf.screen(pf.read(letters, {"scales": {"test": {"items": list(letters), "key": key.tolist()}}})).persons
+    assert set(persons["verdict"][:12] + ", " + persons["pattern"][:12]) == {"aberrant, straight line"}
+    assert (persons["verdict"][12:] == "aberrant").mean() <= 0.01
+
+
+def test_added_straight_lines_leave_the_other_verdicts_standing():
+    simulated = pf.simulate(**BASE | {"n": 400, "reverse": 0, "shape": "floor", "careless": {"midpoint": 0.1}})
+    more = replace(simulated, answers=simulated.answers.reindex(range(440), fill_value=1))
+    before, after = (pf.screen(data.survey).persons["verdict"][:400] == "aberrant" for data in (simulated, more))
+    assert before.sum() > 20
+    assert after[before].mean() >= 0.9
+
+
+def test_the_prevalence_interval_covers_the_truth():
+    design = {"n": 300, "scales": 2, "items": 6, "reverse": 2, "careless": {"random": 0.1, "one-sided": 0.05}}
+    found = [pf.screen(pf.simulate(**design, seed=seed).survey, starts=1).prevalence for seed in range(40)]
+    assert sum(interval.low <= 0.15 <= interval.high for interval in found) >= 35
+    assert np.mean([interval.high - interval.low for interval in found]) < 0.15
+
+
+def test_a_group_of_exactly_thirty_equal_weights_is_large_enough():
+    simulated = pf.simulate(90, careless=0.1)
+    table = simulated.table.assign(site=np.repeat(["a", "b"], [30, 60]), w=np.repeat([0.7, 1.3], [30, 60]))
+    result = pf.screen(pf.read(table, replace(simulated.settings, group="site", weight="w")), by_group=True)
+    assert list(result.judge.models) == ["a", "b"]
 
 
 def test_badly_fitting_scales_are_named_and_flag_nobody():
@@ -261,9 +367,9 @@ def test_the_card_names_answers_that_really_turn_the_verdict(staff):
     person = Person(staff, int(np.abs(staff.log_odds - 0.7).argmin()))
     without = person.codes.copy()
     without[person.hinges] = -1
-    own, changed = staff.judge.rescore(person.row, np.array([person.codes, without]))[1]
-    assert own == pytest.approx(staff.log_odds[person.row])
-    assert own > 0 > changed
+    as_given, changed = staff.judge.log_odds_with(person.row, np.array([person.codes, without]))
+    assert as_given == pytest.approx(staff.log_odds[person.row])
+    assert as_given > 0 > changed
     assert len(person.trace) == staff.survey.answered[person.row]
     assert_allclose(person.expected.sum(axis=1), 1)
     assert not Person(staff, int(staff.log_odds.argmax())).hinges
@@ -273,10 +379,7 @@ def test_the_card_names_answers_that_really_turn_the_verdict(staff):
 def test_the_zone_from_costs_takes_the_cheapest_action(wrong_removal, review):
     posterior = np.linspace(0.003, 0.993, 100)
     cheapest = np.argmin([posterior, np.full(100, review), wrong_removal * (1 - posterior)], axis=0)
-    assert (
-        GrayZone.from_costs(wrong_removal, review).verdicts(logit(posterior), logit(posterior)).tolist()
-        == cheapest.tolist()
-    )
+    assert GrayZone.from_costs(wrong_removal, review).verdicts(logit(posterior)).tolist() == cheapest.tolist()
 
 
 def test_bells_finding_holds_on_the_sample(samples):
@@ -285,15 +388,6 @@ def test_bells_finding_holds_on_the_sample(samples):
     assert (analysis.fit_correlations()["these data"] < -0.7).all()
     assert analysis.fit_correlations()["Bell"].tolist() == [-0.84, -0.9, -0.91]
     assert analysis.components()["communality"].mean() > 0.8
-
-
-def test_those_who_may_be_honest_widen_the_interval():
-    result, truth = screened(reverse=0, difficulty_sd=0.6, careless={"straight line": 0.3, "random": 0.05})
-    shares, found = truth["kind"].value_counts(normalize=True), result.prevalence
-    assert found.estimate == pytest.approx(shares["random"], abs=0.01)
-    assert found.unsettled == pytest.approx((result.persons["reason"] != "").mean(), abs=0.02)
-    assert found.low < shares["random"] < 0.2 < found.estimate + found.unsettled < found.high
-    assert "may be careless or honest" in prevalence_sentence(result)
 
 
 def test_a_weak_item_is_not_turned_round_unless_it_is_declared():
@@ -306,13 +400,13 @@ def test_a_weak_item_is_not_turned_round_unless_it_is_declared():
 
 def test_a_large_survey_is_calibrated_on_a_part_and_judged_in_parts(staff, monkeypatch):
     whole = staff.persons, staff.indices.values
-    monkeypatch.setattr(survey_model, "PERSON_SCALES_IN_PART", 2500)
+    monkeypatch.setattr(judging, "PERSON_SCALES_IN_PART", 2500)
     monkeypatch.setattr(indices, "ANSWERS_AT_A_TIME", 10_000)
-    in_parts = replace(staff, whole=replace(staff.whole))
-    assert in_parts.whole.main.respondents.in_parts(lambda part: len(part.rows)) == [400] * 3
+    in_parts = replace(staff, judge=replace(staff.judge))
+    assert judging.in_parts(len, staff.judge.responses("")) == [400] * 3
     pd.testing.assert_frame_equal(in_parts.persons, whole[0])
     pd.testing.assert_frame_equal(in_parts.indices.values, whole[1])
-    monkeypatch.setattr(survey_estimation, "ENOUGH_TO_CALIBRATE", 600)
+    monkeypatch.setattr(calibrating, "ENOUGH_TO_CALIBRATE", 600)
     on_half = pf.screen(staff.survey)
     assert not np.allclose(on_half.log_odds, staff.log_odds)
     assert ((on_half.log_odds > 0) == (staff.log_odds > 0)).mean() > 0.99
@@ -320,13 +414,13 @@ def test_a_large_survey_is_calibrated_on_a_part_and_judged_in_parts(staff, monke
 
 @pytest.mark.parametrize("model", ["survey", "paper"])
 def test_a_card_shows_the_evidence_of_the_person_table(staff, model):
-    result = staff if model == "survey" else replace(staff, whole=None)
+    result = staff if model == "survey" else replace(staff, judge=staff.fits)
     for row in np.flatnonzero(result.assessed)[::300]:
         assert_allclose(Person(result, row).scale_evidence, result.evidence.iloc[row], atol=1e-8)
 
 
 def test_the_order_of_the_rows_leaves_no_trace_in_a_large_surveys_interval(monkeypatch):
-    monkeypatch.setattr(survey_estimation, "ENOUGH_TO_CALIBRATE", 1500)
+    monkeypatch.setattr(calibrating, "ENOUGH_TO_CALIBRATE", 1500)
     monkeypatch.setattr(prevalence, "MOST_PERSONS", 600)
     simulated = pf.simulate(3000, careless=0.1, seed=4)
     tables = simulated.table, simulated.table.sample(frac=1, random_state=1)

@@ -25,6 +25,12 @@ VERSIONS = [1]
 DECISIONS = {0: "remove", 1: "remove", 5: "blank"}
 
 
+def assert_judged_alike(log_odds):
+    """`expected.csv` holds the log odds of the release that wrote version 1, which did not temper them."""
+    assert np.corrcoef(log_odds, EXPECTED["log_odds"])[0, 1] > 0.9
+    assert (np.sign(log_odds) == np.sign(EXPECTED["log_odds"]))[EXPECTED["log_odds"].abs() > 2.5].all()
+
+
 def decisions_in(log):
     return {row: entry.action for row, entry in log.by_row.items()}
 
@@ -33,7 +39,7 @@ def decisions_in(log):
 def test_a_project_opens_whole_without_a_refit(monkeypatch, version):
     monkeypatch.setattr(estimation, "maximise", None)
     project = open_project((STORED / f"project_v{version}.personfit").read_bytes(), "project")
-    assert_allclose(project.result.log_odds, EXPECTED["log_odds"], atol=1e-6)
+    assert_judged_alike(project.result.log_odds)
     assert_allclose(project.result.paper_posteriors["scale_1"], EXPECTED["paper"], atol=1e-6)
     document = project.document
     assert document.zone == GrayZone(0.3, 0.9)
@@ -41,13 +47,23 @@ def test_a_project_opens_whole_without_a_refit(monkeypatch, version):
     assert document.log.by_row[0].note == "twins"
 
 
-def test_version_1_settings_and_calibration_judge_as_they_did():
-    assert_allclose(
-        pf.score(STORED / "data.csv", STORED / "calibration_v1.json").log_odds, EXPECTED["log_odds"], atol=1e-6
-    )
-    assert_allclose(
-        pf.screen(pf.read(STORED / "data.csv", STORED / "settings_v1.toml")).log_odds, EXPECTED["log_odds"], atol=0.2
-    )
+def test_version_1_settings_and_calibration_judge_much_as_they_did():
+    assert_judged_alike(pf.score(STORED / "data.csv", STORED / "calibration_v1.json").log_odds)
+    assert_judged_alike(pf.screen(pf.read(STORED / "data.csv", STORED / "settings_v1.toml")).log_odds)
+
+
+def test_a_version_1_calibration_keeps_its_items_and_shares():
+    stored = json.loads((STORED / "calibration_v1.json").read_text())["models"][""]["parameters"]
+    migrated = pf.Calibration.load(STORED / "calibration_v1.json")
+    parameters = pf.Calibration.from_json(migrated.to_json().encode(), "saved again").models[""].parameters
+    assert parameters.items.coefficients.tolist() == stored["items"]["coefficients"]
+    assert parameters.loadings.tolist() == stored["loadings"]
+    assert (parameters.prevalence, parameters.style) == (stored["prevalence"], stored["style"])
+    random, *blind = stored["composition"]
+    steady = 0.7 * np.array(blind[:30]) + 0.3 * np.mean(blind)
+    ours = parameters.classes["steady"].shares / parameters.classes["random"].shares
+    # Version 1 listed each centre's six shapes; now each shape's five centres are listed.
+    assert_allclose(ours, [steady[6 * centre + shape] / random for shape in range(6) for centre in range(5)])
 
 
 @pytest.mark.parametrize("version", VERSIONS)

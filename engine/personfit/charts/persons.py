@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from scipy.special import expit, logit
+from scipy.special import logit
 
-from personfit.arrays import MISSING, Floats, Ints, consecutive
+from personfit.arrays import MISSING, Codes, Floats, Ints, consecutive
 from personfit.charts.theme import (
     GRAY,
     LOG_ODDS_STEPS,
@@ -28,7 +28,6 @@ from personfit.charts.theme import (
 )
 from personfit.screening.person import Person
 from personfit.screening.sequential import WaldBounds
-from personfit.verdict.lapses import Lapses
 from personfit.verdict.verdicts import VERDICTS, GrayZone
 from personfit.wording import counted, number
 
@@ -125,34 +124,25 @@ def by_verdict(values: np.ndarray, verdicts: Ints) -> dict[str, np.ndarray]:
     return {name: values[verdicts == at] for at, name in enumerate(VERDICTS[:3])}
 
 
-def attention(lapses: Lapses, log_odds: Floats) -> go.Figure:
+def attention(attending: pd.Series) -> go.Figure:
     """The share still attending, along the questionnaire."""
-    attending = np.nanmean(expit(-log_odds)) - np.r_[0, np.nanmean(lapses.probability, axis=0).cumsum()]
     trace = line(
-        "Still attending",
-        np.arange(len(attending)),
-        attending,
-        LOOKS["typical"],
-        mode="lines+markers",
-        hovertemplate="%{y:.1%}<extra></extra>",
+        "Still attending", attending.index, attending, LOOKS["typical"], hovertemplate="%{y:.1%}<extra></extra>"
     )
-    return figure(
-        [trace],
-        labelled_axis([lapses.first, *lapses.starts], 22, title="From this scale on"),
-        {"title": "Still attending", "tickformat": ".0%", "range": (min(0.7, attending.min() - 0.05), 1)},
-        300,
-    )
+    y = {"title": "Still attending", "tickformat": ".0%", "range": (min(0.7, attending.min() - 0.05), 1)}
+    return figure([trace], "Question, in the order shown", y, 300)
 
 
 def answers(person: Person, other: Person | None = None) -> go.Figure:
     """The answers in questionnaire order, over the model's probabilities for them."""
-    table, survey = person.answers, person.result.survey
+    table = person.answers
+    survey = person.result.survey
     expected = {
         "type": "heatmap",
         "name": "expected",
         "x": np.arange(len(table)) + 1,
         "y": np.arange(person.expected.shape[1]),
-        "z": person.expected[survey.order].T,
+        "z": person.expected[person.order].T,
         "zmin": 0,
         "zmax": 1,
         "colorscale": [[0, "rgba(42,134,200,0)"], [1, "rgba(42,134,200,0.85)"]],
@@ -160,14 +150,23 @@ def answers(person: Person, other: Person | None = None) -> go.Figure:
         "hoverinfo": "skip",
     }
     hover = [f"{safe(row.question, 110)}<br>Answer: {safe(row.answer)}" for row in table.itertuples()]
-    compared = [_path("A typical respondent", other, COMPARED, hoverinfo="skip")] if other else []
-    traces = [expected, *compared, _path("This respondent", person, OWN, hovertext=hover, hoverinfo="text")]
+    compared = [_path("A typical respondent", other.codes[person.order], COMPARED, hoverinfo="skip")] if other else []
+    traces = [
+        expected,
+        *compared,
+        _path("This respondent", person.codes[person.order], OWN, hovertext=hover, hoverinfo="text"),
+    ]
 
     runs = table["scale"].ne(table["scale"].shift()).cumsum().to_numpy()
     spans = consecutive(np.bincount(runs)[1:]) if runs[-1] <= len(table) / 3 else []
     borders = [rule("x", span.start + 0.5) for span in spans[1:]]
     names = [_name_over(span, table["scale"].iloc[span.start], len(table)) for span in spans if len(spans) > 1]
-    labels = shared_labels([own for scale in survey.scales.values() for own in scale.labels])
+    if (before := person.answers_before_lapse) is not None:
+        colour = LOOKS["aberrant"].colour
+        lapse = {"x0": before + 0.5, "x1": len(table) + 0.5, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+        label = {"text": "Seems to have stopped attending", "textposition": "top left", "font": {"size": 12}}
+        borders.append({"type": "rect", **lapse, "line": {"color": colour, "dash": "dash"}, "label": label})
+    labels = shared_labels([words for scale in survey.scales.values() for words in scale.labels])
     title = "Questions in order (blue: what the model expected)"
     x = {"title": title, "showgrid": False, "range": (0.3, len(table) + 0.7)}
     return figure(
@@ -188,9 +187,9 @@ def _name_over(span: slice, name: str, n_items: int) -> dict[str, Any]:
     return {"text": text, "hovertext": safe(name), "showarrow": False, "font": {"size": 11}, **place}
 
 
-def _path(name: str, person: Person, style: Look, **more: Any) -> dict[str, Any]:
-    codes = person.codes[person.result.survey.order]
-    x, y = np.arange(len(codes)) + 1, np.where(codes == MISSING, np.nan, codes)
+def _path(name: str, codes: Codes, style: Look, **more: Any) -> dict[str, Any]:
+    x = np.arange(len(codes)) + 1
+    y = np.where(codes == MISSING, np.nan, codes)
     thin = {"color": style.colour, "dash": style.dash, "width": 1}
     return points(name, x, y, style, 8 if len(codes) < 60 else 6, mode="lines+markers", line=thin, **more)
 
@@ -199,12 +198,12 @@ def evidence(values: pd.Series) -> go.Figure:
     at = np.arange(len(values))
     sides = (("for attentive", values <= 0, "typical"), ("for careless", values > 0, "aberrant"))
     traces = [
-        bars(name, values[own], at[own], LOOKS[style], orientation="h", width=0.8, hovertemplate="%{x:.1f}")
-        for name, own, style in sides
+        bars(name, values[rows], at[rows], LOOKS[style], orientation="h", width=0.8, hovertemplate="%{x:.1f}")
+        for name, rows, style in sides
     ]
     return figure(
         traces,
-        "Evidence (log likelihood ratio)",
+        "Evidence (log odds)",
         labelled_axis(list(values.index), 30, downward=True),
         rows_high(len(values), 22),
         shapes=[rule("x", 0)],

@@ -1,6 +1,7 @@
 """`personfit screen` and `personfit score`."""
 
 import json
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from personfit.results.sources.fieldwork import check_sources
 from personfit.saving import Content, write_together
 from personfit.screening.calibration import calibration_of, score
 from personfit.screening.screen import Model, Screening, screen
-from personfit.survey.reader import reading_of
+from personfit.survey.reader import OpenQuestion, reading_of
 from personfit.survey.table import Table
 from personfit.verdict.verdicts import GrayZone
 from personfit.workers import cluster
@@ -31,6 +32,7 @@ def run_screen(
     model: Model,
     gray_zone: tuple[float, float],
     times: bool,
+    checks: bool,
     by_group: bool,
     starts: int,
     bootstrap: int,
@@ -44,7 +46,9 @@ def run_screen(
     folder.check_format(survey.table)
     check_sources(survey, survey.settings.sources or ())
     with cluster(scheduler):
-        result = screen(survey, model, gray_zone=gray_zone, times=times, by_group=by_group, starts=starts)
+        result = screen(
+            survey, model, gray_zone=gray_zone, times=times, checks=checks, by_group=by_group, starts=starts
+        )
         p_values = {
             name: landscape.bootstrap(fit, bootstrap).p_value for name, fit in result.scales.items() if bootstrap
         }
@@ -52,11 +56,18 @@ def run_screen(
 
 
 def run_score(
-    files: tuple[Path, ...], calibration: Path, settings: Path | None, gray_zone: tuple[float, float], **output: Any
+    files: tuple[Path, ...],
+    calibration: Path,
+    settings: Path | None,
+    gray_zone: tuple[float, float],
+    checks: bool,
+    **output: Any,
 ) -> None:
     folder = Output(**output)
     folder.check([*files, calibration, settings], own_fit=False)
-    folder.write(score(files, calibration, settings, gray_zone=gray_zone), {})
+    with warnings.catch_warnings(action="ignore", category=OpenQuestion):  # it is printed among the notes
+        result = score(files, calibration, settings, gray_zone=gray_zone, checks=checks)
+    folder.write(result, {})
 
 
 @dataclass(frozen=True)
@@ -99,7 +110,7 @@ class Output:
         }
         if outcome.scorecards:
             files["sources.csv"] = FORMATS["csv"](Sheet(all_scorecards(outcome)))
-        if result.is_own_fit and result.whole:
+        if result.is_own_fit and result.judge.models:
             files["calibration.json"] = calibration_of(result).to_json().encode()
         outdated = [path for path in self._earlier(result.is_own_fit) if self.overwrite and path.name not in files]
         write_together({self.out / name: content for name, content in files.items()}, self.overwrite)

@@ -11,8 +11,8 @@ import pandas as pd
 from tqdm import tqdm
 
 from personfit.errors import InputError
+from personfit.records import Damaged
 from personfit.saving import write_together
-from personfit.screening.storage import damaged
 from personfit.study.design import Design
 from personfit.study.effects import effect_sizes
 from personfit.study.published import LIKE_WITH_LIKE, beside_the_paper
@@ -78,6 +78,8 @@ def _earlier_rows(out: Path, stated: bytes) -> list[Row]:
         return []
     if found[:2] != ["design.json", "replications.csv"] or (out / "design.json").read_bytes() != stated:
         raise InputError(f"'{out}' holds another study's output. Choose another --out folder, or add --overwrite.")
-    with damaged("replications.csv", "study"):
+    try:
         table = pd.read_csv(out / "replications.csv", engine="pyarrow")  # reads every float back exactly
         return in_order(table.to_dict("records")).to_dict("records")
+    except (ValueError, KeyError) as error:
+        raise Damaged("replications.csv", "study") from error

@@ -121,7 +121,11 @@ def _answers(workspace: Workspace, person: Person) -> None:
 def _evidence(workspace: Workspace, person: Person) -> None:
     left, right = st.columns(2)
     with left:
-        widgets.chart(persons.evidence(person.evidence), "Evidence by scale")
+        if len(person.contributions) > 1:
+            st.markdown("**What each kind of evidence contributed**")
+            widgets.chart(persons.evidence(person.contributions), "Evidence by source")
+        st.markdown("**The answers, scale by scale**")
+        widgets.chart(persons.evidence(person.scale_evidence), "Evidence by scale")
     with right:
         if person.hinges:
             st.write(f"Without {counted(len(person.hinges), 'answer')} the probability would cross one half:")
@@ -135,7 +139,7 @@ def _evidence(workspace: Workspace, person: Person) -> None:
         survey = person.result.survey
         if survey.settings.checks:
             widgets.table(person.checks().rename_axis("attention check").to_frame("result"), "Attention checks")
-        if survey.settings.times and not workspace.presenting:
+        if survey.settings.timers and not workspace.presenting:
             widgets.table(person.times().rename_axis("timer"), "Response times", decimals=0)
 
 

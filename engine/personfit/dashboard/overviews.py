@@ -12,6 +12,7 @@ from personfit.reporting import sentences
 from personfit.results.outcome import Outcome
 from personfit.screening.power import survey_power
 from personfit.verdict.prevalence import Prevalence
+from personfit.wording import counted
 
 
 def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -22,7 +23,7 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         st.text(f"{paper} {sentences.WHY_PREVALENCES_DIFFER}")
     if result.prevalence_by_group is not None:
         widgets.chart(
-            models.prevalences(result.prevalence_by_group, "estimate", "Prevalence, with 95% interval"),
+            models.prevalences(result.prevalence_by_group, "estimate", "Detectably careless, with 95% interval"),
             "Prevalence by group",
         )
         widgets.table(result.prevalence_by_group, "Prevalence by group", Prevalence._fields)
@@ -35,43 +36,34 @@ def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         st.write("No attention checks are declared. Name any on the Data page, under Columns.")
         return
     widgets.statement(sentences.checks_sentence(agreement))
-    st.caption("The model never sees the checks, so they are an independent test of it.")
+    st.caption("These are the verdicts without the checks as evidence, so the checks are an independent test of them.")
     widgets.table(agreement, "Verdicts against attention checks", width="content")
 
 
 def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
-    found = compute(workspace, "Looking for lapses", lambda: result.lapses)
-    if found is None:
-        st.write(
-            "Lapses need the whole-survey model, scales that follow one another in the file, and "
-            "at least ten items after the first scale."
-        )
+    lapsed = result.lapses
+    attending = result.attending
+    if lapsed is None or attending is None:
+        st.write("Lapses need the whole-survey model, and a survey of more than 16 items.")
         return
-    lapsed = found.table()
-    widgets.statement(
-        f"{len(lapsed):,} more respondents seem to have started well and given up part way.",
-        "not validated; changes no verdict",
-    )
-    widgets.chart(
-        persons.attention(found, result.settled_log_odds), "The share still attending along the questionnaire"
-    )
+    widgets.statement(f"{counted(len(lapsed), 'respondent')} probably started well and gave up part way.")
+    widgets.chart(persons.attention(attending), "The share still attending along the questionnaire")
     widgets.table(named(workspace, lapsed), "Respondents who lapsed", ["probability"], height=220)
-    st.caption(
-        "A lapse needs ten items to show, so the chart stops before the last ones. A late scale that the model "
-        "fits badly looks the same as fatigue. To act on a lapse, "
-        "blank the later scales on the person's card."
+    widgets.caveat(
+        "A lapse of a third of the survey or more makes a person at least undecided. A lapse needs eight answers to "
+        "show, and late scales that the model fits badly can look like one. The exclusion plan can blank the answers "
+        "after a lapse."
     )
 
 
 def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     result = outcome.result
-    if not result.whole:
+    if result.model == "paper":
         st.write("For the paper's model, see 'Can this scale tell?' on the Model fit page.")
         return
-    judged = result.whole.main
-    rates = compute(workspace, "Simulating respondents", lambda: survey_power(judged))
-    widgets.statement(sentences.power_sentence(judged, rates))
+    rates = compute(workspace, "Simulating respondents", lambda: survey_power(result))
+    widgets.statement(sentences.power_sentence(rates))
     widgets.table(
         rates.rename(columns=lambda name: name.replace("_", " ")),
         "Hit rates and false alarms by pattern",
@@ -79,6 +71,6 @@ def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         width="content",
     )
     widgets.caveat(
-        "Simulated from the fitted model, from answers alone at posterior 0.5, if a tenth were "
-        "careless. Real careless people are harder to find."
+        "The table is simulated from the fitted items, for wholly careless people, a tenth of the sample. It counts "
+        "the aberrant at the default gray zone, from answers alone."
     )

@@ -35,7 +35,7 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
             if workspace.presenting
             else st.text_input("Search by id or pattern", icon=":material/search:", width=200)
         )
-        rows = listed_rows(outcome, shown, search, order)
+        rows = listed_rows(outcome, shown, search, order, _checks_filter(outcome))
         on_page = rows[widgets.pick_page(len(rows), ROWS_PER_PAGE, "People", "people-page")]
         download_outcome(workspace, "All as CSV", Outcome.persons, "persons.csv")
     table = people_table(outcome, on_page)
@@ -45,6 +45,15 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         deciding.on_selection(workspace, outcome, rows.tolist() if everyone else selected)
     else:
         open_card(workspace, outcome, "Click a row to open that person's card. Tick several to decide on them at once.")
+
+
+def _checks_filter(outcome: Outcome) -> int:
+    """How many checks the people listed must have failed."""
+    counts = range(len(outcome.result.survey.settings.checks) + 1)
+    if len(counts) == 1:
+        return 0
+    labels = ["Any number", *(f"{count} or more" for count in counts[1:])]
+    return st.selectbox("Checks failed", counts, format_func=labels.__getitem__, width=140)
 
 
 def table_of_people(workspace: Workspace, table: pd.DataFrame, name: str, *selectable: str) -> list[int]:

@@ -32,6 +32,8 @@ def model_controls(workspace: Workspace, data: Data, survey: Survey) -> None:
         if document.choices.model == "survey" and not document.calibration_json:
             if survey.settings.timers:
                 st.toggle("Use the response times", **choice(workspace, "times"))
+            if survey.settings.checks:
+                st.toggle("Use the attention checks", **choice(workspace, "checks"))
             if survey.groups is not None:
                 hint = "For groups that may understand the items differently, such as languages."
                 st.toggle("Fit a model to each group", help=hint, **choice(workspace, "by_group"))

@@ -17,7 +17,7 @@ MOST_DRAWS = 20_000
 
 def log_ratios(parameters: Parameters, codes: Codes) -> Floats:
     """Each row's log likelihood ratio of random answering to the typical class."""
-    return rescore(parameters, [(codes, parameters.items.n_categories)])[1]
+    return rescore(parameters, [(codes, parameters.items.n_categories)]).log_ratios
 
 
 def ratio_cutoffs(grm: Parameters, codes: Codes, seed: int = 0) -> Floats:

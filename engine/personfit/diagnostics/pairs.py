@@ -9,7 +9,7 @@ from scipy.special import xlogy
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.diagnostics.fit import ScaleFit
-from personfit.model.careless import chance_table
+from personfit.model.classes.random import chance_table
 from personfit.model.grid import grid_for
 from personfit.model.parameters import Parameters
 from personfit.numerics.runtime import kernel

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import logit, logsumexp, softmax
 
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
-from personfit.model.careless import chance_table
+from personfit.model.classes.random import chance_table
 from personfit.model.grid import grid_for
 from personfit.model.parameters import Parameters
 from personfit.numerics.runtime import kernel

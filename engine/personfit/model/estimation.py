@@ -13,6 +13,7 @@ from personfit.model.objective import Objective, Prior, Scores
 from personfit.model.parameters import Parameters
 from personfit.model.posterior import grids_for
 from personfit.model.sample import Sample
+from personfit.model.sides import ClosedForms, closed_forms
 from personfit.numerics.optimiser import SAME_HEIGHT, Optimum, maximise
 from personfit.numerics.patterns import Patterns
 
@@ -25,6 +26,7 @@ LOGIT_PER_PROBIT = 1.7
 class Estimate:
     parameters: Parameters
     grids: Sequence[Grid]
+    fixed: ClosedForms
     optimum: Optimum
 
     @property
@@ -74,11 +76,13 @@ def climb(
     rival: Estimate | None = None,
     tolerance: float = TOLERANCE,
     hold_prevalence: bool = False,
+    fixed: ClosedForms | None = None,
 ) -> Estimate:
     """The nearest maximum. With a `rival`, start on its grids, and return it as soon as the climb is bound there."""
     grids = rival.grids if rival else grids_for(start, sample)
+    fixed = fixed or (rival.fixed if rival else closed_forms(start, sample))
     while True:
-        objective = Objective(start, sample, grids, prior, hold_prevalence)
+        objective = Objective(start, sample, grids, prior, fixed, hold_prevalence)
         optimum = maximise(
             objective, objective.point, tolerance, rival.optimum if rival and grids is rival.grids else None
         )
@@ -87,7 +91,7 @@ def climb(
         start = objective.parameters(optimum.point)
         finer = [max(now, needed, key=len) for now, needed in zip(grids, grids_for(start, sample))]
         if all(now is needed for now, needed in zip(grids, finer)):
-            return Estimate(start, grids, optimum)
+            return Estimate(start, grids, fixed, optimum)
         grids = finer
 
 

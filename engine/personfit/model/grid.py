@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from personfit.arrays import Floats
 from personfit.model.items import Items
+from personfit.model.stored import Positive
 
 REACH = 6.0
-FEWEST_NODES, MOST_NODES = 24, 1024
+MOST_NODES = 1024
+PROBES = np.linspace(-3, 3, 24)  # where a scale's information may peak
 NODES_AT_A_TIME = 8  # whole vector registers
 
 
@@ -22,6 +26,28 @@ class Grid:
         return len(self.theta)
 
 
+@dataclass(frozen=True)
+class Quadrature:
+    """The nodes on which the traits, the general factor and response style are integrated."""
+
+    reach: Annotated[float, Field(ge=3, le=10)] = REACH
+    coarseness: Positive = 1.0
+    fewest_nodes: Annotated[int, Field(ge=8, le=MOST_NODES)] = 24
+    general_nodes: Annotated[int, Field(ge=2, le=64)] = 12
+    general_reach: Annotated[float, Field(ge=1, le=6)] = 3.3
+    styles_each_way: Annotated[int, Field(ge=1, le=10)] = 3
+    style_step: Annotated[float, Field(gt=0, le=1)] = 0.35
+
+    @property
+    def general(self) -> Grid:
+        return grid_of(self.general_nodes, self.general_reach)
+
+    @property
+    def styles(self) -> Floats:
+        """The logs of the factors by which a person's thresholds may spread."""
+        return self.style_step * np.arange(-self.styles_each_way, self.styles_each_way + 1)
+
+
 @cache
 def grid_of(n_nodes: int, reach: float = REACH) -> Grid:
     theta = np.linspace(-reach, reach, n_nodes)
@@ -29,17 +55,17 @@ def grid_of(n_nodes: int, reach: float = REACH) -> Grid:
     return Grid(theta, density / density.sum())
 
 
-def nodes_needed(items: Items, coarseness: float = 1.0) -> int:
+def nodes_needed(items: Items, quadrature: Quadrature) -> int:
     """Nodes about one posterior SD apart, and close enough to follow the steepest item.
 
     The trapezoid rule's relative error on a bell of SD s at spacing h is 2 exp(-2 pi^2 s^2 / h^2), and on
     a logistic of slope a it is of order exp(-2 pi^2 / (a h)). Both stay near 1e-6 here.
     """
-    peak_information = items.information(grid_of(FEWEST_NODES).theta / 2).sum(axis=0).max()
+    peak_information = items.information(PROBES).sum(axis=0).max()
     sharpness = max(np.sqrt(1 + peak_information) / 1.1, np.abs(items.slopes).max() / 1.3)
-    batches = np.ceil((2 * REACH * sharpness / coarseness + 1) / NODES_AT_A_TIME)
-    return int(min(max(batches * NODES_AT_A_TIME, FEWEST_NODES), MOST_NODES))
+    batches = np.ceil((2 * REACH * sharpness / quadrature.coarseness + 1) / NODES_AT_A_TIME)
+    return int(min(max(batches * NODES_AT_A_TIME, quadrature.fewest_nodes), MOST_NODES))
 
 
 def grid_for(items: Items) -> Grid:
-    return grid_of(nodes_needed(items))
+    return grid_of(nodes_needed(items, Quadrature()))

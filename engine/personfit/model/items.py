@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from personfit.arrays import Floats, Ints
+from personfit.model.stored import Array, Counts
 from personfit.numerics.runtime import kernel
 
 LOGISTIC_VARIANCE = np.pi**2 / 3
@@ -14,8 +16,10 @@ LARGEST_EXPONENT = 300.0
 
 @dataclass(frozen=True)
 class Items:
-    coefficients: Floats  # (items, most categories): the slope, then the thresholds, then zeros
-    n_categories: Ints
+    coefficients: Annotated[
+        Floats, Array(2, -1e3, 1e3)
+    ]  # (items, most categories): the slope, then the thresholds, then zeros
+    n_categories: Counts
 
     @classmethod
     def of(cls, slopes: Floats, thresholds: Floats) -> "Items":
@@ -29,6 +33,15 @@ class Items:
     def __getitem__(self, which: slice | Ints) -> "Items":
         n_categories = self.n_categories[which]
         return Items(np.ascontiguousarray(self.coefficients[which, : n_categories.max()]), n_categories)
+
+    def are_consistent(self) -> bool:
+        """Whether the stored arrays describe graded items."""
+        return bool(
+            self.coefficients.shape == (len(self.n_categories), self.n_categories.max())
+            and self.n_categories.min() >= 2
+            and are_ordered(self.coefficients, self.n_categories)
+            and np.abs(self.slopes).max() < 50
+        )
 
     def split(self, scales: Sequence[slice]) -> list["Items"]:
         return [self] if len(scales) == 1 else [self[items] for items in scales]
@@ -95,12 +108,13 @@ def category_table(coefficients: Floats, n_categories: Ints, theta: Floats) -> t
             odds[q] = _bounded_exp(coefficients[item, 0, 0] * theta[q])
         last = n_categories[item] - 1
         for style in range(n_styles):
-            own, columns = coefficients[item, style], slice(style * n_nodes, (style + 1) * n_nodes)
+            styled = coefficients[item, style]
+            columns = slice(style * n_nodes, (style + 1) * n_nodes)
             above.fill(1.0)
             below[item, 0, columns].fill(0.0)
             for k in range(last + 1):
-                shift = _bounded_exp(-own[k + 1]) if k < last else 0.0
-                room = -np.expm1(own[k] - own[k + 1]) if 0 < k < last else 1.0
+                shift = _bounded_exp(-styled[k + 1]) if k < last else 0.0
+                room = -np.expm1(styled[k] - styled[k + 1]) if 0 < k < last else 1.0
                 probability, at_most = table[item * width + k, columns], below[item, k + 1, columns]
                 for q in range(n_nodes):
                     at_most[q] = 1 / (1 + odds[q] * shift)
@@ -131,7 +145,8 @@ def coefficient_derivatives(
     for item in range(n_items):
         last = n_categories[item] - 1
         for style in range(n_styles):
-            own, columns = coefficients[item, style], slice(style * n_nodes, (style + 1) * n_nodes)
+            styled = coefficients[item, style]
+            columns = slice(style * n_nodes, (style + 1) * n_nodes)
             answered.fill(0.0)
             for k in range(last + 1):
                 count = counts[item * width + k, columns]
@@ -140,7 +155,7 @@ def coefficient_derivatives(
             for k in range(last + 1):
                 count, probability = counts[item * width + k, columns], table[item * width + k, columns]
                 lower, upper = below[item, k, columns], below[item, k + 1, columns]
-                squeeze = 1 / np.expm1(own[k + 1] - own[k]) if 0 < k < last else 0.0
+                squeeze = 1 / np.expm1(styled[k + 1] - styled[k]) if 0 < k < last else 0.0
                 # Slope, lower threshold, upper threshold. An end category's absent threshold scores zero.
                 s = lo = up = s_s = s_lo = s_up = lo_lo = lo_up = up_up = 0.0
                 for q in range(n_nodes):

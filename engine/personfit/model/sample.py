@@ -1,11 +1,13 @@
 """Answers as the likelihood wants them: distinct cases with summed weights."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from personfit.arrays import MISSING, Bools, Floats, Ints, ScaleCodes, consecutive, evenly
 from personfit.caching import computed
+from personfit.model.responses import Responses
 from personfit.numerics.patterns import Patterns, collapse, distinct_rows
 
 
@@ -17,7 +19,7 @@ class Sample:
     pattern_of: Ints  # (scales, cases)
     weights: Floats  # (cases,), summing to the number of persons who count
     case_of: Ints  # (persons,)
-    pace: Floats | None = None  # (cases,): relative log time, NaN where unknown
+    responses: Responses | None = None  # a row for each case, where the model has classes
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -39,8 +41,9 @@ class Sample:
         """A systematic sample of n persons, drawn by their weights."""
         order = self._by_commonness()
         cases = order[np.searchsorted(self.weights[order].cumsum(), (np.arange(n) + 0.5) * self.size / n)]
-        parts = [(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)]
-        return sample_of(parts, pace=None if self.pace is None else self.pace[cases])
+        if self.responses is not None:
+            return sample_from(replace(self.responses[cases], weights=None))
+        return sample_of([(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)])
 
     def _by_commonness(self) -> Ints:
         """An order of the cases that depends on neither that of the rows or columns, nor the codes' direction."""
@@ -51,20 +54,31 @@ class Sample:
         return np.argsort(np.round(commonness, 8), kind="stable")
 
 
-def sample_of(scales: ScaleCodes, weights: Floats | None = None, pace: Floats | None = None) -> Sample:
-    """From each scale's codes and category counts."""
+def sample_from(responses: Responses) -> Sample:
+    """With the responses of each case. Times and checks play no part."""
+    orders = None if responses.positions is None else responses.order
+    further = [distinct_rows(rows.T)[1] for rows in (orders, responses.chosen) if rows is not None]
+    sample = sample_of(responses.by_scale, responses.weights, further)
+    example = np.empty(len(sample), np.intp)
+    example[sample.case_of] = np.arange(len(responses))
+    answers = replace(responses, weights=None, seconds=None, failed=None)[example]
+    return replace(sample, responses=replace(answers, weights=sample.weights))
+
+
+def sample_of(scales: ScaleCodes, weights: Floats | None = None, further_keys: Sequence[Ints] = ()) -> Sample:
+    """From each scale's codes and category counts. Persons who differ in a further key are different cases."""
     collapsed = [collapse(codes, n_categories) for codes, n_categories in scales]
     keys = np.array([pattern_of for _, pattern_of in collapsed])
-    if len(scales) == 1 and pace is None:
-        case_of, pattern_of = keys[0], np.arange(len(collapsed[0][0]))[None]
+    if len(scales) == 1 and not further_keys:
+        case_of = keys[0]
+        pattern_of = np.arange(len(collapsed[0][0]))[None]
     else:
-        paces = [] if pace is None else [np.unique(pace, return_inverse=True)[1]]
-        first, case_of = distinct_rows(np.array([*keys, *paces]))
-        pattern_of, pace = np.ascontiguousarray(keys[:, first]), None if pace is None else pace[first]
+        first, case_of = distinct_rows(np.array([*keys, *further_keys]))
+        pattern_of = np.ascontiguousarray(keys[:, first])
     # An empty pattern sorts first.
     empty = np.all([(of == 0) & (scale.codes[0] == MISSING).all() for scale, of in collapsed], axis=0)
     case_weights = np.bincount(case_of, person_weights(~empty, weights)).astype(float)
-    return Sample(tuple(scale for scale, _ in collapsed), pattern_of, case_weights, case_of, pace)
+    return Sample(tuple(scale for scale, _ in collapsed), pattern_of, case_weights, case_of)
 
 
 def person_weights(answered: Bools, weights: Floats | None) -> Floats:

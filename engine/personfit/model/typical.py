@@ -5,17 +5,16 @@ The plain GRM is the case of one cell.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
-from itertools import accumulate
+from functools import cache, lru_cache, reduce
 from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
 
-from personfit.arrays import Floats
-from personfit.model.grid import Grid, grid_of
+from personfit.arrays import Floats, Ints
+from personfit.model.grid import Grid, Quadrature
 from personfit.model.items import Items, category_table, coefficient_derivatives
 from personfit.model.parameters import Parameters
 from personfit.model.sample import Sample
@@ -23,9 +22,6 @@ from personfit.numerics import products
 from personfit.numerics.patterns import Patterns
 from personfit.numerics.runtime import in_threads, slices
 
-STYLE_STEPS = np.arange(-3, 4)
-STYLES = 0.35 * STYLE_STEPS  # the log of the factor by which a person's thresholds spread
-GENERAL = grid_of(12, 3.3)
 TASK = 1_500_000  # multiplications that repay handing a task to a thread
 MOST_TASKS = 8
 
@@ -44,15 +40,13 @@ class ScaleLikelihood:
     patterns: Patterns
     items: Items
     grid: Grid
-    styled: bool
+    parameters: Parameters
     loading: float | None
 
     def __post_init__(self) -> None:
-        items, rows = self.items, self.patterns.item_rows
-        self.coefficients = items.coefficients[:, None]
-        if self.styled:
-            self.spreads = np.array([_spread(k, items.coefficients.shape[1]) for k in items.n_categories])
-            self.coefficients = (self.spreads @ self.coefficients[..., None])[..., 0]
+        items = self.items
+        rows = self.patterns.item_rows
+        self.coefficients = styled_coefficients(items, self.parameters)
         self.table, self.below = category_table(self.coefficients, items.n_categories, self.grid.theta)
         self.blocks = products.block_table(self.table, rows)
         self.priors = self.grid.weights[None] if self.loading is None else _given_general(self)[0]
@@ -78,10 +72,11 @@ class ScaleLikelihood:
             self.coefficients, self.items.n_categories, self.grid.theta, self.table, self.below, counts
         )
         by_loading = 0.0 if self.loading is None else sum((p[1] * _given_general(self)[1]).sum() for p in parts)
-        if not self.styled:
+        if self.parameters.style is None:
             return Derivatives(log_prior, gradient[:, 0], information[:, 0], by_loading)
-        back = self.spreads.swapaxes(2, 3)
-        gradient, information = (back @ gradient[..., None])[..., 0], back @ information @ self.spreads
+        spreads = _spreads(self.items, self.parameters.quadrature)
+        gradient = (gradient[:, :, None] @ spreads)[:, :, 0]
+        information = spreads.swapaxes(2, 3) @ information @ spreads
         return Derivatives(log_prior, gradient.sum(axis=1), information.sum(axis=1), by_loading)
 
 
@@ -89,40 +84,29 @@ class TypicalClass:
     """The log-likelihood of each case if it is typical, and its posterior over the cells."""
 
     def __init__(self, parameters: Parameters, sample: Sample, grids: Sequence[Grid]) -> None:
+        self.parameters = parameters
         self.sample = sample
-        loadings, styled = parameters.loadings, parameters.style is not None
+        loadings = parameters.loadings
         items = parameters.items.split(sample.item_slices)
 
         def scale_likelihood(s: int) -> ScaleLikelihood:
             loading = None if loadings is None else loadings[s]
-            return ScaleLikelihood(sample.scales[s], items[s], grids[s], styled, loading)
+            return ScaleLikelihood(sample.scales[s], items[s], grids[s], parameters, loading)
 
         self.scales = in_threads(scale_likelihood, range(len(grids)))
-        by_style = style_weights(parameters.style)
-        self.cell_weights: np.ndarray = by_style if loadings is None else np.outer(by_style, GENERAL.weights).ravel()
-        self.cells = self._prior_cells()
-        self.log_likelihood = self._join(range(len(grids)), self.cells)
+        self.by_style = style_weights(parameters)
+        general = np.ones(1) if loadings is None else parameters.quadrature.general.weights
+        self.cell_weights: np.ndarray = np.outer(self.by_style, general).ravel()
+        self.cells: np.ndarray = self.cell_weights[None].repeat(len(sample), axis=0)
+        self.log_likelihood = np.zeros(len(sample))
+        in_threads(self._join, slices(len(sample), min(10_000, 60_000 // len(self.cell_weights))))
 
-    def running(self, order: Iterable[int]) -> Iterator[Floats]:
-        """The log-likelihood of the first of these scales, of the first two, and so on."""
-        cells = self._prior_cells()
-        return accumulate(self._join([s], cells) for s in order)
-
-    def _prior_cells(self) -> Floats:
-        return self.cell_weights[None].repeat(len(self.sample), axis=0)
-
-    def _join(self, scales: Iterable[int], cells: Floats) -> Floats:
-        """Update the posterior over cells by these scales, and return what they add to the log-likelihood."""
-        gain = np.zeros(len(cells))
-
-        def join_cases(cases: slice) -> None:
-            for s in scales:
-                scale, pattern_of = self.scales[s], self.sample.pattern_of[s, cases]
-                products.join_scale(scale.integrals, scale.lifts, pattern_of, cells[cases], gain[cases])
-            products.normalise(cells[cases], gain[cases])
-
-        in_threads(join_cases, slices(len(cells), min(10_000, 60_000 // cells.shape[1])))
-        return gain
+    def _join(self, cases: slice) -> None:
+        """Multiply the scales into these cases' posterior over the cells, and into their log-likelihood."""
+        cells = self.cells[cases]
+        for scale, pattern_of in zip(self.scales, self.sample.pattern_of):
+            products.join_scale(scale.integrals, scale.lifts, pattern_of[cases], cells, self.log_likelihood[cases])
+        products.normalise(cells, self.log_likelihood[cases])
 
     def derivatives(self, weights: Floats, pseudo_count: float) -> list[Derivatives]:
         """For each scale, of the sum of the cases' log-likelihoods with these weights."""
@@ -135,7 +119,13 @@ class TypicalClass:
         return in_threads(of_scale, range(len(self.scales)))
 
     def style_posterior(self) -> Floats:
-        return self.cells.reshape(len(self.cells), len(STYLES), -1).sum(axis=2)
+        return self.cells.reshape(len(self.cells), len(self.by_style), -1).sum(axis=2)
+
+    def mean_style(self) -> Floats:
+        """Each case's posterior mean: positive for a liking of the end categories. NaN without styles."""
+        if self.parameters.style is None:
+            return np.full(len(self.sample), np.nan)
+        return self.style_posterior() @ -self.parameters.quadrature.styles
 
     def trait(self, s: int) -> tuple[Floats, Floats]:
         """Each case's posterior mean and SD of one scale's trait."""
@@ -149,32 +139,59 @@ class TypicalClass:
         return mean, np.sqrt(np.maximum(moment(2) - mean**2, 0))
 
 
-def style_weights(style: float | None) -> Floats:
-    if style is None:
+def styled_coefficients(items: Items, parameters: Parameters) -> Floats:
+    """(items, styles, coefficients)."""
+    if parameters.style is None:
+        return items.coefficients[:, None]
+    return (_spreads(items, parameters.quadrature) @ items.coefficients[:, None, :, None])[..., 0]
+
+
+def _spreads(items: Items, quadrature: Quadrature) -> Floats:
+    return _spreads_of(tuple(items.n_categories.tolist()), quadrature)
+
+
+@lru_cache(maxsize=256)
+def _spreads_of(formats: tuple[int, ...], quadrature: Quadrature) -> Floats:
+    return np.array([_spread(n_categories, max(formats), quadrature) for n_categories in formats])
+
+
+def style_weights(parameters: Parameters) -> Floats:
+    """The share of each style node."""
+    if parameters.style is None:
         return np.ones(1)
-    weights = style**STYLE_STEPS**2
-    return weights / weights.sum()
+    return _weights_at(parameters.style, _squared_steps(len(parameters.quadrature.styles)))
 
 
 def style_derivative(style: float, counts: Floats) -> float:
     """Of sum(counts * log(style_weights))."""
-    return float((counts - counts.sum() * style_weights(style)) @ STYLE_STEPS**2 / style)
+    steps = _squared_steps(len(counts))
+    return float((counts - counts.sum() * _weights_at(style, steps)) @ steps / style)
+
+
+def _squared_steps(n_styles: int) -> Ints:
+    return (np.arange(n_styles) - n_styles // 2) ** 2
+
+
+def _weights_at(style: float, squared_steps: Ints) -> Floats:
+    weights = style**squared_steps
+    return weights / weights.sum()
 
 
 @cache
-def _spread(n_categories: int, width: int) -> Floats:
+def _spread(n_categories: int, width: int, quadrature: Quadrature) -> Floats:
     """For each style, the matrix that spreads an item's thresholds about their middle."""
     pivot = np.zeros(width)
     np.add.at(pivot, [n_categories // 2, (n_categories + 1) // 2], 0.5)
     is_threshold = (np.arange(width) > 0) & (np.arange(width) < n_categories)
     stretch = is_threshold[:, None] * (np.eye(width) - pivot)
-    return np.eye(width) + np.expm1(STYLES)[:, None, None] * stretch
+    return np.eye(width) + np.expm1(quadrature.styles)[:, None, None] * stretch
 
 
 def _given_general(scale: ScaleLikelihood) -> tuple[Floats, Floats]:
     """The trait's prior at each node of the general factor, and its derivative in the loading."""
     assert scale.loading is not None
-    variance, general = 1 - scale.loading**2, GENERAL.theta[:, None]
+    variance = 1 - scale.loading**2
+    general = scale.parameters.quadrature.general.theta[:, None]
     residual = scale.grid.theta - scale.loading * general
     density = np.exp(-(residual**2) / (2 * variance))
     priors = density / density.sum(axis=1, keepdims=True)

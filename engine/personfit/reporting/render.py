@@ -81,7 +81,7 @@ def render_report(
         by_group=None
         if by_group is None
         else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
-        attention=result.lapses and result.assessed.any() and persons.attention(result.lapses, result.settled_log_odds),
+        attention=result.attending is not None and persons.attention(result.attending),
         turned=impact.turned_sentence(),
         design=impact.design_sentence(),
         analyses=sections_of(attempts),

@@ -11,14 +11,12 @@ from personfit.diagnostics.indices import INDICES
 from personfit.diagnostics.landscape import Bootstrap
 from personfit.reporting.fieldwork import copies_sentence
 from personfit.results.outcome import Outcome
-from personfit.screening.accuracy import measured, measured_errors
+from personfit.screening.accuracy import carried_over, measured_rates
 from personfit.screening.screen import Screening
 from personfit.survey.survey import Survey
-from personfit.verdict.judgement import Judgement
-from personfit.verdict.verdicts import expected_errors
+from personfit.verdict.verdicts import GrayZone, expected_errors
 from personfit.wording import counted, p_value, percent
 
-WORTH_A_MENTION = 0.005
 MODELS_IN_WORDS = {"GRM": "the GRM", "Mixture": "the mixture", "Whole survey": "the whole-survey model"}
 WHY_PREVALENCES_DIFFER = (
     "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
@@ -139,16 +137,22 @@ def bell_sentence(correlations: pd.DataFrame) -> str:
     )
 
 
-def power_sentence(judged: Judgement, rates: pd.DataFrame) -> str:
+def power_sentence(rates: pd.DataFrame) -> str:
+    """What real surveys gave, and then what these items would do against wholly careless people."""
+    measured = measured_rates("survey", GrayZone())
     hits = rates["hit_rate"]
-    if not judged.findings.sees_both_directions.any() or hits["straight line"] < 0.5:
+    real = (
+        f"In {measured.surveys} real surveys the verdict caught {percent(measured.sensitivity)} of those labelled "
+        f"careless, and flagged {percent(measured.false_alarms, 1)} of the others."
+    )
+    if hits["straight line"] < 0.5:
         return (
-            "These items cannot expose a straight line: rating them all alike may be honest. They would catch "
-            f"{percent(hits['random'])} of random responders."
+            f"{real} These items cannot expose a straight line: rating them all alike may be honest. In a simulation "
+            f"they catch {percent(hits['random'])} of those who answer wholly at random."
         )
     return (
-        f"These items should catch {percent(hits.min())} of the hardest pattern, {hits.idxmin()}, and wrongly flag "
-        f"{percent(rates['false_alarms'].sum(), 1)} of attentive people."
+        f"{real} Wholly careless people are easier to find: in a simulation these items catch "
+        f"{percent(hits.min())} of those with the hardest pattern, {hits.idxmin()}."
     )
 
 
@@ -160,21 +164,17 @@ def headline(outcome: Outcome) -> str:
     if undecided:
         more = f"and {undecided:,} more" if aberrant else f"but {undecided:,}"
         found += f", {more} {'is' if undecided == 1 else 'are'} undecided"
-    held_back = [f"For {n:,} the probability is high, but {reason}." for reason, n in outcome.held_back.items()]
-    return " ".join(filter(None, [f"{found}.", copies_sentence(outcome.result), *held_back, outcome.result.doubt]))
+    return " ".join(filter(None, [f"{found}.", copies_sentence(outcome.result), outcome.result.doubt]))
 
 
 def prevalence_sentence(result: Screening) -> str:
     if result.doubt:
         return "The prevalence of careless answering cannot be estimated from these data."
     if result.prevalence:
-        estimate, low, high, unsettled = (percent(share, 1) for share in result.prevalence)
-        found = f"The whole-survey model puts the prevalence of careless answering at {estimate}"
-        if result.prevalence.unsettled < WORTH_A_MENTION:
-            return f"{found} (95% interval {low} to {high})."
+        estimate, low, high = (percent(share, 1) for share in result.prevalence)
         return (
-            f"{found}. Another {unsettled} answered in a way that may be careless or honest, which these items "
-            f"cannot tell apart, so the 95% interval runs from {low} to {high}."
+            f"The whole-survey model puts the prevalence of detectable carelessness at {estimate} (95% interval {low} "
+            f"to {high}). Careless answers that look attentive are not in it."
         )
     return paper_sentence(result) if result.model == "paper" else "Nobody gave enough answers to be assessed."
 
@@ -202,11 +202,19 @@ def paper_sentence(result: Screening) -> str:
 def error_sentences(outcome: Outcome) -> tuple[str, str]:
     """If the model holds, and as measured."""
     wrong, missed = expected_errors(outcome.result.log_odds, outcome.verdicts)
-    wrong_share, missed_share = measured_errors(outcome.result.model, outcome.zone)
+    rates = measured_rates(outcome.result.model, outcome.zone)
+    measured = (
+        f"In {rates.surveys} labelled surveys these cut-offs caught {percent(rates.sensitivity)} of the careless, and "
+        f"flagged {percent(rates.false_alarms, 1)} of the attentive."
+    )
+    if (prevalence := outcome.result.prevalence) and outcome.counts["aberrant"] and not outcome.result.doubt:
+        wrong_share, missed_share = carried_over(rates, prevalence.estimate)
+        measured += (
+            f" At this survey's {percent(prevalence.estimate, 1)}, such rates would make {percent(wrong_share)} of the "
+            f"flags wrong, and leave {percent(missed_share, 1)} of the typical careless."
+        )
     return (
         f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and "
         f"{counted(round(missed), 'careless respondent')} among the typical.",
-        f"Real errors are higher. In {measured()['surveys']} surveys where {percent(measured()['careless'])} were "
-        f"labelled careless, {percent(wrong_share)} of those flagged at these cut-offs were labelled attentive, and "
-        f"{percent(missed_share)} of those passed careless.",
+        measured,
     )

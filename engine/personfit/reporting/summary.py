@@ -39,7 +39,7 @@ def summary(outcome: Outcome, respondents: bool = False) -> dict[str, Any]:
         "prevalence": result.prevalence and result.prevalence._asdict(),
         "prevalence_by_group": None if by_group is None else by_group.to_dict("index"),
         "attention_checks": None if agreement is None else agreement.to_dict("index"),
-        "convergence": [str(model.convergence) for model in result.whole.models.values()] if result.whole else [],
+        "convergence": [str(model.convergence) for model in result.judge.models.values()],
         "scales": scales,
         "notes": [*filter(None, [result.doubt]), *on_reading, *result.notes, *plan_notes(outcome)],
         "versions": versions(),

@@ -123,11 +123,10 @@ def _definitions(outcome: Outcome) -> Iterator[str]:
 
 
 def _fitting(result: Screening) -> str:
-    evidence = ["the answers", *(["response times"] if result.time_evidence is not None else [])]
     how = "estimated by marginal maximum likelihood" if result.is_own_fit else "taken from an earlier calibration"
     weighted = " with survey weights" if result.is_own_fit and result.survey.weights is not None else ""
     apart = ", for each group separately" if len(result.items_by_rows()) > 1 else ""
-    return f"It drew on {joined(evidence)}, and its parameters were {how}{weighted}{apart}."
+    return f"It drew on {joined(result.evidence_used)}, and its parameters were {how}{weighted}{apart}."
 
 
 def _review(outcome: Outcome) -> Iterator[str]:

@@ -19,8 +19,8 @@ ORDERS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-def listed_rows(outcome: Outcome, verdicts: Collection[str], search: str, order: str) -> Ints:
-    """A search looks through everybody, whatever their verdict."""
+def listed_rows(outcome: Outcome, verdicts: Collection[str], search: str, order: str, failed: int = 0) -> Ints:
+    """Those who failed at least so many checks. A search looks through everybody, whatever their verdict."""
     if search.strip():
         table, wanted = outcome.result.verdict_table(outcome.zone), search.strip()
         exact = table["id"] == wanted
@@ -30,6 +30,8 @@ def listed_rows(outcome: Outcome, verdicts: Collection[str], search: str, order:
         rows = np.flatnonzero(exact if exact.any() else found)
     else:
         rows = np.flatnonzero(np.isin(outcome.verdicts, [VERDICTS.index(verdict) for verdict in verdicts]))
+    if failed and outcome.result.checks_failed is not None:
+        rows = rows[outcome.result.checks_failed[rows] >= failed]
     return rows[np.argsort(ORDERS[order](outcome.result.log_odds[rows]), kind="stable")]
 
 
@@ -42,6 +44,8 @@ def people_table(outcome: Outcome, rows: Ints) -> pd.DataFrame:
     table["probability"] = table["probability"].clip(0.001, 0.999)  # never rounded to a certainty
     if result.survey.groups is not None:
         table.insert(1, "group", result.survey.groups[rows])
+    if result.checks_failed is not None:
+        table["checks failed"] = pd.array(result.checks_failed[rows], "Int64")
     for column, field in {"decision": "action", "blank scales": "blanked", "note": "note"}.items():
         table[column] = outcome.log.column(len(result.survey), field)[rows]
     return table.drop(columns=[name for name in ("reason", "blank scales", "note") if not table[name].any()])

@@ -139,12 +139,6 @@ class Outcome:
         return pd.Series([n for _, n in rows], [title for title, _ in rows], int, "respondents")
 
     @computed
-    def held_back(self) -> pd.Series:
-        """How many are above the gray zone and still undecided, for each reason."""
-        rows = np.flatnonzero(self.zone.holds_back(self.result.log_odds, self.verdicts))
-        return self.result.verdict_table(self.zone, rows)["reason"].value_counts()
-
-    @computed
     def scorecards(self) -> list[Scorecard]:
         """Of the sources and days that are reported."""
         return usual_scorecards(self.result, self.settings)

@@ -4,7 +4,7 @@ import json
 import re
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -67,13 +67,36 @@ def roc_curves(suspicion: pd.DataFrame, labels: Column, careless: Answer) -> dic
 
 @cache
 def measured() -> dict[str, Any]:
-    """Error rates on labelled surveys, as `benchmarks/labelled.py` writes them."""
+    """The shares of each label above each cut-off, as `benchmarks/labelled.py` writes them."""
     return json.loads(files(__package__).joinpath("measured.json").read_text())
 
 
-def measured_errors(model: str, zone: GrayZone) -> tuple[float, float]:
-    """On labelled surveys: the share of the flagged labelled attentive, and of the passed labelled careless."""
-    rates, cutoffs = measured()[model], logit(measured()["cutoffs"])
-    return float(np.interp(logit(zone.high), cutoffs, rates["wrong_flags"])), float(
-        np.interp(logit(zone.low), cutoffs, rates["misses"])
-    )
+class Rates(NamedTuple):
+    """Of the verdict on labelled surveys, as means over the surveys."""
+
+    surveys: int
+    sensitivity: float  # the share of the careless who were aberrant
+    false_alarms: float  # of the attentive who were
+    passed_careless: float  # the share of the careless who were typical
+    passed_attentive: float
+
+
+def measured_rates(model: str, zone: GrayZone) -> Rates:
+    """The rates at this zone's ends."""
+    stored = measured()
+
+    def above(probability: float, label: str) -> float:
+        return float(np.interp(logit(probability), logit(stored["cutoffs"]), stored[model][label]))
+
+    flagged = [above(zone.high, label) for label in ("careless", "attentive")]
+    passed = [1 - above(zone.low, label) for label in ("careless", "attentive")]
+    return Rates(stored["surveys"], *flagged, *passed)
+
+
+def carried_over(rates: Rates, prevalence: float) -> tuple[float, float]:
+    """At this prevalence: the share of the aberrant who are attentive, and of the typical who are careless."""
+    wrong = (1 - prevalence) * rates.false_alarms
+    missed = prevalence * rates.passed_careless
+    flagged = wrong + prevalence * rates.sensitivity
+    passed = missed + (1 - prevalence) * rates.passed_attentive
+    return wrong / max(flagged, 1e-12), missed / max(passed, 1e-12)

@@ -1,34 +1,43 @@
 """Calibrate once, judge later: a saved whole-survey model, applied to new respondents with no refit."""
 
 import hashlib
-import json
+import warnings
+from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from personfit.caching import computed
 from personfit.errors import InputError, did_you_mean, listed
+from personfit.model.evidence.checks import Checks
+from personfit.records import dumped
 from personfit.saving import write_together
-from personfit.screening.drift import Baseline, baseline_of, has_another_pace
+from personfit.screening.drift import Baseline, baseline_of, unit_question
+from personfit.screening.live_answers import LiveAnswers
 from personfit.screening.rules import check_plan
 from personfit.screening.scale_fits import ScaleFits
 from personfit.screening.screen import Screening
-from personfit.screening.storage import damaged, model_from, plain_data, versioned
-from personfit.screening.survey_fit import stored_fit
+from personfit.screening.stored_calibration import VERSION, Record, stored_parts
+from personfit.screening.survey_judge import SurveyJudge, stored_judge
 from personfit.survey.files.long import widened
 from personfit.survey.proposals.exclusions import exclusions
 from personfit.survey.proposals.propose import has_any_answer
-from personfit.survey.reader import Source, StatedSettings, file_bytes, interpret, stated_settings, table_from
-from personfit.survey.settings import AFTER_THE_FIT, ROLES, ScaleSettings, Settings, settings_of, shared_or_by_item
+from personfit.survey.reader import (
+    OpenQuestion,
+    Reading,
+    Source,
+    StatedSettings,
+    file_bytes,
+    interpret,
+    stated_settings,
+    table_from,
+)
+from personfit.survey.settings import AFTER_THE_FIT, ROLES, ScaleSettings, Settings, shared_or_by_item
 from personfit.survey.survey import Survey
 from personfit.survey.table import Table
 from personfit.verdict.survey_model import SurveyModel
 from personfit.verdict.verdicts import DEFAULT_ZONE, GrayZone
-
-FORMAT, VERSION = "personfit calibration", 1
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,11 @@ class Calibration:
     baseline: Baseline
 
     def to_json(self) -> str:
-        content = {"settings": self.settings.to_dict(), "models": self.models, "baseline": self.baseline}
-        return json.dumps({"format": FORMAT, "version": VERSION, **plain_data(content)}, indent=1, allow_nan=False)
+        return dumped(Record("personfit calibration", VERSION, self.settings.to_dict(), self.models, self.baseline), 1)
+
+    @computed
+    def live_answers(self) -> LiveAnswers:
+        return LiveAnswers(self.settings)
 
     @computed
     def digest(self) -> str:
@@ -56,14 +68,7 @@ class Calibration:
 
     @classmethod
     def from_json(cls, content: bytes, name: str) -> "Calibration":
-        with damaged(name, "calibration"):
-            stored = versioned(json.loads(content), FORMAT, VERSION, name)
-            settings, summary = replace(settings_of(stored["settings"]), codebook=None), stored["baseline"]
-            models = {str(group): model_from(model) for group, model in stored["models"].items()}
-            mean, spread = map(float, summary["fit"])
-            shape = next(iter(models.values())).parameters.items.slopes.shape
-            means, spreads = (np.array(summary[key], float).reshape(shape) for key in ("item_means", "item_sds"))
-            return cls(settings, models, Baseline(int(summary["n"]), (mean, spread), means, spreads))
+        return cls(*stored_parts(content, name))
 
 
 def loaded(calibration: Calibration | str | PathLike[str]) -> Calibration:
@@ -71,18 +76,18 @@ def loaded(calibration: Calibration | str | PathLike[str]) -> Calibration:
 
 
 def calibration_of(result: Screening) -> Calibration:
-    if not result.whole:
+    """The settings and the whole-survey model of a screening, to judge other respondents by."""
+    if not isinstance(result.judge, SurveyJudge):
         raise InputError("A calibration stores the whole-survey model. Screen with that model first.")
-    survey, stated = result.survey, result.survey.settings.without_ids()
+    survey = result.survey
+    stated = survey.settings.without_ids()
     settings = replace(
         stated.laid_out_as(Settings(long=stated.long)),
         scales={name: _as_read(survey, name) for name in survey.scales},
         texts={item: text for item, text in stated.texts.items() if item in survey.items},
         labels={item: labels for item, labels in stated.labels.items() if item in survey.items},
     )
-    return Calibration(
-        settings, dict(result.whole.models), result.baseline or baseline_of(result.whole, result.assessed)
-    )
+    return Calibration(settings, dict(result.judge.models), result.baseline or baseline_of(result.judge))
 
 
 def score(
@@ -91,10 +96,12 @@ def score(
     settings: StatedSettings = None,
     *,
     gray_zone: tuple[float, float] = DEFAULT_ZONE,
+    checks: bool = True,
 ) -> Screening:
     """Judge the respondents of a file or DataFrame by a calibration, or by the path of a saved one.
 
     Columns are matched by name. The scales and times are the calibration's, whatever `settings` say.
+    A verdict depends on that person alone; `checks=False` leaves their attention checks out of it.
     `notes` says if the new respondents no longer fit the calibration.
     """
     calibration = loaded(calibration)
@@ -104,17 +111,24 @@ def score(
         table = widened(table, calibration.settings)
     survey = survey_for(calibration, table, stated)
     check_plan(survey.settings.plan_in_force, survey)
-    return apply(calibration, survey, GrayZone(*gray_zone))
+    if not checks:
+        models = {group: model.without_source(Checks.name) for group, model in calibration.models.items()}
+        calibration = replace(calibration, models=models)
+    result = apply(calibration, survey, GrayZone(*gray_zone), stated.units)
+    for note in result.survey.notes[len(survey.notes) :]:
+        warnings.warn(note, OpenQuestion, stacklevel=2)
+    return result
 
 
 def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Survey:
     """The table read by the calibration's settings. Only the items must be there."""
-    settings, present = calibration.settings, table.columns
+    settings = calibration.settings
+    present = table.columns
     items = [item for scale in settings.scales.values() for item in scale.items]
     if absent := [item for item in items if item not in present]:
         hint = did_you_mean(absent[0], set(present) - set(items))
         raise InputError(f"'{table.name}' lacks the calibration's {listed(absent)}.{hint} Rename or add the columns.")
-    roles = {role: own for role in ROLES if (own := getattr(stated, role)) is not None}
+    roles = {role: column for role in ROLES if (column := getattr(stated, role)) is not None}
     settings = replace(settings.laid_out_as(stated), checks={**settings.checks, **stated.checks}, **roles)
     named = {role: name for role in ROLES if role not in roles and (name := getattr(settings, role))}
     used = (*named.values(), *settings.timers, *settings.checks, *settings.positions.values())
@@ -133,7 +147,8 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
         },
         positions={item: name for item, name in settings.positions.items() if item in present and name not in lacking},
         checks={name: passing for name, passing in settings.checks.items() if name not in lacking},
-        exclude={**{name: own for name, own in settings.exclude.items() if name in present}, **marks},
+        exclude={**{name: values for name, values in settings.exclude.items() if name in present}, **marks},
+        units={**settings.units, **stated.units},
         **unset,
         **_after_the_fit(settings, stated),
     )
@@ -160,18 +175,21 @@ def _after_the_fit(calibrated: Settings, stated: Settings) -> dict[str, Any]:
     return keys if states_a_plan else keys | {"plan": calibrated.plan, "registered": calibrated.registered}
 
 
-def apply(calibration: Calibration, survey: Survey, zone: GrayZone) -> Screening:
-    fit = stored_fit(survey, calibration.models)
-    if has_another_pace(fit):
-        note = "The times are far from the calibration's, as if in another unit, and were left out of the verdicts."
-        survey = replace(survey, seconds=survey.seconds.iloc[:, :0], notes=(*survey.notes, note))
-        fit = stored_fit(survey, calibration.models)
-    return Screening(survey, ScaleFits(survey), fit, zone, calibration.baseline)
+def apply(
+    calibration: Calibration, survey: Survey, zone: GrayZone, known_units: Collection[str] | None = None
+) -> Screening:
+    """The survey judged by the calibration. `known_units` are the timers whose unit the user has stated."""
+    judge = stored_judge(survey, calibration.models, is_own_fit=False)
+    question = unit_question(judge, survey.settings.units if known_units is None else known_units)
+    if question:
+        survey = Reading(survey, (question,)).settled()
+    return Screening(survey, ScaleFits(survey), judge, zone, calibration.baseline)
 
 
 def _as_read(survey: Survey, name: str) -> ScaleSettings:
     """With the categories spelled out, since a new wave may be too small to show them."""
-    stated, scale = survey.settings.scales[name], survey.scales[name]
+    stated = survey.settings.scales[name]
+    scale = survey.scales[name]
     categories = shared_or_by_item(dict(zip(scale.items, scale.categories)))
     return replace(
         stated, categories=stated.categories if stated.bins or stated.key else categories, options=scale.options

@@ -1,6 +1,6 @@
 """Sentences about whatever in the data limits a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -9,16 +9,21 @@ from personfit.diagnostics.scale_notes import identification_problem
 from personfit.errors import listed
 from personfit.survey.structure import correlations, second_trait
 from personfit.survey.survey import Survey
-from personfit.verdict.judgement import Judgement
+from personfit.verdict.survey_model import SurveyModel
 
 FEWEST_TO_LEARN_FROM = 20
-FLAT_SLOPE, WEAK_SLOPE = 0.35, 0.55  # loadings of .19 and .29
+FLAT_SLOPE = 0.35  # a loading of .19
+WEAK_SLOPE = 0.55  # of .29
+REPEATED = 1.5
 
 
-def survey_notes(survey: Survey, judgements: Sequence[Judgement], log_odds: Floats) -> list[str]:
-    notes = list(dict.fromkeys(note for judged in judgements for note in _calibration_notes(judged)))
+def survey_notes(survey: Survey, models: Mapping[str, SurveyModel], log_odds: Floats) -> list[str]:
+    """Advice on whatever limits the whole-survey model in this survey."""
+    notes = list(
+        dict.fromkeys(note for group, model in models.items() for note in _calibration_notes(survey, group, model))
+    )
     typical = log_odds <= 0
-    slopes = np.abs(judgements[0].model.parameters.items.slopes)
+    slopes = np.abs(next(iter(models.values())).parameters.items.slopes)
     weak = [name for name, items in zip(survey.scales, survey.item_slices) if np.median(slopes[items]) < WEAK_SLOPE]
     if weak:
         notes.append(
@@ -67,26 +72,30 @@ def doubt_about(survey: Survey, slopes: Floats, log_odds: Floats) -> str | None:
     return None
 
 
-def _calibration_notes(judged: Judgement) -> list[str]:
-    model, answered = judged.model, judged.respondents.survey.answered[judged.respondents.rows] > 0
+def _calibration_notes(survey: Survey, group: str, model: SurveyModel) -> list[str]:
+    parameters = model.parameters
     notes = [
-        f"'{item}' nearly repeats '{kept}', which a GRM cannot fit, so it is left out of the verdict. "
-        "Consider dropping it from the scale."
-        for item, kept in model.preparation.left_out.items()
+        f"'{survey.items[item]}' nearly repeats '{survey.items[kept]}', which a GRM cannot fit, so it is left out of "
+        "the verdict. Consider dropping it from the scale."
+        for item, kept in model.left_out.items()
     ]
-    if not judged.findings.sees_both_directions[answered].any() and model.parameters.guessing is None:
-        is_binary = model.parameters.items.n_categories.max() == 2
+    if parameters.guessing is None and not (parameters.items.slopes < -FLAT_SLOPE).any():
+        is_binary = parameters.items.n_categories.max() == 2
         for_tests = " If these are right and wrong answers, state the test's `options`." if is_binary else ""
         notes.append(
-            "No items clearly point opposite ways, so they cannot expose a straight line: whoever rates everything "
-            "alike may be honest. Only answers spread evenly at random, or the times by themselves, can make a person "
-            "aberrant here. Reverse-worded items would settle the rest." + for_tests
+            "No item is clearly reverse-worded, so whoever rates a scale's items all alike may be honest, and such "
+            "answers settle little. Reverse-worded items, times or attention checks would settle more." + for_tests
         )
-    if model.other_profile is not None:
+    if parameters.repetition > REPEATED:
+        notes.append(
+            "Several scales ask much the same, as blocks about brands or waves do. So that a quirk counts once, the "
+            f"answers' evidence is divided by {parameters.repetition:.1f}."
+        )
+    if model.other_group is not None:
         notes.append(
             "Many of the flagged share an item profile of their own, which careless people do not. They may be a "
             "different group, such as another language version, and stay undecided. Calibrate the groups separately."
         )
     if not model.convergence.converged:
         notes.append(str(model.convergence))
-    return [f"{judged.group}: {note}" if judged.group else note for note in notes]
+    return [f"{group}: {note}" if group else note for note in notes]

@@ -1,14 +1,14 @@
 """Everything that explains one person's verdict."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
-from personfit.arrays import MISSING, Codes, Floats
+from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.caching import computed
-from personfit.model import zigzag
 from personfit.screening.screen import Screening
 from personfit.verdict.verdicts import GrayZone
 from personfit.wording import probability
@@ -17,15 +17,7 @@ CAUTION = (
     "A flag says what the answers look like, not why. It supports screening and sensitivity analysis; "
     "alone it never justifies refusing payment or judging a person."
 )
-LOOKS_LIKE = {
-    "random": "The answers jump about with little relation to the questions, as if chosen at random",
-    "straight line": "Nearly every answer is the same, whatever the question asks",
-    "midpoint": "The answers stay near the middle, even on questions where most people take a side",
-    "one-sided": "The answers lean to one side, whatever the question asks",
-}
-BETWEEN_THE_ENDS = "Nearly every answer is at one end or the other, with little relation to the questions"
-ZIGZAG = "The answers zigzag a step at a time, whatever the question asks"
-NEARLY_ALL = 0.85
+TELLING = 1.0  # log odds
 MOST_HINGES = 5
 MOST_VARIANT_CELLS = 2_000_000
 
@@ -40,12 +32,37 @@ class Person:
         return self.result.survey.codes[self.row]
 
     @computed
+    def places(self) -> np.ndarray:
+        """Where each item was shown to this person, from 1."""
+        survey = self.result.survey
+        usual = np.argsort(survey.order) + 1.0
+        return (
+            usual
+            if survey.positions is None
+            else np.where(np.isnan(survey.positions[self.row]), usual, survey.positions[self.row])
+        )
+
+    @property
+    def order(self) -> Ints:
+        """The items as this person was shown them."""
+        return np.argsort(self.places, kind="stable")
+
+    @property
+    def answers_before_lapse(self) -> int | None:
+        """How many items were shown before a probable lapse."""
+        lapses = self.result.lapses
+        if lapses is None or self.row not in lapses.index:
+            return None
+        return int(np.count_nonzero(self.places < lapses.loc[self.row, "onset"]))
+
+    @computed
     def expected(self) -> Floats:
         """(items, categories): each answer's probability for a typical person with all the other answers."""
-        survey, width = self.result.survey, int(self.result.survey.n_categories.max())
+        survey = self.result.survey
+        width = int(survey.n_categories.max())
         items, categories = (np.arange(width) < survey.n_categories[:, None]).nonzero()
         logs = np.full((len(survey.items), width), -np.inf)
-        logs[items, categories] = self._with_changes(items, categories)[0]
+        logs[items, categories] = self._with_changes(items, categories, self.result.judge.typical_log_likelihoods)
         return softmax(logs, axis=1)
 
     @computed
@@ -69,7 +86,7 @@ class Person:
             for item, ((scale, title, labels), code, chances) in enumerate(zip(described, self.codes, self.expected))
         ]
         table = pd.DataFrame(rows, columns=["item", "scale", "question", "answer", "expected", "probability"])
-        return table.iloc[self.result.survey.order].set_index("item")
+        return table.iloc[self.order].set_index("item")
 
     def surprises(self, most: int = 5) -> pd.DataFrame:
         return (
@@ -81,19 +98,20 @@ class Person:
     @computed
     def hinges(self) -> list[int]:
         """The few items without which the posterior would cross one half; none if more than five are needed."""
-        answered, side = np.flatnonzero(self.codes != MISSING), 1 if self.result.log_odds[self.row] > 0 else -1
-        without = self._with_changes(answered, np.full(len(answered), MISSING))[1]
+        answered = np.flatnonzero(self.codes != MISSING)
+        side = 1 if self.result.log_odds[self.row] > 0 else -1
+        without = self._with_changes(answered, np.full(len(answered), MISSING), self.result.judge.log_odds_with)
         strongest = answered[np.argsort(side * without, kind="stable")[: min(MOST_HINGES, len(answered) // 2)]]
         variants = np.tile(self.codes, (len(strongest), 1))
         for count, item in enumerate(strongest):
             variants[count:, item] = MISSING
-        crossed = np.flatnonzero((self.result.judge.rescore(self.row, variants)[1] > 0) != (side > 0))
+        crossed = np.flatnonzero(side * self.result.judge.log_odds_with(self.row, variants) < 0)
         return strongest[: crossed[0] + 1].tolist() if len(crossed) else []
 
     @computed
     def trace(self) -> pd.Series:
         """The evidence after each answer, as a log likelihood ratio, in questionnaire order."""
-        order = self.result.survey.order[self.codes[self.result.survey.order] != MISSING]
+        order = self.order[self.codes[self.order] != MISSING]
         seen = np.zeros((len(order) + 1, len(self.codes)), bool)
         seen[1:, order] = np.tri(len(order), dtype=bool)
         return pd.Series(
@@ -103,12 +121,13 @@ class Person:
 
     @computed
     def scale_evidence(self) -> pd.Series:
-        return pd.Series(self.result.judge.evidence_of(self.row), list(self.result.survey.scales))
+        return pd.Series(self.result.judge.scale_evidence_of(self.row), list(self.result.survey.scales))
 
     @property
-    def evidence(self) -> pd.Series:
-        evidence, times = self.scale_evidence, self.result.time_evidence
-        return evidence if times is None else pd.concat([evidence, pd.Series({"(response times)": times[self.row]})])
+    def contributions(self) -> pd.Series:
+        """What the answers, and each further source, add to the log odds."""
+        further = {source.title: source.values[self.row] for source in self.result.judge.further_evidence}
+        return pd.Series({"the answers": self.scale_evidence.sum(), **further})
 
     @computed
     def comparison(self) -> "Person | None":
@@ -132,43 +151,43 @@ class Person:
 
     def reason(self, zone: GrayZone) -> str:
         """One or two plain sentences."""
-        own = self.result.verdict_table(zone, np.array([self.row])).iloc[0]
-        if own["verdict"] == "not assessed":
-            return f"This respondent was not assessed: {own['reason']}."
-        if own["verdict"] == "typical":
+        judged = self.result.verdict_table(zone, np.array([self.row])).iloc[0]
+        if judged["verdict"] == "not assessed":
+            return f"This respondent was not assessed: {judged['reason']}."
+        before_lapse = self.answers_before_lapse
+        if judged["verdict"] == "typical" and before_lapse is None:
             return "The answers hang together as most people's do: similar questions get similar answers."
-        is_fast = self.evidence.get("(response times)", 0) > 1
-        first = f"{self._looks(own['pattern'])}{', and they came unusually fast' if is_fast else ''}."
-        if own["reason"]:
-            return f"{first} The verdict stays undecided because {own['reason']}."
-        if own["verdict"] == "undecided":
-            return (
-                f"{first} An attentive person could also answer so: the chance of carelessness "
-                f"is {probability(expit(own['log_odds']))}."
-            )
+        further = self.result.judge.further_evidence
+        remarks = [source.remark for source in further if source.remark and source.values[self.row] > TELLING]
+        first = self.result.wording.description[self.row]
+        if before_lapse is not None:
+            first += f", from about question {before_lapse + 1} on"
+        if remarks:
+            first += f", {'and' if judged['pattern'] else 'but'} {' and '.join(remarks)}"
+        return f"{first}. {self._weight_of_it(judged)}".strip()
+
+    def _weight_of_it(self, judged: pd.Series) -> str:
+        if judged["verdict"] == "typical":
+            return "That is too little of the survey to count."
+        if judged["reason"]:
+            return f"The verdict stays undecided because {judged['reason']}."
+        if judged["verdict"] == "undecided":
+            chance = probability(judged["posterior"])
+            return f"An attentive person could also answer so: the chance of carelessness is {chance}."
         by_scale = self.scale_evidence
+        if by_scale.sum() < TELLING:
+            return ""
         if len(by_scale) == 1:
-            return f"{first} Attentive people rarely answer like this."
+            return "Attentive people rarely answer like this."
         return (
-            f"{first} This shows on {(by_scale > 0.5).sum()} of the {len(by_scale)} "
-            f"scales, most of all on '{by_scale.idxmax()}'."
+            f"This shows on {(by_scale > 0).sum()} of the {len(by_scale)} scales, most of all on '{by_scale.idxmax()}'."
         )
 
-    def _looks(self, pattern: str) -> str:
-        survey = self.result.survey
-        rated = survey.order[((self.codes != MISSING) & (survey.n_categories > 3))[survey.order]]
-        codes, last = self.codes[rated], survey.n_categories[rated] - 1
-        if pattern == "random" and len(codes) and np.mean((codes == 0) | (codes == last)) > NEARLY_ALL:
-            return BETWEEN_THE_ENDS
-        steps = np.abs(np.diff(codes))
-        walks = len(codes) >= zigzag.FEWEST_ANSWERS and np.mean((steps == 1) | (steps == last[1:])) > NEARLY_ALL
-        return ZIGZAG if walks else LOOKS_LIKE[pattern]
-
-    def _with_changes(self, items: np.ndarray, codes: np.ndarray) -> Floats:
+    def _with_changes(self, items: np.ndarray, codes: np.ndarray, score: Callable[[int, Codes], Floats]) -> Floats:
         """The scores of copies of the answers, each with one item changed."""
         parts = []
         for part in np.array_split(np.arange(len(items)), 1 + len(items) * len(self.codes) // MOST_VARIANT_CELLS):
             variants = np.tile(self.codes, (len(part), 1))
             variants[np.arange(len(part)), items[part]] = codes[part]
-            parts.append(self.result.judge.rescore(self.row, variants))
+            parts.append(score(self.row, variants))
         return np.hstack(parts)

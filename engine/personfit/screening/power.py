@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, consecutive
+from personfit.arrays import MISSING, Bools, Codes, Floats
 from personfit.diagnostics.fit import ScaleFit
 from personfit.diagnostics.likelihood_ratio import log_ratios
-from personfit.model.careless import even_composition
 from personfit.model.parameters import Parameters
-from personfit.model.posterior import rescore
+from personfit.model.responses import Questionnaire, Responses
+from personfit.screening.screen import Screening
 from personfit.simulation import KINDS, draw_careless, draw_gaps, draw_mixture, draw_whole_survey
-from personfit.verdict.habits import describe_patterns
-from personfit.verdict.judgement import Judgement
+from personfit.verdict.imagined import imagined_model
+from personfit.verdict.judging import judge
+from personfit.verdict.verdicts import ABERRANT, GrayZone
 
 SIMULATED_ANSWERS = 200_000
 ASSUMED_PREVALENCE = 0.1
@@ -42,28 +43,34 @@ def scale_power(fit: ScaleFit) -> ScalePower:
     return ScalePower(*(log_ratios(mixture, np.where(gaps, MISSING, codes)) for codes in draws))
 
 
-def survey_power(judged: Judgement, seed: int = 0) -> pd.DataFrame:
-    """For each pattern, from answers alone at posterior 0.5, if a tenth were careless in a mix of ways."""
-    rng, answers = np.random.default_rng(seed), judged.respondents.answers
-    gaps = _gaps_like(np.hstack([codes for codes, _ in answers]), rng)
-    return pattern_power(judged.model.parameters, [codes.shape[1] for codes, _ in answers], gaps, rng)
+def survey_power(result: Screening, seed: int = 0) -> pd.DataFrame:
+    """`pattern_power` of the survey's whole-survey model, with answers missing as they are in the survey."""
+    model = result.judge.models[max(result.judge.members, key=lambda group: len(result.judge.members[group]))]
+    rng = np.random.default_rng(seed)
+    return pattern_power(model.parameters, model.questionnaire, _gaps_like(result.survey.codes, rng), rng)
 
 
-def pattern_power(fitted: Parameters, sizes: list[int], gaps: Bools, rng: np.random.Generator) -> pd.DataFrame:
-    """`gaps` has a row for each typical person to simulate, marking the items that they skip."""
-    fitted = replace(fitted, prevalence=ASSUMED_PREVALENCE, composition=even_composition(0.3))
-    n_categories = fitted.items.n_categories
+def pattern_power(
+    typical: Parameters, questionnaire: Questionnaire, gaps: Bools, rng: np.random.Generator
+) -> pd.DataFrame:
+    """By pattern: the share of wholly careless people who are aberrant, and of attentive ones who are called so.
 
-    def flags_and_patterns(codes: Codes) -> tuple[Bools, np.ndarray]:
-        codes = np.where(gaps[: len(codes)], MISSING, codes)
-        scales = [(codes[:, items], n_categories[items]) for items in consecutive(sizes)]
-        return rescore(fitted, scales)[1] > -logit(ASSUMED_PREVALENCE), describe_patterns(scales)
-
-    alarms, patterns = flags_and_patterns(draw_whole_survey(fitted, sizes, len(gaps), rng))
-    draws = [draw_careless(kind, len(gaps) // 2, n_categories, rng, fitted.guessing) for kind in KINDS]
+    From answers alone at the default zone, if a tenth were careless in a mix of ways. `gaps` has a row for each
+    attentive person to simulate, marking the items that they skip.
+    """
+    model = imagined_model(questionnaire, typical, ASSUMED_PREVALENCE)
+    n_each = len(gaps) // 2
+    draws = {
+        "attentive": draw_whole_survey(typical, questionnaire.scale_sizes, len(gaps), rng),
+        **{kind: draw_careless(kind, n_each, questionnaire.n_categories, rng, typical.guessing) for kind in KINDS},
+    }
+    codes = np.vstack([np.where(gaps[: len(drawn)], MISSING, drawn) for drawn in draws.values()])
+    kinds = np.repeat(list(draws), [len(drawn) for drawn in draws.values()])
+    judgement = judge(model, Responses(questionnaire, codes))
+    aberrant = judgement.verdicts(GrayZone()) == ABERRANT
     table = {
-        "hit_rate": [flags_and_patterns(codes)[0].mean() for codes in draws],
-        "false_alarms": [np.mean(alarms & (patterns == kind)) for kind in range(len(KINDS))],
+        "hit_rate": [aberrant[kinds == kind].mean() for kind in KINDS],
+        "false_alarms": [np.mean((aberrant & (judgement.pattern == kind))[kinds == "attentive"]) for kind in KINDS],
     }
     return pd.DataFrame(table, pd.Index(KINDS, name="pattern"))
 

@@ -6,17 +6,27 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.special import logit
 
-from personfit.arrays import Codes, Floats
+from personfit.arrays import Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.diagnostics.fit import STARTS, ScaleData, ScaleFit, fit_scale, scale_fit_of
 from personfit.diagnostics.fitted_model import Calibrated
+from personfit.model.classes.random import AT_RANDOM
 from personfit.model.estimation import Convergence
 from personfit.model.mixture import Pair
 from personfit.model.parameters import Parameters
-from personfit.model.posterior import posterior_of, rescore
+from personfit.model.posterior import Rescored, posterior_of, rescore
 from personfit.progress import tracked
+from personfit.screening.judge import Evidence, Model, Wording
 from personfit.simulation import draw_mixture
 from personfit.survey.survey import Survey
+from personfit.verdict.survey_model import SurveyModel, fewest_answers
+
+
+@dataclass(frozen=True)
+class StoredPair:
+    grm: Parameters
+    mixture: Parameters
+    convergence: Convergence
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class ScaleFits:
     survey: Survey = field(repr=False)
     starts: int = STARTS
     seed: int = 0
-    stored: Mapping[str, tuple[Parameters, Parameters, Convergence]] = field(default_factory=dict)
+    stored: Mapping[str, StoredPair] = field(default_factory=dict)
 
     @computed
     def by_name(self) -> dict[str, ScaleFit]:
@@ -37,23 +47,41 @@ class ScaleFits:
         return np.column_stack([fit.log_odds for fit in self.by_name.values()])
 
     @property
+    def name(self) -> Model:
+        return "paper"
+
+    @property
+    def models(self) -> dict[str, SurveyModel]:
+        return {}
+
+    @property
+    def members(self) -> dict[str, Ints]:
+        return {"": np.arange(len(self.survey))}
+
+    @computed
     def log_odds(self) -> Floats:
-        return np.fmax.reduce(self.log_odds_by_scale, axis=1)
+        enough = self.survey.answered >= fewest_answers(len(self.survey.items))
+        return np.where(enough, np.fmax.reduce(self.log_odds_by_scale, axis=1), np.nan)
 
     @property
-    def settled(self) -> tuple[Floats, np.ndarray]:
-        return self.log_odds, np.full(len(self.survey), "", object)
+    def log_odds_without_checks(self) -> Floats:
+        return self.log_odds
 
     @property
-    def patterns(self) -> np.ndarray:
-        return np.full(len(self.survey), "random", object)
+    def wording(self) -> Wording:
+        return Wording(*(np.full(len(self.survey), text, object) for text in (*AT_RANDOM, "")))
 
     @property
-    def evidence(self) -> Floats:
+    def scale_evidence(self) -> Floats:
         return np.column_stack([fit.log_ratios for fit in self.by_name.values()])
 
-    def evidence_of(self, row: int) -> Floats:
-        return self._by_scale(self.survey.codes[[row]])[1, 0]
+    @property
+    def further_evidence(self) -> list[Evidence]:
+        return []
+
+    @property
+    def columns(self) -> dict[str, Floats]:
+        return {}
 
     @property
     def slopes(self) -> Floats:
@@ -63,36 +91,51 @@ class ScaleFits:
     def notes(self) -> list[str]:
         return [f"{name}: {note}" for name, fit in self.by_name.items() for note in fit.notes]
 
-    def trait(self, scale: int) -> Floats:
+    def trait(self, scale: int) -> tuple[Floats, Floats]:
         fit = list(self.by_name.values())[scale]
-        return np.column_stack(fit.mixture.posterior.typical.trait(0))[fit.data.sample.case_of]
+        mean, error = fit.mixture.posterior.typical.trait(0)
+        return mean[fit.data.sample.case_of], error[fit.data.sample.case_of]
 
     def items(self, group: str) -> dict[str, Calibrated]:
         return {name: fit.mixture for name, fit in self.by_name.items()}
 
-    def rescore(self, row: int, codes: Codes) -> Floats:
-        typical, evidence = self._by_scale(codes)
-        log_odds = evidence + logit([fit.mixture.prevalence for fit in self.by_name.values()])
-        return np.array([typical.sum(axis=1), log_odds.max(axis=1)])
+    def prevalence_among(self, rows: Ints) -> None:
+        return None
+
+    def scale_evidence_of(self, row: int) -> Floats:
+        return self._rescored(self.survey.codes[[row]]).log_ratios[:, 0]
+
+    def log_odds_with(self, row: int, codes: Codes) -> Floats:
+        priors = logit([[fit.mixture.prevalence] for fit in self.by_name.values()])
+        return (priors + self._rescored(codes).log_ratios).max(axis=0)
+
+    def typical_log_likelihoods(self, row: int, codes: Codes) -> Floats:
+        return self._rescored(codes).if_typical.sum(axis=0)
 
     def sequential_evidence(self, row: int, codes: Codes) -> Floats:
-        return self._by_scale(codes)[1].sum(axis=1)
+        return self._rescored(codes).log_ratios.sum(axis=0)
 
-    def draw_typical(self, n: int, rng: np.random.Generator) -> Codes:
-        return np.hstack([draw_mixture(Parameters(fit.mixture.items), n, rng) for fit in self.by_name.values()])
+    def draw(self, n: int, rng: np.random.Generator, typical_only: bool) -> Codes:
+        mixtures = [fit.mixture.parameters for fit in self.by_name.values()]
+        return np.hstack(
+            [draw_mixture(Parameters(model.items) if typical_only else model, n, rng) for model in mixtures]
+        )
 
-    def _by_scale(self, codes: Codes) -> Floats:
-        fits = zip(self.by_name.values(), self.survey.split(codes))
-        return np.stack([rescore(fit.mixture.parameters, [own]) for fit, own in fits], axis=2)
+    def _rescored(self, codes: Codes) -> Rescored:
+        """With a row for each scale."""
+        scales = zip(self.by_name.values(), self.survey.split(codes))
+        return Rescored(*np.stack([rescore(fit.mixture.parameters, [answers]) for fit, answers in scales], axis=1))
 
     def _fit(self, name: str) -> ScaleFit:
         survey = self.survey
         data = ScaleData(survey.scales[name], survey.table.index, survey.weights, survey.clusters)
         if name not in self.stored:
             return fit_scale(data, self.starts, self.seed)
-        grm, mixture, convergence = self.stored[name]
-        plain, mixed = posterior_of(grm, data.sample), posterior_of(mixture, data.sample)
+        stored = self.stored[name]
+        plain = posterior_of(stored.grm, data.sample)
+        mixed = posterior_of(stored.mixture, data.sample)
         log_odds = mixed.log_odds[data.sample.case_of]
-        return scale_fit_of(
-            data, Pair(grm, mixture, plain.log_likelihood, mixed.log_likelihood, log_odds, convergence), self.seed
+        pair = Pair(
+            stored.grm, stored.mixture, plain.log_likelihood, mixed.log_likelihood, log_odds, stored.convergence
         )
+        return scale_fit_of(data, pair, self.seed)

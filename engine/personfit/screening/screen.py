@@ -1,7 +1,6 @@
 """`pf.screen`: one verdict for each person in a survey."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -20,20 +19,18 @@ from personfit.errors import InputError, did_you_mean
 from personfit.model.items import Items, slope_of_loading
 from personfit.screening.drift import Baseline, drift_notes
 from personfit.screening.exclusions import apply_plan
+from personfit.screening.judge import Judge, Model, Wording
 from personfit.screening.notes import doubt_about
 from personfit.screening.rules import check_plan
 from personfit.screening.scale_fits import ScaleFits
-from personfit.screening.survey_fit import SurveyFit, fit_survey
+from personfit.screening.survey_judge import SurveyJudge, fit_survey
 from personfit.simulation import draw_gaps
 from personfit.survey.scale import check_fittable
 from personfit.survey.survey import Survey
-from personfit.verdict.lapses import Lapses
-from personfit.verdict.prevalence import Prevalence, calibration_inflation, prevalence_of
-from personfit.verdict.verdicts import DEFAULT_ZONE, NOT_ASSESSED, TYPICAL, VERDICTS, GrayZone
+from personfit.verdict.prevalence import Prevalence
+from personfit.verdict.verdicts import DEFAULT_ZONE, NOT_ASSESSED, TYPICAL, UNDECIDED, VERDICTS, GrayZone
 
-Model = Literal["survey", "paper"]
 MODEL_NAMES = {"survey": "whole-survey model", "paper": "paper's model, scale by scale"}
-ENOUGH_ANSWERS = 5
 CLEARLY_REVERSED = 0.25  # a loading; setting straight lines aside can tip a weak item just below zero
 
 
@@ -43,18 +40,13 @@ class Screening:
 
     survey: Survey = field(repr=False)
     fits: ScaleFits = field(repr=False)
-    whole: SurveyFit | None = field(repr=False)  # None under the paper's model
+    judge: Judge = field(repr=False)  # the model that gives the verdicts
     zone: GrayZone = field(default_factory=GrayZone)
     baseline: Baseline | None = field(default=None, repr=False)  # of the sample that a saved calibration came from
 
     @property
-    def judge(self) -> SurveyFit | ScaleFits:
-        """The model that gives the verdicts. Both answer the same questions."""
-        return self.whole or self.fits
-
-    @property
     def model(self) -> Model:
-        return "survey" if self.whole else "paper"
+        return self.judge.name
 
     @property
     def is_own_fit(self) -> bool:
@@ -80,118 +72,132 @@ class Screening:
 
     def items_by_rows(self) -> list[tuple[Ints, list[Items]]]:
         """Each calibration's rows, with its scales' items."""
-        groups = list(self.whole.models) if self.whole else [""]
-        return [
-            (
-                np.flatnonzero(self.survey.groups == group) if group else np.arange(len(self.survey)),
-                [scale.items for scale in self.items(group).values()],
-            )
-            for group in groups
-        ]
+        members = self.judge.members.items()
+        return [(rows, [scale.items for scale in self.items(group).values()]) for group, rows in members]
 
     @computed
     def assessed(self) -> Bools:
-        return self.survey.answered >= min(ENOUGH_ANSWERS, max(2, -(-len(self.survey.items) // 2)))
+        return ~np.isnan(self.log_odds)
 
-    @computed
+    @property
     def log_odds(self) -> Floats:
-        return self._of_assessed(self.judge.log_odds)
-
-    @computed
-    def settled_log_odds(self) -> Floats:
-        """Lower than `log_odds` for whoever may be honest for a reason that answers cannot rule out."""
-        return self._of_assessed(self.judge.settled[0])
+        return self.judge.log_odds
 
     def verdicts(self, zone: GrayZone) -> Ints:
         """Positions in `VERDICTS`."""
-        return zone.verdicts(self.log_odds, self.settled_log_odds)
+        return zone.verdicts(self.log_odds)
 
     def verdict_table(self, zone: GrayZone, rows: Ints | slice = slice(None)) -> pd.DataFrame:
         """Under any gray zone, with no refit. Indexed by position."""
-        log_odds, (patterns, reasons) = self.log_odds[rows], (values[rows] for values in self._wording)
-        verdicts = zone.verdicts(log_odds, self.settled_log_odds[rows])
+        log_odds = self.log_odds[rows]
+        verdicts = zone.verdicts(log_odds)
         table = {
             "id": self.survey.ids[rows],
             "verdict": np.array(VERDICTS, object)[verdicts],
             "posterior": expit(log_odds),
             "log_odds": log_odds,
-            "pattern": np.where((verdicts == TYPICAL) | (verdicts == NOT_ASSESSED), "", patterns),
-            "reason": np.where(zone.holds_back(log_odds, verdicts) | (verdicts == NOT_ASSESSED), reasons, ""),
+            "pattern": np.where((verdicts == TYPICAL) | (verdicts == NOT_ASSESSED), "", self.wording.pattern[rows]),
+            "reason": np.where((verdicts == UNDECIDED) | (verdicts == NOT_ASSESSED), self.wording.reason[rows], ""),
         }
         return pd.DataFrame(table, pd.RangeIndex(len(self.survey))[rows])
 
     @computed
+    def wording(self) -> Wording:
+        """The judge's, with the reason why each of the others was not assessed."""
+        survey = self.survey
+        reasons = self.judge.wording.reason.copy()
+        reasons[~self.assessed] = np.where(survey.answered[~self.assessed], "too few answers", "no answers")
+        return self.judge.wording._replace(reason=np.where(survey.excluded != "", survey.excluded, reasons))
+
+    @computed
     def evidence(self) -> pd.DataFrame:
-        """Log likelihood ratios by scale. Under the whole-survey model they add up, with that of the times."""
-        return pd.DataFrame(self._of_assessed(self.judge.evidence), columns=list(self.survey.scales))
+        """What each scale adds to the log odds; under the paper's model, its own log likelihood ratio."""
+        return pd.DataFrame(
+            self._of_assessed(self.judge.scale_evidence), self.survey.table.index, list(self.survey.scales)
+        )
 
     @property
-    def time_evidence(self) -> Floats | None:
-        return self.whole.time_evidence if self.whole else None
+    def evidence_used(self) -> list[str]:
+        """In words, what the verdict rests on."""
+        return ["the answers", *(source.title for source in self.judge.further_evidence if source.remark)]
+
+    @computed
+    def checks_failed(self) -> Floats | None:
+        """How many each person failed, NaN for whoever saw none; None without checks."""
+        return (1 - self.survey.checks).sum(axis=1, min_count=1).to_numpy() if self.survey.settings.checks else None
 
     @computed
     def scores(self) -> pd.DataFrame:
-        """Whatever in the person table does not depend on the gray zone."""
+        """Whatever in the person table does not depend on the gray zone. Indexed by position."""
         survey = self.survey
         columns: dict[str, np.ndarray] = {"answered": survey.answered}
         if survey.groups is not None:
             columns["group"] = survey.groups
-        if survey.settings.checks:
-            columns["checks_failed"] = (1 - survey.checks).sum(axis=1, min_count=1).to_numpy()
-        if self.whole:
-            columns["style"] = self._of_assessed(self.whole.style)
-        if self.lapses:
-            start = self.lapses.table()["from"].reindex(range(len(survey)), fill_value="").to_numpy()
-            columns |= {"lapse_probability": self.lapses.probability.sum(axis=1), "lapse_from": start}
-        if self.time_evidence is not None:
-            columns["time_evidence"] = self._of_assessed(self.time_evidence)
+        if self.checks_failed is not None:
+            columns["checks_failed"] = self.checks_failed
+        judged = self.judge.columns | {source.column: source.values for source in self.judge.further_evidence}
+        columns |= {name: self._of_assessed(values) for name, values in judged.items()}
         for at, (name, scale) in enumerate(survey.scales.items()):
-            theta, error = np.where(scale.answered > 0, self.judge.trait(at).T, np.nan)
+            theta, error = np.where(scale.answered > 0, self.judge.trait(at), np.nan)
             columns |= {f"theta_{name}": theta, f"se_{name}": error, f"evidence_{name}": self.evidence[name].to_numpy()}
         return pd.DataFrame(columns)
 
     @property
     def paper_posteriors(self) -> pd.DataFrame:
         """Each person's probability of random answering on each scale alone."""
-        return pd.DataFrame(expit(self.fits.log_odds_by_scale), columns=list(self.survey.scales))
+        return pd.DataFrame(expit(self.fits.log_odds_by_scale), self.survey.table.index, list(self.survey.scales))
 
     def items(self, group: str = "") -> dict[str, Calibrated]:
         """Each scale's item parameters, purged of careless answers. Name the group if groups were calibrated apart."""
         return self.judge.items(group)
 
     @computed
-    def lapses(self) -> Lapses | None:
-        found = self.whole.lapses() if self.whole else None
-        return found and Lapses(found.first, found.starts, self._of_assessed(found.probability))
+    def lapses(self) -> pd.DataFrame | None:
+        """By position, whoever probably lapsed: `probability` and `onset`. None where lapses cannot be seen."""
+        columns = self.judge.columns
+        if np.isnan(columns.get("lapse_probability", np.nan)).all():
+            return None
+        table = pd.DataFrame({"probability": columns["lapse_probability"], "onset": columns["lapse_onset"]})
+        return table[self.assessed & table["onset"].notna()].astype({"onset": int})
+
+    @property
+    def attending(self) -> pd.Series | None:
+        """By place in the order shown: the share who are neither careless throughout nor have lapsed."""
+        if self.lapses is None or not self.assessed.any():
+            return None
+        lapsed = np.bincount(self.lapses["onset"].clip(1, len(self.survey.items)), minlength=len(self.survey.items) + 1)
+        throughout = np.count_nonzero(np.delete(self.log_odds, self.lapses.index) > 0)
+        return pd.Series(1 - (throughout + lapsed.cumsum()) / self.assessed.sum()).iloc[1:]
 
     @computed
     def prevalence(self) -> Prevalence | None:
-        """The share of careless respondents. The paper's model has one for each scale instead."""
-        return self._prevalence_among(self._counted) if self.whole and len(self._counted) else None
+        """The share of detectably careless respondents. The paper's model has one for each scale instead."""
+        return self.judge.prevalence_among(self._counted) if len(self._counted) else None
 
     @computed
     def prevalence_by_group(self) -> pd.DataFrame | None:
         if self.survey.groups is None or not self.prevalence:
             return None
         groups = pd.Series(self._counted).groupby(self.survey.groups[self._counted])
-        rows = {group: (len(own), *self._prevalence_among(own.to_numpy())) for group, own in groups}
-        return pd.DataFrame(rows.values(), pd.Index(rows, name="group"), ["n", *Prevalence._fields])
+        table = pd.DataFrame([self.judge.prevalence_among(rows.to_numpy()) for _, rows in groups], groups.size().index)
+        return pd.concat([groups.size().rename("n"), table], axis=1).rename_axis("group")
 
     def check_agreement(self, zone: GrayZone | None = None) -> pd.DataFrame | None:
-        """Verdicts against the attention checks, which the model never saw."""
-        if not self.survey.settings.checks:
+        """The verdicts that the model gives without the attention checks, against those checks."""
+        if self.checks_failed is None:
             return None
-        lowest, verdicts = self.survey.checks.min(axis=1).to_numpy(), self.verdicts(zone or self.zone)
-        outcomes = {"passed all": lowest == 1, "failed any": lowest == 0, "saw none": np.isnan(lowest)}
+        verdicts = (zone or self.zone).verdicts(self.judge.log_odds_without_checks)
+        failed = self.checks_failed
+        outcomes = {"passed all": failed == 0, "failed any": failed > 0, "saw none": np.isnan(failed)}
         counts = {name: np.bincount(verdicts[rows], minlength=len(VERDICTS)) for name, rows in outcomes.items()}
         return pd.DataFrame(counts, pd.Index(VERDICTS, name="verdict"))
 
     @computed
     def notes(self) -> list[str]:
         """Advice on the fit; for respondents judged by a saved calibration, how they differ from its sample."""
-        return (
-            drift_notes(self.baseline, self.whole, self.assessed) if self.baseline and self.whole else self.judge.notes
-        )
+        if self.baseline and isinstance(self.judge, SurveyJudge):
+            return drift_notes(self.baseline, self.judge)
+        return self.judge.notes
 
     @computed
     def doubt(self) -> str | None:
@@ -201,9 +207,12 @@ class Screening:
     @computed
     def keys(self) -> Bools:
         """Which of all items are reverse-worded: as declared, otherwise those whose slope is clearly negative."""
-        by_slope, survey = self.judge.slopes < -slope_of_loading(CLEARLY_REVERSED), self.survey
+        survey = self.survey
+        by_slope = self.judge.slopes < -slope_of_loading(CLEARLY_REVERSED)
         scales = zip(survey.scales.values(), survey.usable_keys, survey.item_slices)
-        return np.concatenate([by_slope[own] & (not s.options) if keys is None else keys for s, keys, own in scales])
+        return np.concatenate(
+            [by_slope[items] & (not scale.options) if keys is None else keys for scale, keys, items in scales]
+        )
 
     def keyed_answers(self, scale: str) -> Floats:
         at = list(self.survey.scales).index(scale)
@@ -212,7 +221,8 @@ class Screening:
     @computed
     def scale_scores(self) -> pd.DataFrame:
         """Each person's mean keyed answer on each scale."""
-        return pd.DataFrame({name: row_means(self.keyed_answers(name)) for name in self.survey.scales})
+        means = {name: row_means(self.keyed_answers(name)) for name in self.survey.scales}
+        return pd.DataFrame(means, self.survey.table.index)
 
     @computed
     def indices(self) -> ClassicalIndices:
@@ -227,17 +237,14 @@ class Screening:
     def draw_typical(self, n: int) -> Codes:
         """Typical persons from the cleaned model, with answers missing as they are in the survey."""
         rng = np.random.default_rng(self.fits.seed)
-        return np.where(draw_gaps(self.survey.codes, n, rng), MISSING, self.judge.draw_typical(n, rng))
+        return np.where(draw_gaps(self.survey.codes, n, rng), MISSING, self.judge.draw(n, rng, typical_only=True))
+
+    def draw(self, n: int, rng: np.random.Generator) -> Codes:
+        """Complete answers of persons from all the classes of the model that judges, in their fitted shares."""
+        return self.judge.draw(n, rng, typical_only=False)
 
     def _of_assessed(self, values: Floats) -> Floats:
         return np.where(self.assessed, values.T, np.nan).T
-
-    @computed
-    def _wording(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each person's pattern, and the reason why the verdict could stop short."""
-        reasons, survey = self.judge.settled[1].copy(), self.survey
-        reasons[~self.assessed] = np.where(survey.answered[~self.assessed], "too few answers", "no answers")
-        return self.judge.patterns, np.where(survey.excluded != "", survey.excluded, reasons)
 
     @computed
     def _reliabilities(self) -> dict[str, PersonReliability]:
@@ -255,20 +262,6 @@ class Screening:
     def _counted(self) -> Ints:
         return np.flatnonzero(self.assessed & self.survey.counted)
 
-    @computed
-    def _inflation(self) -> float:
-        return calibration_inflation(self.whole.main) if self.whole and self.is_own_fit else 1.0
-
-    def _prevalence_among(self, rows: Ints) -> Prevalence:
-        assert self.whole
-        weights = None if self.survey.weights is None else self.survey.weights[rows]
-        clusters = None if self.survey.clusters is None else self.survey.clusters[rows]
-        found = prevalence_of(self.whole.log_ratios[rows], weights, clusters, self._inflation)
-        settled, all_told = (
-            np.average(expit(own[rows]), weights=weights) for own in (self.settled_log_odds, self.log_odds)
-        )
-        return found.settled(float(settled / all_told) if all_told else 1.0)
-
 
 def screen(
     survey: Survey,
@@ -276,6 +269,7 @@ def screen(
     *,
     gray_zone: tuple[float, float] = DEFAULT_ZONE,
     times: bool = True,
+    checks: bool = True,
     by_group: bool = False,
     starts: int = STARTS,
     seed: int = 0,
@@ -284,7 +278,7 @@ def screen(
 
     model: "survey" for the whole-survey model; "paper" for the largest per-scale posterior of the paper's.
     gray_zone: posteriors between these two are undecided.
-    times: use the response times, where the survey has them.
+    times, checks: use the response times and the attention checks as evidence, where the survey has them.
     by_group: calibrate each group separately.
     starts: how many starting points each mixture is fitted from; from three on, the whole-survey model uses one fewer.
     """
@@ -299,5 +293,8 @@ def screen(
     zone = GrayZone(*gray_zone)
     for scale in survey.scales.values():
         check_fittable(scale, survey.weights)
-    whole = fit_survey(survey, times, by_group, starts - (starts > 2), seed) if model == "survey" else None
-    return Screening(survey, ScaleFits(survey, starts, seed), whole, zone)
+    fits = ScaleFits(survey, starts, seed)
+    judge: Judge = (
+        fits if model == "paper" else fit_survey(survey, times, checks, by_group, starts - (starts > 2), seed)
+    )
+    return Screening(survey, fits, judge, zone)

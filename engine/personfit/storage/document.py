@@ -26,6 +26,7 @@ class Choices:
 
     model: Model = "survey"
     times: bool = True
+    checks: bool = True
     by_group: bool = False
     starts: Annotated[int, Field(ge=1, le=MOST_STARTS)] = STARTS
 
@@ -79,7 +80,9 @@ class Document:
         if self.calibration and choices.model == "survey":
             return apply(self.calibration, survey, GrayZone())
         by_group = choices.by_group and choices.model == "survey" and survey.groups is not None
-        return screen(survey, choices.model, times=choices.times, by_group=by_group, starts=choices.starts)
+        return screen(
+            survey, choices.model, times=choices.times, checks=choices.checks, by_group=by_group, starts=choices.starts
+        )
 
     def with_settings(self, settings: Settings) -> "Document":
         """The document under other settings, without the scales, questions and calibration that they overrule."""

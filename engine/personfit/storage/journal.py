@@ -14,10 +14,10 @@ import pandas as pd
 from pydantic import AwareDatetime
 
 from personfit.errors import InputError
+from personfit.records import TooNew, dumped, loaded
 from personfit.results.decisions import Entry, Log
 from personfit.storage.document import Document, StoredSettings
 from personfit.storage.migration import EntryV1, document_from_v1
-from personfit.storage.schema import TooNew, dumped, loaded
 
 T = TypeVar("T")
 VERSION = 2

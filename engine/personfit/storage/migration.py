@@ -9,9 +9,11 @@ from typing import Annotated, Any
 from pydantic import AwareDatetime, Field, NonNegativeInt
 
 from personfit.results.decisions import UNDO, Action, Entry, Log
+from personfit.screening.stored_fit import PairV1, StoredFitV1
 from personfit.storage.document import Choices, Document, StoredSettings
 from personfit.survey.settings import Settings
 from personfit.verdict.verdicts import GrayZone
+from personfit.verdict.version_1 import SurveyModelV1
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,17 @@ class ProjectV1:
     settings: StoredSettings
     choices: Choices
     zone: GrayZone
-    models: dict[str, Any]
-    scales: dict[str, Any]
+    models: dict[str, SurveyModelV1]
+    scales: dict[str, PairV1]
     calibration: dict[str, Any] | None
     decisions: tuple[EntryV1, ...]
+
+    release = "0.1.0"
+    verdicts = ""  # it kept none
+
+    @property
+    def fit(self) -> StoredFitV1:
+        return StoredFitV1(self.models, self.scales)
 
     @property
     def document(self) -> Document:

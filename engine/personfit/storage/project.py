@@ -5,21 +5,19 @@ import zipfile
 import zlib
 from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
 from personfit.errors import InputError
+from personfit.records import Damaged, TooNew, dumped, loaded
 from personfit.screening.calibration import apply
-from personfit.screening.scale_fits import ScaleFits
 from personfit.screening.screen import Screening
-from personfit.screening.storage import convergence_from, damaged, model_from, parameters_from, plain_data
-from personfit.screening.survey_fit import stored_fit
+from personfit.screening.stored_fit import StoredFit, StoredFitV1
 from personfit.storage.document import Document
 from personfit.storage.migration import ProjectV1
-from personfit.storage.schema import Damaged, TooNew, dumped, loaded
 from personfit.survey.files.formats import load_table
 from personfit.survey.files.limits import check_size
 from personfit.survey.reader import interpret
@@ -46,7 +44,7 @@ class Record(Heading):
     release: str  # of personfit
     name: str  # of the data file
     document: Document
-    fit: dict[str, Any]
+    fit: StoredFit
     verdicts: Annotated[str, Field(pattern=f"^[0-{len(VERDICTS) - 1}]*$")]  # a digit a row: its place in VERDICTS
 
 
@@ -80,7 +78,7 @@ def project_bytes(content: bytes, document: Document, result: Screening) -> byte
         release=version("personfit"),
         name=result.survey.table.name,
         document=document,
-        fit=_stored_fit(result),
+        fit=StoredFit.of(result),
         verdicts=(result.verdicts(document.zone) + ord("0")).astype(np.uint8).tobytes().decode(),
     )
     file = io.BytesIO()
@@ -113,40 +111,19 @@ def _unpacked(content: bytes, name: str) -> tuple[bytes, bytes]:
         raise Damaged(name, "project") from error
 
 
-def _record(stored: bytes, name: str) -> Record:
+def _record(stored: bytes, name: str) -> Record | ProjectV1:
     heading = loaded(Heading, stored, name, "project")
     if heading.version > VERSION:
         raise TooNew(name)
     if heading.version == VERSION:
         return loaded(Record, stored, name, "project")
-    old = loaded(ProjectV1, stored, name, "project")
-    return Record(heading.format, 1, "0.1.0", old.name, old.document, {"models": old.models, "scales": old.scales}, "")
+    return loaded(ProjectV1, stored, name, "project")
 
 
-def _stored_fit(result: Screening) -> dict[str, Any]:
-    # Respondents judged by a calibration may be too few for fits of their own.
-    fits = result.scales if result.is_own_fit else {}
-    scales = {
-        name: {"grm": fit.grm.parameters, "mixture": fit.mixture.parameters, "convergence": fit.convergence}
-        for name, fit in fits.items()
-    }
-    return plain_data({"models": result.whole.models if result.whole else {}, "scales": scales})
-
-
-def _restored_fit(survey: Survey, document: Document, stored: dict[str, Any], name: str) -> Screening:
-    with damaged(name, "project"):
-        scales = {
-            scale: (parameters_from(fit["grm"]), parameters_from(fit["mixture"]), convergence_from(fit["convergence"]))
-            for scale, fit in stored["scales"].items()
-        }
-        if any(
-            model.items.n_categories.tolist() != survey.scales[scale].n_categories.tolist()
-            for scale, fit in scales.items()
-            for model in fit[:2]
-        ):
-            raise ValueError("the stored parameters do not fit the scales")
-        models = {group: model_from(model) for group, model in stored["models"].items()}
-        if document.calibration and models:
-            return apply(document.calibration, survey, document.zone)
-        fits = ScaleFits(survey, document.choices.starts, stored=scales)
-        return Screening(survey, fits, stored_fit(survey, models) if models else None, document.zone)
+def _restored_fit(survey: Survey, document: Document, stored: StoredFit | StoredFitV1, name: str) -> Screening:
+    if document.calibration and stored.models:
+        return apply(document.calibration, survey, document.zone)
+    fit = stored.migrated(survey) if isinstance(stored, StoredFitV1) else stored
+    if fit is None or not fit.suits(survey):
+        raise Damaged(name, "project", "fit")
+    return fit.screening(survey, document.choices.starts, document.zone)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from personfit.model.items import Items
 from personfit.model.parameters import Parameters
+from personfit.model.responses import Questionnaire
 from personfit.progress import tracked
 from personfit.screening.power import pattern_power
 from personfit.simulation import mirrored, spread_out
@@ -30,7 +31,12 @@ def hit_rates(items: Items, lengths: range = LENGTHS, seed: int = 0) -> pd.DataF
         is_reversed = np.isin(np.arange(length), spread_out(length, n_reversed))
         scale = mirrored(forward[np.arange(length) % len(items)], is_reversed)
         no_gaps = np.zeros((PERSONS, length), bool)
-        power = pattern_power(Parameters(scale), [length], no_gaps, np.random.default_rng(seed))
+        power = pattern_power(
+            Parameters(scale),
+            Questionnaire.of_ratings(scale.n_categories, [length]),
+            no_gaps,
+            np.random.default_rng(seed),
+        )
         parts.append(power.reset_index().assign(items=length, reversed=n_reversed, reversed_share=share))
     return pd.concat(parts, ignore_index=True)
 

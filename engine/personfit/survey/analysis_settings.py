@@ -29,9 +29,7 @@ class AnalysisSettings:
     outcome: Source
     predictors: OneOrMore[Source] = ()
     kind: Kind | None = None  # None: a mean or proportions; with predictors a regression, logistic for two values
-    reference: Mapping[str, StatedAnswer] = field(
-        default_factory=dict
-    )  # column -> its group to compare with
+    reference: Mapping[str, StatedAnswer] = field(default_factory=dict)  # column -> its group to compare with
     missing: OneOrMore[StatedAnswer] = ()  # further cells that mean no answer, in any of its columns
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,24 +12,24 @@ from scipy.special import chdtri, expit, logit
 from personfit.arrays import Floats, Ints
 from personfit.model.estimation import climb
 from personfit.model.objective import Prior
-from personfit.model.sample import kish_effect, person_weights
-from personfit.model.whole_survey import PSEUDO_COUNT
-from personfit.verdict.judgement import Judgement
+from personfit.model.responses import Responses
+from personfit.model.sample import kish_effect, person_weights, sample_from
+from personfit.model.sides import closed_forms
+from personfit.model.starts import PSEUDO_COUNT
+from personfit.verdict.survey_model import SurveyModel, without_items
 
 EDGE = 1e-9
-MOST_PERSONS, MOST_CLIMBS = 5000, 3
+MOST_PERSONS = 1500
+MOST_CLIMBS = 3
+TOLERANCE = 0.02
 
 
 class Prevalence(NamedTuple):
+    """The share whose answers are detectably careless throughout, with its 95% interval."""
+
     estimate: float
     low: float
     high: float
-    unsettled: float = 0.0  # a further share that looks careless but may be honest; only `high` counts it
-
-    def settled(self, part: float) -> "Prevalence":
-        """If only this part of the evidence is beyond what honest answers can mimic."""
-        estimate, low, unsettled = self.estimate * part, self.low * part, self.estimate * (1 - part)
-        return Prevalence(round(estimate, 6), round(low, 6), self.high, round(unsettled, 6))
 
 
 def prevalence_of(
@@ -62,22 +63,22 @@ def prevalence_of(
     return Prevalence(round(estimate, 6), round(low, 6), round(high, 6))
 
 
-def calibration_inflation(judged: Judgement) -> float:
+def calibration_inflation(model: SurveyModel, responses: Responses) -> float:
     """How much flatter prevalence's likelihood is when all else is refitted than when it is held.
 
     One refit, three standard errors above the estimate, gives the ratio of the two curvatures.
     """
-    sample = replace(judged.respondents).sample  # of a copy, so that it is not kept
+    sample = sample_from(without_items(responses, model.left_out))
     sample = sample.thinned(MOST_PERSONS) if len(sample) > 1.5 * MOST_PERSONS else sample
-    prior, start = Prior(PSEUDO_COUNT), judged.model.parameters
+    start = model.parameters
+    refit = partial(climb, sample=sample, prior=Prior(PSEUDO_COUNT), fixed=closed_forms(start, sample))
     for _ in range(MOST_CLIMBS):
-        top = climb(start, sample, prior, tolerance=1e-2)
+        top = refit(start, tolerance=TOLERANCE)
         share = top.parameters.prevalence
         error = np.sqrt((share * (1 - share) + 1 / sample.size) / sample.size)
         moved = replace(top.parameters, prevalence=min(share + 3 * error, (1 + share) / 2))
-        held, refitted = (
-            climb(moved, sample, prior, tolerance=tolerance, hold_prevalence=True) for tolerance in (np.inf, 1e-2)
-        )
+        held = refit(moved, tolerance=np.inf, hold_prevalence=True)
+        refitted = refit(moved, tolerance=TOLERANCE, hold_prevalence=True)
         if refitted.value < top.value:
             break
         start = refitted.parameters  # the climb had stopped short on a ridge

@@ -1,92 +1,77 @@
-"""The whole-survey model, and the respondents as it sees them."""
+"""The whole-survey model: every value that bears on a verdict, and nothing about any respondent."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Annotated, cast
 
-import numpy as np
+from pydantic import Field
 
-from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, ScaleCodes
-from personfit.caching import computed
-from personfit.model import speed
+from personfit.arrays import MISSING
 from personfit.model.estimation import Convergence
+from personfit.model.evidence.times import Times
+from personfit.model.lapses import Lapses
 from personfit.model.parameters import Parameters
-from personfit.model.sample import Sample, person_weights, sample_of
-from personfit.numerics.runtime import in_waves, slices
-from personfit.survey.survey import Survey
-from personfit.verdict.directions import Heeding
+from personfit.model.responses import Questionnaire, Responses
+from personfit.model.weighing import Weighing
+from personfit.verdict.other_group import OtherGroup
 
-T = TypeVar("T")
-
-PERSON_SCALES_IN_PART = 80_000
-NEARLY_COMPLETE = 0.8
-ENOUGH_TIMERS = 3
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """How a survey's answers and times are put to the model."""
-
-    left_out: Mapping[str, str]  # item -> the item that it repeats
-    time_centres: Mapping[str, float]  # each timer's median log time
-    usual_answered: float
+ENOUGH_ANSWERS = 5
 
 
 @dataclass(frozen=True)
 class SurveyModel:
-    """Everything needed to judge a respondent, and nothing about any respondent."""
-
-    preparation: Preparation
+    questionnaire: Questionnaire
     parameters: Parameters
-    convergence: Convergence
-    other_profile: Floats | None = None
-    heeding: Heeding = field(default_factory=Heeding)
+    weighing: Weighing
+    fewest_answers: Annotated[int, Field(ge=1)]  # for a verdict
+    convergence: Convergence = field(default_factory=lambda: Convergence(True, (0.0,)))
+    lapses: Lapses | None = None
+    other_group: OtherGroup | None = None
+    left_out: dict[int, int] = field(default_factory=dict)  # item -> the item that it nearly repeats
 
-
-@dataclass(frozen=True)
-class Respondents:
-    """Some rows of a survey, prepared."""
-
-    survey: Survey = field(repr=False)
-    rows: Ints = field(repr=False)
-    preparation: Preparation
-
-    @computed
-    def answers(self) -> ScaleCodes:
-        return self.split(self.survey.codes[self.rows])
-
-    def split(self, codes: Codes) -> ScaleCodes:
-        left_out = np.isin(self.survey.items, list(self.preparation.left_out))
-        return self.survey.split(np.where(left_out, MISSING, codes) if left_out.any() else codes)
-
-    @computed
-    def pace(self) -> Floats | None:
-        centres = self.preparation.time_centres
-        if not centres:
-            return None
-        seconds = self.survey.seconds.iloc[self.rows].reindex(columns=list(centres)).to_numpy(float)
-        # A drop-out's short total says nothing, but the median over several pages survives it.
-        dropped_out = self.survey.answered[self.rows] < NEARLY_COMPLETE * self.preparation.usual_answered
-        unusable = dropped_out & (np.isfinite(seconds).sum(axis=1) < ENOUGH_TIMERS)
-        pace = np.where(unusable, np.nan, speed.pace_of(seconds, np.array(list(centres.values()))))
-        return None if np.isnan(pace).all() else pace
+    @classmethod
+    def of_answers(cls, questionnaire: Questionnaire, parameters: Parameters) -> "SurveyModel":
+        """With these parameters, and the priors for all else."""
+        return cls(
+            questionnaire, parameters, Weighing.before_any_data(questionnaire), fewest_answers(len(questionnaire))
+        )
 
     @property
-    def weights(self) -> Floats:
-        weights = self.survey.weights
-        return person_weights(self.survey.answered[self.rows] > 0, None if weights is None else weights[self.rows])
+    def times(self) -> Times | None:
+        return cast(Times | None, self.weighing.sources.get(Times.name))
 
-    @computed
-    def sample(self) -> Sample:
-        return sample_of(self.answers, self.weights, self.pace)
+    def without_source(self, name: str) -> "SurveyModel":
+        """As a fit without this source of evidence would have left it."""
+        sources = {other: source for other, source in self.weighing.sources.items() if other != name}
+        if len(sources) == len(self.weighing.sources) or any(source.is_symptom for source in sources.values()):
+            return replace(self, weighing=replace(self.weighing, sources=sources))
+        unmoved = {other: source.moved(source.prior.mean) for other, source in sources.items()}
+        return replace(self, weighing=replace(Weighing.before_any_data(self.questionnaire), sources=unmoved))
 
-    def where(self, chosen: Bools | Ints | slice) -> "Respondents":
-        return replace(self, rows=self.rows[chosen])
+    def is_consistent(self) -> bool:
+        """Whether the stored parts describe one questionnaire."""
+        questionnaire = self.questionnaire
+        parameters = self.parameters
+        return bool(
+            questionnaire.is_consistent()
+            and parameters.suits(questionnaire)
+            and parameters.prevalence > 0
+            and parameters.side(careless=True)
+            and all(source.suits(questionnaire) for source in self.weighing.sources.values())
+            and (self.other_group is None or len(self.other_group.profile) == len(questionnaire))
+            and all(0 <= item < len(questionnaire) for pair in self.left_out.items() for item in pair)
+            and not (self.lapses and self.lapses.pacing and not any(questionnaire.timers.values()))
+        )
 
-    def at_most(self, n: int) -> "Respondents":
-        return self if len(self.rows) <= n else self.where(self.sample.spread_persons(n))
 
-    def in_parts(self, work: Callable[["Respondents"], T]) -> list[T]:
-        """The likelihood's tables are large, so they are made for a part of the rows at a time."""
-        parts = slices(len(self.rows), PERSON_SCALES_IN_PART // len(self.survey.scales))
-        return in_waves(lambda part: work(self.where(part)), parts)
+def fewest_answers(n_items: int) -> int:
+    """Those that a verdict needs on a survey of this length."""
+    return min(ENOUGH_ANSWERS, max(2, -(-n_items // 2)))
+
+
+def without_items(responses: Responses, items: dict[int, int]) -> Responses:
+    """With these items unanswered."""
+    if not items:
+        return responses
+    codes = responses.codes.copy()
+    codes[:, list(items)] = MISSING
+    return replace(responses, codes=codes)

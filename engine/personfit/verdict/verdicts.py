@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from personfit.arrays import Bools, Floats, Ints
+from personfit.arrays import Floats, Ints
 from personfit.errors import InputError
 
 VERDICTS = ("typical", "undecided", "aberrant", "not assessed")
@@ -31,14 +31,10 @@ class GrayZone:
         cut = wrong_removal / (1 + wrong_removal)
         return cls(low, high) if 0 < low < high else cls(cut, cut)
 
-    def verdicts(self, log_odds: Floats, settled_log_odds: Floats) -> Ints:
-        """Positions in `VERDICTS`. Only evidence that honest answers cannot mimic makes a person aberrant."""
-        rules = [np.isnan(log_odds), settled_log_odds > logit(self.high), log_odds > logit(self.low)]
+    def verdicts(self, log_odds: Floats) -> Ints:
+        """Positions in `VERDICTS`."""
+        rules = [np.isnan(log_odds), log_odds > logit(self.high), log_odds > logit(self.low)]
         return np.select(rules, [NOT_ASSESSED, ABERRANT, UNDECIDED], TYPICAL).astype(np.int8)
-
-    def holds_back(self, log_odds: Floats, verdicts: Ints) -> Bools:
-        """Who is above the zone and still undecided."""
-        return (verdicts == UNDECIDED) & (log_odds > logit(self.high))
 
 
 PRESETS = {

@@ -113,7 +113,9 @@ def _with_durations(frame: pd.DataFrame, seconds: pd.DataFrame) -> pd.DataFrame:
     """As a time of day, 26 hours would become 2."""
     numbers = seconds.apply(pd.to_numeric, errors="coerce")
     beyond_a_day = numbers.loc[:, ((numbers < 0) | (numbers >= SECONDS_A_DAY)).any()]
-    return frame.assign(**{str(name): pd.to_timedelta(cells.dropna(), unit="s") for name, cells in beyond_a_day.items()})
+    return frame.assign(
+        **{str(name): pd.to_timedelta(cells.dropna(), unit="s") for name, cells in beyond_a_day.items()}
+    )
 
 
 def _described(column: Column, meta: Any) -> Column:
