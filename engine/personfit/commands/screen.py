@@ -16,6 +16,8 @@ from personfit.reporting.fieldwork import all_scorecards, findings
 from personfit.reporting.render import render_report
 from personfit.reporting.sentences import headline, prevalence_sentence
 from personfit.reporting.summary import summary
+from personfit.results.analyses.analyses import check_analyses
+from personfit.results.impact import Impact
 from personfit.results.sources.fieldwork import check_sources
 from personfit.saving import Content, write_together
 from personfit.screening.calibration import calibration_of, score
@@ -45,6 +47,7 @@ def run_screen(
     survey = reading_of(files, settings).settled()
     folder.check_format(survey.table)
     check_sources(survey, survey.settings.sources or ())
+    check_analyses(survey)
     with cluster(scheduler):
         result = screen(
             survey, model, gray_zone=gray_zone, times=times, checks=checks, by_group=by_group, starts=starts
@@ -97,17 +100,24 @@ class Output:
 
     def write(self, result: Screening, p_values: dict[str, float]) -> None:
         outcome = clean(result, decisions=self.decisions).outcome
+        impact = Impact(outcome)
+        conclusions = impact.analyses.sentences
         export = FORMATS[self.file_format].write
         results = summary(outcome, self.respondents)
+        if conclusions:
+            results["analyses"] = conclusions
+            results["notes"] += impact.analyses.notes
         for name, p_value in p_values.items():
             results["scales"][name]["bootstrap_p_value"] = p_value
         files: dict[str, Content] = {
             "persons.csv": lambda file: FORMATS["csv"].write(Sheet(outcome.persons()), file),
             f"cleaned.{self.file_format}": lambda file: export(cleaned(outcome), file),
             f"annotated.{self.file_format}": lambda file: export(annotated(outcome), file),
-            "report.html": render_report(outcome, self.respondents).encode(),
+            "report.html": render_report(outcome, self.respondents, impact=impact).encode(),
             "summary.json": json.dumps(results, indent=1, allow_nan=False).encode(),
         }
+        if conclusions:
+            files["analyses.csv"] = FORMATS["csv"](Sheet(impact.analyses.table))
         if outcome.scorecards:
             files["sources.csv"] = FORMATS["csv"](Sheet(all_scorecards(outcome)))
         if result.is_own_fit and result.judge.models:
@@ -119,10 +129,20 @@ class Output:
         for note in dict.fromkeys([*results["notes"], *result.survey.notes]):
             click.echo(f"Note: {note}", err=True)
         click.echo("\n".join([headline(outcome), prevalence_sentence(result), *findings(outcome)]))
+        for name, sentence in conclusions.items():
+            click.echo(f"Analysis '{name}'. {sentence}")
         click.echo(f"Wrote {', '.join(files)} to {self.out}")
 
     def _earlier(self, own_fit: bool) -> list[Path]:
         """In any format, since what is left of another run would contradict the new results."""
         data = [f"{kind}.{suffix}" for kind in ("cleaned", "annotated") for suffix in FORMATS]
-        names = ["persons.csv", "sources.csv", "report.html", "summary.json", *data, *["calibration.json"] * own_fit]
+        names = [
+            "persons.csv",
+            "analyses.csv",
+            "sources.csv",
+            "report.html",
+            "summary.json",
+            *data,
+            *["calibration.json"] * own_fit,
+        ]
         return [self.out / name for name in sorted(names) if (self.out / name).exists()]

@@ -88,7 +88,7 @@ def edit_analysis(data: Data, result: Screening, name: str, stated: AnalysisSett
         elif METHODS[kind].predictors == "some":
             chosen = list(dict.fromkeys(stated.predictors))
             picks = field("predictors", chosen, lambda now, picked: offers.revised(now, predictors=tuple(picked)))
-            st.multiselect(predictors_label, others, format_func=_source_in_words, **picks)
+            st.multiselect(predictors_label, others, format_func=_source_in_words, wrap=True, select_all=False, **picks)
         with st.popover("Options"):
             st.text_input("Name", **widgets.bound(f"name of {name}", name, _renaming(data, name, stated)))
             for column, (groups, group) in _references(result, stated, kind).items():
@@ -96,7 +96,9 @@ def edit_analysis(data: Data, result: Screening, name: str, stated: AnalysisSett
                 st.selectbox(md(f"Compare the groups of '{column}' with"), groups, **picks)
             missing = list(map(str, stated.missing))
             picks = field("missing", missing, lambda now, picked: replace(now, missing=tuple(picked)))
-            st.multiselect("Answers to leave out", missing, accept_new_options=True, placeholder="Such as 99", **picks)
+            st.multiselect(
+                "Missing answers, to leave out", missing, accept_new_options=True, placeholder="Such as 99", **picks
+            )
 
 
 def edit_design(data: Data, outcome: Outcome) -> None:
@@ -132,7 +134,7 @@ def edit_design(data: Data, outcome: Outcome) -> None:
         widgets.attempt(apply)
 
 
-def _replicate_fields(survey: Survey, settings: Settings, revision: int) -> dict[str, Any]:
+def _replicate_fields(survey: Survey, settings: Settings, revision: str) -> dict[str, Any]:
     in_force = tuple(settings.replicate_columns(survey.table.columns))
     families = list(dict.fromkeys(filter(None, [in_force, *offers.replicate_families(survey)])))
     family = st.selectbox("Columns", families, format_func=name_of, key=f"replicates-{revision}")

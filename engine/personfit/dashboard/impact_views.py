@@ -120,7 +120,7 @@ def _results(workspace: Workspace, impact: Impact, stated: AnalysisSettings, ana
             curves = compute(workspace, "Trying each cut-off", work, (tasks.version(impact.outcome), repr(stated)))
             rule = impact.outcome.plan.get("verdict")
             zone = impact.outcome.zone
-            cutoff = rule and (zone.high if rule.value == "aberrant" else zone.low)
+            cutoff = {"aberrant": zone.high, "undecided": zone.low}[rule.value] if rule else None
             if term in curves.index:
                 chart = charts.across_cutoffs(analysis, term, curves.loc[term], cutoff)
                 widgets.chart(chart, "The estimate across cut-offs")

@@ -15,7 +15,7 @@ from personfit.charts.theme import LOOKS
 from personfit.results.analyses.conclusions import MATERIAL_SHIFT, Grade, dependence
 from personfit.results.analyses.estimation import Analysis
 from personfit.results.fairness import Fairness, who_in_words
-from personfit.results.impact import Impact
+from personfit.results.impact import THE_TWO_MOST_MOVED, Impact
 from personfit.results.outcome import Outcome
 from personfit.screening.person import Person
 from personfit.screening.rules import words_for
@@ -96,7 +96,7 @@ def _reasons(outcome: Outcome) -> list[str]:
         reasons.append(f"{sum(counts[key] for key in keys[MOST_REASONS:]):,} met another rule of the plan.")
     if n_blanked := np.count_nonzero(outcome.lapses_blanked | outcome.blanked_on_review):
         reasons.append(f"For {n_blanked:,} of those who stay, part of the answers is left out.")
-    if n_others := np.count_nonzero(~outcome.respondents):
+    if n_others := int(np.count_nonzero(~outcome.respondents)):
         reasons.append(f"The file also has {counted(n_others, 'row')} that did not count as respondents.")
     return reasons
 
@@ -137,7 +137,7 @@ def _of_scales(impact: Impact) -> tuple[Grade | None, list[str]]:
             f"{'more' if is_material else 'less'} than its sampling error."
         )
     if len(results) > 1:
-        results.append("These are the mean and the correlation that change most.")
+        results.append(THE_TWO_MOST_MOVED)
     return grade, results
 
 

@@ -21,8 +21,8 @@ from personfit.results.analyses.variance import Design
 from personfit.results.outcome import Outcome
 from personfit.survey.analysis_settings import AnalysisSettings
 from personfit.survey.structure import covariances
-from personfit.wording import number
 
+THE_TWO_MOST_MOVED = "These are the mean and the correlation that move most."
 OF_A_MEAN = ["n", "estimate", "se", "change", "change_low", "change_high", "shift_se", "shift_sd"]
 
 
@@ -31,6 +31,9 @@ class Moved(NamedTuple):
 
     words: str
     row: pd.Series
+
+    def shift(self) -> float:
+        return abs(self.row["shift_se"])
 
 
 @dataclass(frozen=True)
@@ -68,14 +71,14 @@ class Impact:
 
     @computed
     def most_moved(self) -> list[Moved]:
-        """The mean that the plan moves by most standard errors, and the correlation that it moves most."""
+        """The mean and the correlation that the plan moves most, the one that moves by more standard errors first."""
         means = [moved for analysis in self._means.values() for moved in _among_kept(analysis)]
-        if not means:
-            return []
+        if len(means) < 2:
+            return means
         changes = (self.correlations[KEPT] - self.correlations[EVERYONE]).abs().stack()
-        first, second = changes[[one != other for one, other in changes.index]].idxmax() if means[1:] else ("", "")
-        correlation = self._attempt(AnalysisSettings((first,), ((second,),), "correlation")) if first else None
-        return [max(means, key=lambda moved: abs(moved.row["shift_se"])), *_among_kept(correlation)]
+        first, second = changes[[one != other for one, other in changes.index]].idxmax()
+        correlation = self._attempt(AnalysisSettings((first,), ((second,),), "correlation"))
+        return sorted([max(means, key=Moved.shift), *_among_kept(correlation)], key=Moved.shift, reverse=True)
 
     def headline(self) -> str:
         """What the plan and the reviewer's decisions do to the scales, blanking included."""
@@ -83,19 +86,14 @@ class Impact:
             return "Nobody is removed and no answer is blanked, so the results stand as they are."
         if not self.most_moved:
             return "Too few respondents are left to compare the results."
-        mean, *correlations = self.most_moved
         removes = self.outcome.removed[self.outcome.respondents].any()
         act = "Cleaning" if removes and self.samples[KEPT].blanking else "Removal" if removes else "Blanking"
+        words, row = self.most_moved[0]
         sentences = [
-            f"{act} moves the {mean.words} by {shift_in_words(mean.row)}: {size_in_words(mean.row['shift_se'])} its "
-            "sampling error.",
-            *["No other mean moves by more standard errors."] * (len(self._means) > 1),
+            f"{act} moves the {words} by {shift_in_words(row)}: {size_in_words(row['shift_se'])} its sampling error."
         ]
-        for words, row in correlations:
-            sentences.append(
-                f"The {words} moves most, from {number(row['estimate'] - row['change'])} to {number(row['estimate'])} "
-                f"({number(abs(row['shift_se']), 1)} standard errors)."
-            )
+        for words, row in self.most_moved[1:]:
+            sentences += [f"It moves the {words} by {shift_in_words(row)}.", THE_TWO_MOST_MOVED]
         return " ".join(sentences)
 
     def turned_sentence(self) -> str:

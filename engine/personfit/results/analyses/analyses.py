@@ -85,6 +85,11 @@ class Analyses(Mapping[str, Analysis]):
         """For each analysis, whether its finding depends on the choice of whom to keep."""
         return {name: dependence(analysis).sentence for name, analysis in self.items()}
 
+    @property
+    def notes(self) -> list[str]:
+        """Of all the analyses: how columns were read, and why a choice has no estimate."""
+        return [f"Analysis '{name}': {note}" for name, analysis in self.items() for note in analysis.notes]
+
     def estimate(self, stated: AnalysisSettings) -> Analysis:
         """Any analysis, stated in the settings or not, under every choice."""
         return estimate_analysis(self.outcome.result, stated, self.design, self.choices)

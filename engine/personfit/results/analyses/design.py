@@ -40,7 +40,7 @@ def design_of(survey: Survey, settings: Settings) -> Design:
     if settings.replicate_weights:
         return _from_replicate_weights(survey, settings, weights)
     if settings.replication or settings.fay is not None:
-        raise InputError("The design says how its replicate weights were made, but names none (`replicate_weights`).")
+        raise InputError("The design says how its replicate weights were made, but names none.")
     if settings.jackknife_zone or settings.jackknife_half:
         return _from_zones(survey, settings, weights)
     return _linearised(survey, settings, weights, inside)
@@ -94,7 +94,7 @@ def _from_replicate_weights(survey: Survey, settings: Settings, weights: Floats)
     names = settings.replicate_columns(survey.table.columns)
     columns = [survey.table.column(name, "a replicate weight") for name in names]
     if len(columns) < 2 or not settings.weight:
-        raise InputError("A design with replicate weights needs at least two of them, and the full sample's `weight`.")
+        raise InputError("A design with replicate weights needs at least two of them, and the full sample's weight.")
     scale = _scale(settings, len(columns))
     factors = np.empty((len(survey), len(columns)), order="F")
     for column, replicate in zip(columns, factors.T):
@@ -111,13 +111,13 @@ def _from_replicate_weights(survey: Survey, settings: Settings, weights: Floats)
 def _scale(settings: Settings, count: int) -> float:
     """The method is never guessed: a wrong one would multiply every standard error."""
     if settings.fay is not None and settings.replication not in (None, "brr"):
-        raise InputError(f"Fay's factor belongs to 'brr', but the `replication` is '{settings.replication}'.")
+        raise InputError(f"Fay's factor belongs to 'brr', but the replication is '{settings.replication}'.")
     if settings.fay is not None or settings.replication == "brr":
         return 1 / (count * (1 - (settings.fay or 0)) ** 2)
     if not settings.replication:
         raise InputError(
-            f"Say how the replicate weights were made: `replication` is one of {listed(REPLICATIONS)}. "
-            "PISA's are 'brr' with `fay = 0.5`."
+            f"Say how the replicate weights were made: the replication is one of {listed(REPLICATIONS)}. "
+            "PISA's are 'brr', with a Fay's factor (fay) of 0.5."
         )
     return {"jk1": (count - 1) / count, "jk2": 1, "bootstrap": 1 / (count - 1)}[settings.replication]
 
@@ -125,7 +125,7 @@ def _scale(settings: Settings, count: int) -> float:
 def _from_zones(survey: Survey, settings: Settings, weights: Floats) -> Replicated:
     """Two replicates a zone, as in TIMSS since 2015: each doubles one half of it and drops the other."""
     if not (settings.jackknife_zone and settings.jackknife_half):
-        raise InputError("A jackknife needs both its zones and their halves (`jackknife_zone`, `jackknife_half`).")
+        raise InputError("A jackknife needs both its zones and their halves (jackknife_zone, jackknife_half).")
     needed = survey.counted & (weights > 0)
     zone_column = survey.table.column(settings.jackknife_zone, "the jackknife zone")
     half_column = survey.table.column(settings.jackknife_half, "the half of a jackknife zone")

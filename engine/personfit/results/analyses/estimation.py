@@ -18,6 +18,7 @@ from personfit.screening.screen import Screening
 from personfit.survey.analysis_settings import AnalysisSettings, Kind, Source, name_of
 
 FEW_IN_A_GROUP = 10
+MOST_CELLS = 50_000_000
 NO_CHANGE = 1e-9  # in standard deviations: what is left of two equal estimates after rounding
 
 
@@ -67,6 +68,10 @@ def estimate_analysis(
     kind = kind_of(result, stated)
     method = METHODS[kind]
     versions = _plausible_versions(result, stated, method)
+    if len(result.survey) * sum(len(variable.groups) or 1 for variable in versions[0]) > MOST_CELLS:
+        raise InputError(
+            f"Its rows times its variables and groups exceed {MOST_CELLS:,}. Join or leave out some groups."
+        )
     compared: dict[str, list[_Compared]] = {sample.key: [] for sample in samples}
     problems: dict[str, str] = {}
     for variables in versions:
@@ -115,7 +120,7 @@ def _plausible_versions(result: Screening, stated: AnalysisSettings, method: Met
         "some": ("at least one predictor", bool(stated.predictors)),
     }[method.predictors]
     if not suits:
-        raise InputError(f"An analysis of the kind '{stated.kind}' takes {wanted}.")
+        raise InputError(f"'{method.title}' takes {wanted}.")
     count = max(map(len, stated.sources))
     if any(len(source) not in (1, count) for source in stated.sources):
         raise InputError("Its lists of plausible values differ in length. Give each variable as many.")
@@ -141,7 +146,7 @@ def _fit(method: Method, variables: Sequence[Variable], sample: Sample, design: 
     is_complete = ~np.isnan(values).any(axis=0)
     shares = sample.shares * is_complete
     weights = design.weights * shares
-    n = np.count_nonzero(weights)
+    n = int(np.count_nonzero(weights))
     if n < 2:
         raise InputError(f"Fewer than two respondents have a value for {listed(v.name for v in variables)}.")
     outcome, *predictors = (replace(v, values=np.where(is_complete, x, 0.0)) for v, x in zip(variables, values))

@@ -48,7 +48,9 @@ def as_numbers(variable: Variable, role: str) -> Variable:
     """Two groups count as 0 and 1. More have no numbers."""
     if not variable.groups:
         return variable
-    if len(variable.groups) != 2:
+    if len(variable.groups) == 1:
+        raise _constant(variable, variable.groups[0])
+    if len(variable.groups) > 2:
         raise InputError(
             f"The {role} '{variable.name}' holds text or groups ({listed(variable.groups, 3)}), but this analysis "
             "needs numbers or exactly two values. Choose another column, or ask for its proportions."
@@ -59,7 +61,7 @@ def as_numbers(variable: Variable, role: str) -> Variable:
 
 def as_event(variable: Variable) -> Variable:
     """The later of two groups is the event."""
-    if len(variable.groups) != 2:
+    if len(variable.groups) > 2:
         raise InputError(
             f"A logistic regression needs an outcome with exactly two values, but '{variable.name}' has "
             f"{listed(variable.groups, 3)}."
@@ -147,11 +149,14 @@ def _members(grouping: Variable, weights: Floats) -> tuple[list[str], np.ndarray
 def _refuse_constant(variable: Variable, weights: Floats) -> None:
     values = variable.values[weights > 0]
     if np.ptp(values) <= 1e-12 * np.abs(values).max():
-        value = variable.groups[int(values[0])] if variable.groups else f"{values[0]:g}"
-        raise InputError(
-            f"'{variable.name}' is constant: it is '{value}' for everybody in the analysis, so nothing can vary with "
-            "it. Choose another column."
-        )
+        raise _constant(variable, variable.groups[int(values[0])] if variable.groups else f"{values[0]:g}")
+
+
+def _constant(variable: Variable, value: str) -> InputError:
+    return InputError(
+        f"'{variable.name}' is constant: it is '{value}' for everybody in the analysis, so nothing can vary with it. "
+        "Choose another column."
+    )
 
 
 METHODS: dict[Kind, Method] = {

@@ -45,7 +45,7 @@ class Regression(ABC):
 
     def influence(self) -> Floats:
         fitted, variances = self._response(self._matrix @ self._coefficients)
-        solution = self._unstandardised(np.linalg.inv(self._information(variances)))
+        solution = self._unstandardised(_inverse(self._information(variances)))
         return (self._matrix @ solution) * (self._shares * (self.outcome - fitted))[:, None]
 
     def replicated(self, blocks: Blocks) -> Floats:
@@ -65,8 +65,8 @@ class Regression(ABC):
         information[:, first, second] = information[:, second, first] = products
         if not np.isfinite(products).all() or _is_singular(information):
             return np.full(gradients.shape, np.nan)
-        inverses = np.linalg.inv(information)
-        starts = self._coefficients + _each_times(inverses, gradients)
+        inverses = _inverse(information)
+        starts = np.add(self._coefficients, _each_times(inverses, gradients))
         return self._unstandardised(self._refined(starts, inverses, blocks))
 
     @property
@@ -107,7 +107,7 @@ class Regression(ABC):
     def _step(self, coefficients: Floats) -> Floats:
         fitted, variances = self._response(self._matrix @ coefficients)
         gradient = (self._shares * (self.outcome - fitted)) @ self._matrix
-        return np.linalg.lstsq(self._information(variances), gradient, rcond=0)[0]
+        return np.linalg.lstsq(self._information(variances), gradient, rcond=0)[0].astype(float)
 
     def _unstandardised(self, coefficients: Floats) -> Floats:
         slopes = coefficients[..., 1:] / self._spreads
@@ -128,7 +128,7 @@ class Regression(ABC):
 
 class Linear(Regression):
     @computed
-    def _coefficients(self) -> Floats:  # type: ignore[override]
+    def _coefficients(self) -> Floats:
         return self._step(np.zeros(self._matrix.shape[1]))
 
     @property
@@ -143,7 +143,7 @@ class Logistic(Regression):
     """The outcome is 0 or 1, and the terms are in log odds."""
 
     @computed
-    def _coefficients(self) -> Floats:  # type: ignore[override]
+    def _coefficients(self) -> Floats:
         coefficients = np.zeros(self._matrix.shape[1])
         for _ in range(MOST_STEPS):
             step = self._step(coefficients)
@@ -192,6 +192,10 @@ class Logistic(Regression):
             gradients += weights.T @ (matrix * self.outcome[rows, None]) - weighted_fits.T @ matrix
             sizes += np.ones(len(weights)) @ weights
         return gradients / sizes[:, None]
+
+
+def _inverse(matrices: Floats) -> Floats:
+    return np.linalg.inv(matrices).astype(float)
 
 
 def _each_times(matrices: Floats, vectors: Floats) -> Floats:

@@ -57,7 +57,9 @@ def check_names(survey: Survey, stated: AnalysisSettings) -> None:
             raise InputError(f"'{name}' is named twice, and is collinear with itself. Name it once.")
     for name in stated.reference:
         if name not in names:
-            raise InputError(f"`reference` names '{name}', which the analysis does not use.{did_you_mean(name, names)}")
+            raise InputError(
+                f"Its reference names '{name}', which the analysis does not use.{did_you_mean(name, names)}"
+            )
 
 
 def read_variable(result: Screening, name: str, stated: AnalysisSettings, as_groups: bool = False) -> Variable:
@@ -68,8 +70,9 @@ def read_variable(result: Screening, name: str, stated: AnalysisSettings, as_gro
     if name in survey.scales:
         if as_groups:
             raise InputError(f"'{name}' is a scale, whose scores are numbers and form no groups.")
-        notes = [f"'{name}' is the scale's score, not the file's column of that name."] * (name in survey.table.columns)
-        return Variable(name, result.scale_scores[name].to_numpy(float), (), tuple(notes), is_scale=True)
+        clash = (f"'{name}' is the scale's score, not the file's column of that name.",)
+        scores = result.scale_scores[name].to_numpy(float)
+        return Variable(name, scores, (), clash if name in survey.table.columns else (), is_scale=True)
     column, is_known, notes = _item(survey, name) if name in survey.items else _other_column(survey, name)
     is_known = is_known & ~_holds(column, stated.missing)
     if not is_known.any():
@@ -83,7 +86,7 @@ def read_variable(result: Screening, name: str, stated: AnalysisSettings, as_gro
         row = int(is_text.argmax())
         raise InputError(
             f"'{name}' holds numbers, but also the text '{column.strings()[row]}' in row {row + 1}. Correct that, or "
-            "list it among the analysis's `missing` answers."
+            "list it among the analysis's missing answers."
         )
     return Variable(name, numbers, (), notes)
 
