@@ -74,6 +74,11 @@ def test_other_checks_than_the_registered_are_a_departure():
     assert departures(Outcome(result, result.zone, stated=settings)) == [expected]
 
 
+def test_evidence_that_was_left_out_is_a_departure():
+    result = pf.score(waves.frame()[:50], pf.calibration_of(waves.screened()), checks=False)
+    assert pf.clean(result, REGISTERED).departures == ["The verdict did not draw on the attention checks."]
+
+
 def test_a_moved_cutoff_and_a_review_are_departures_that_the_report_lists():
     result = waves.screened()
     kept = result.persons.query("removed_by == ''")["id"].head(2)

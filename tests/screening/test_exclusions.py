@@ -149,3 +149,12 @@ def test_a_lapse_is_blanked_from_its_onset_in_the_order_shown():
     assert (np.flatnonzero(before.removed).tolist(), np.flatnonzero(after.removed).tolist()) == ([1], [0, 1])
     blanks = {item: np.flatnonzero(rows).tolist() for item, rows in after_lapse(result, before.blanked).items()}
     assert {item: rows for item, rows in blanks.items() if rows} == {"s1_01": [0], "s1_02": [0], "s1_03": [0]}
+
+
+def test_the_cleaned_data_lack_exactly_the_answers_from_each_onset(staff):
+    cleaning = pf.clean(staff, {"blank_after_lapse": 0.6})
+    onsets = staff.persons["lapse_onset"].where(staff.persons["lapse_probability"] > 0.6).to_numpy(float)
+    answers = pf.clean(staff, {}).data[staff.survey.items]
+    assert cleaning.data[staff.survey.items].equals(answers.mask(np.arange(1, 41) >= onsets[:, None]))
+    assert f"(n = {np.isfinite(onsets).sum()}), we set the answers" in cleaning.methods
+    assert np.isfinite(onsets).any()

@@ -73,6 +73,8 @@ def _promise(settings: Settings, registered: Registration) -> Iterator[str]:
         yield f"Copies will be {COPIES}."
     if _uses_the_model(plan):
         yield f"The probability of careless answering will come from {MODELS[registered.model]}."
+        if registered.model == "survey":
+            yield "It will draw on the answers, and on any response times and attention checks."
     if verdict := plan.get("verdict"):
         yield f"Respondents will be classed {_classes(verdict, registered)}."
     yield f"We will use personfit {version('personfit')} or later, and report every departure from this plan."

@@ -4,9 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from personfit.errors import listed
+from personfit.model.evidence.checks import Checks
+from personfit.model.evidence.times import Times
 from personfit.results.decisions import Log
 from personfit.results.outcome import Outcome
 from personfit.screening.rules import problem_with, words_for
+from personfit.screening.screen import Screening
 from personfit.survey.plan import Registration
 from personfit.verdict.verdicts import GrayZone
 from personfit.wording import counted
@@ -75,10 +78,20 @@ def _of_the_verdict(outcome: Outcome, registered: Registration) -> Iterator[str]
         return
     if registered.model != outcome.result.model:
         yield f"Verdicts came from {MODELS[outcome.result.model]}, not from {MODELS[registered.model]}."
+    elif registered.model == "survey":
+        yield from _of_the_model(outcome.result)
     promised = registered.aberrant_above if rule.value == "aberrant" else registered.undecided_above
     applied = outcome.zone.high if rule.value == "aberrant" else outcome.zone.low
     if abs(applied - promised) > 1e-9:
         yield f"The verdict's cut-off was a probability of {applied:.3g}, not {promised:.3g}."
+
+
+def _of_the_model(result: Screening) -> Iterator[str]:
+    for source, columns in ((Times, result.survey.seconds), (Checks, result.survey.checks)):
+        if columns.shape[1] and source.title not in result.evidence_used:
+            yield f"The verdict did not draw on the {source.title}."
+    if len(result.items_by_rows()) > 1:
+        yield "The model was calibrated for each group separately."
 
 
 def _by_hand(outcome: Outcome) -> Iterator[str]:
