@@ -1,5 +1,7 @@
 """The command line. Each command imports its work when it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -9,6 +11,7 @@ import click
 
 from personfit.errors import InputError
 
+OBJECTS_BETWEEN_COLLECTIONS = 200_000
 FILE = click.Path(path_type=Path)
 out_option = click.option("--out", type=FILE, required=True, metavar="DIR", help="The folder to write to.")
 settings_option = click.option(
@@ -80,6 +83,10 @@ def main() -> None:
     """
     # The engine spreads its own work, and on a busy machine BLAS's threads spend their time waiting for each other.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if click.get_current_context().invoked_subcommand != "open":
+        # The libraries' objects live to the end. Searching them for garbage, also at exit, slows a short run.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
 
 
 @main.command("open")

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import personfit as pf
@@ -120,19 +122,26 @@ def test_a_newer_version_asks_for_an_upgrade():
         pf.Calibration.from_json(json.dumps(stored).encode(), "calibration")
 
 
-def spoiled(document, rng):
-    """A copy with one value, anywhere in it, dropped or replaced."""
-    document = place = json.loads(json.dumps(document))
-    while True:
-        key = list(place)[rng.integers(len(place))] if isinstance(place, dict) else int(rng.integers(len(place)))
-        if not (isinstance(place[key], dict | list) and place[key] and rng.random() < 0.8):
-            break
+DROPPED = object()
+WRONG_VALUES = [DROPPED, None, "x", -1, 0, 1e308, 10**30, [], {}, [[1]], True, float("nan")]
+
+
+def paths_in(value):
+    """To each value within a document. Of a list, the first two stand for the rest."""
+    keys = value if isinstance(value, dict) else range(len(value))[:2] if isinstance(value, list) else ()
+    return [path for key in keys for path in [(key,), *((key, *below) for below in paths_in(value[key]))]]
+
+
+def spoiled(document, path, value):
+    """A copy with one value dropped or replaced."""
+    place = copy = json.loads(json.dumps(document))
+    for key in path[:-1]:
         place = place[key]
-    if rng.random() < 0.2:
-        del place[key]
+    if value is DROPPED:
+        del place[path[-1]]
     else:
-        place[key] = [None, "x", -1, 0, 1e308, 10**30, [], {}, [[1]], True, float("nan")][rng.integers(11)]
-    return document
+        place[path[-1]] = value
+    return copy
 
 
 def zipped(document):
@@ -143,25 +152,31 @@ def zipped(document):
     return file.getvalue()
 
 
-def sometimes_refused(use, attempts):
-    """Each attempt gives finite results or a plain message; anything else is raised."""
-    refused = 0
-    for seed in range(attempts):
+def assert_survives_spoiling(document, use):
+    """Each spoiled copy gives finite results or a plain message, and both occur."""
+    was_refused = set()
+
+    @settings(max_examples=max(200, settings().max_examples))
+    @given(path=st.sampled_from(paths_in(document)), value=st.sampled_from(WRONG_VALUES))
+    def attempt(path, value):
         try:
-            assert np.isfinite(use(np.random.default_rng(seed))).all()
+            assert np.isfinite(use(spoiled(document, path, value))).all()
+            was_refused.add(False)
         except pf.InputError:
-            refused += 1
-    assert 0 < refused < attempts
+            was_refused.add(True)
+
+    attempt()
+    assert was_refused == {False, True}
 
 
 def test_spoiled_calibrations():
-    document, table = json.loads((STORED / "calibration_v1.json").read_text()), pd.read_csv(STORED / "data.csv")
+    table = pd.read_csv(STORED / "data.csv")
 
-    def use(rng):
-        result = pf.score(table, pf.Calibration.from_json(json.dumps(spoiled(document, rng)).encode(), "calibration"))
+    def use(document):
+        result = pf.score(table, pf.Calibration.from_json(json.dumps(document).encode(), "calibration"))
         return [*result.log_odds, len(result.notes)]
 
-    sometimes_refused(use, 200)
+    assert_survives_spoiling(json.loads((STORED / "calibration_v1.json").read_text()), use)
 
 
 def record_in(name):
@@ -170,27 +185,25 @@ def record_in(name):
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_spoiled_projects(version):
-    record = record_in(f"project_v{version}.personfit")
-
-    def use(rng):
-        project = open_project(zipped(spoiled(record, rng)), "project")
+    def use(record):
+        project = open_project(zipped(record), "project")
         outcome = Outcome(project.result, project.document.zone, project.document.log)
         return [*outcome.result.log_odds, *outcome.flow(), *outcome.result.paper_posteriors.mean()]
 
-    sometimes_refused(use, 200)
+    assert_survives_spoiling(record_in(f"project_v{version}.personfit"), use)
 
 
 def test_spoiled_settings():
-    table, settings = (
-        pd.read_csv(STORED / "data.csv"),
-        pf.read(STORED / "data.csv", STORED / "settings_v1.toml").settings,
-    )
-    sometimes_refused(lambda rng: pf.read(table, spoiled(settings.to_dict(), rng)).codes, 300)
+    table = pd.read_csv(STORED / "data.csv")
+    stated = pf.read(STORED / "data.csv", STORED / "settings_v1.toml").settings.to_dict()
+    assert_survives_spoiling(stated, lambda document: pf.read(table, document).codes)
 
 
-def test_a_cut_or_scrambled_project_gets_a_sentence():
-    content, rng = (STORED / "project_v1.personfit").read_bytes(), np.random.default_rng(0)
-    for at in rng.integers(60, len(content) - 300, 40):
-        for damaged in (content[:at], content[:at] + rng.bytes(20) + content[at + 20 :]):
-            with pytest.raises(pf.InputError, match="damaged"):
-                open_project(damaged, "project")
+@given(data=st.data(), flips=st.lists(st.integers(1, 255), min_size=20, max_size=20))
+def test_a_cut_or_scrambled_project_gets_a_sentence(data, flips):
+    content = (STORED / "project_v1.personfit").read_bytes()
+    at = data.draw(st.integers(60, len(content) - 300))
+    scrambled = bytes(byte ^ flip for byte, flip in zip(content[at:], flips))
+    for damaged in (content[:at], content[:at] + scrambled + content[at + len(flips) :]):
+        with pytest.raises(pf.InputError, match="damaged"):
+            open_project(damaged, "project")

@@ -185,7 +185,7 @@ def _within_limits(parts: Iterable[Part], name: str, is_long: bool) -> list[Part
     read = []
     rows = 0
     for part in parts:
-        rows += np.count_nonzero(part.widths > 1)
+        rows += int(np.count_nonzero(part.widths > 1))
         check_size(name, rows=0 if is_long else rows, columns=len(part.columns))
         read.append(part)
     return read
