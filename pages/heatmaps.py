@@ -73,7 +73,9 @@ if list(numbered) != list(numbered.values()):
     st.caption(widgets.md(f"Answers are numbered in order: {', '.join(map(' = '.join, numbered.items()))}"))
 
 widgets.method(
-    "Expected counts integrate each model over the trait, for the people who answered both items. A residual is "
+    "Expected counts are for the people who answered both items. The GRM and the mixture are integrated over the "
+    "trait. The whole-survey model's come from 20,000 to 200,000 persons simulated from all its classes, without "
+    "lapses, which adds a little noise to its G². A residual is "
     "(observed − expected) / √expected, and G² = 2 Σ observed × log(observed / expected). Random responders show as "
     "an excess in the corners where the two answers contradict each other. The page opens on the pair that the GRM "
     "fits worst."

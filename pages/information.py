@@ -7,6 +7,7 @@ from personfit.charts.models import curves
 from personfit.dashboard import diagnosing, widgets
 from personfit.dashboard.session import begin, scale_fits
 from personfit.diagnostics import comparison
+from personfit.reporting.sentences import reliability_sentence
 
 workspace = begin("Information")
 fits = scale_fits(workspace)
@@ -18,11 +19,7 @@ diagnosing.need_identified(fit, top)
 models = diagnosing.item_models(workspace, fit)
 tables = comparison.precision_tables(comparison.information_table(models))
 with top:
-    widgets.finding(
-        f"The scale's reliability is {fit.mixture.reliability:.2f} among typical respondents; ignoring "
-        f"random responders puts it at {fit.grm.reliability:.2f}.",
-        "paper's model",
-    )
+    widgets.finding(reliability_sentence({name: model.reliability for name, model in models.items()}))
 
 if view == "The scale":
     for place, (title, table) in zip([*st.columns(2), *st.columns(2)], tables.items()):
@@ -35,10 +32,11 @@ else:
         len(titles),
         "Each item's information",
     )
+diagnosing.explain_items(workspace)
 widgets.table(comparison.precision_summary(tables), "Precision along the trait")
 
 widgets.method(
-    "Information is Fisher's, about the trait, and under the mixture it is that of the typical class. The standard "
+    "Information is Fisher's, about the trait, and under a mixture it is that of the typical class. The standard "
     "error is 1 / √information. Reliability is information / (information + 1), and the headline averages it over a "
     "standard normal trait. A GRM whose ratio is below 1 understates the scale's precision."
 )

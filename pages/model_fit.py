@@ -32,17 +32,19 @@ if view == "Item parameters":
     estimates = comparison.estimates(models, f"{kind.lower()}s")
     widgets.item_chart(partial(charts.parameters, estimates, titles, kind), len(titles), "Item parameters by model")
     st.caption("The GRM ignores random responders and the mixture allows for them. `shift` is what ignoring them does.")
+    diagnosing.explain_items(workspace)
     widgets.table(comparison.parameter_table(models), "Item parameters with standard errors", hide_index=True)
 elif view == "Category curves":
     item = st.selectbox("Item", range(len(titles)), format_func=titles.__getitem__)
     curves = comparison.category_curves(diagnosing.item_models(workspace, fit), item, fit.scale.labels[item])
     widgets.chart(charts.category_curves(curves), "Category curves by model")
+    diagnosing.explain_items(workspace)
 elif view == "Fit":
     widgets.table(comparison.fit_table(fit), "Fit of the GRM and the mixture")
     st.text(f"{sentences.ratio_sentence(fit)} Lower AIC and BIC are better.\n{fit.convergence}")
     misfit = pairs.item_misfit(diagnosing.pair_misfit(workspace, fit))
     st.text(sentences.misfit_sentence(misfit, titles))
-    widgets.item_chart(partial(charts.item_misfit, misfit, titles), len(titles), "Each item's misfit by model")
+    widgets.item_chart(partial(charts.misfit, misfit, titles), len(titles), "Each item's misfit by model")
     st.number_input("Starting points", 1, 100, width=160, **choice(workspace, "starts"))
 elif view == "All scales":
     table = compute(workspace, "Comparing the scales", lambda: comparison.scale_table(fits))
@@ -53,6 +55,10 @@ elif view == "All scales":
     if blank := [name for name, other in fits.items() if not other.identified]:
         st.text(f"The model is not identified on {listed(blank)}, so there is no estimate or test.")
     st.caption(f"The verdicts' prevalence is another number. {sentences.WHY_PREVALENCES_DIFFER}")
+    if identified := {name: other for name, other in fits.items() if other.identified}:
+        widgets.chart(
+            charts.misfit(diagnosing.scale_misfit(workspace, identified), list(identified)), "Misfit by scale"
+        )
 else:
     power = compute(workspace, "Simulating respondents", lambda: scale_power(fit), fit.scale.name)
     estimated = min(max(round(100 * fit.mixture.prevalence), 1), 50)
@@ -70,5 +76,7 @@ widgets.method(
     "The GRM and the mixture are fitted by marginal maximum likelihood. In the graded response model (GRM), "
     "P(answer ≤ k) = logistic(threshold − slope × trait). The mixture adds a class that picks every offered answer "
     "with equal chance; its share is the prevalence. The interval comes from the profile likelihood, and the test "
-    "allows for zero being a boundary. With weights or clusters the errors are sandwich estimates."
+    "allows for zero being a boundary. With weights or clusters the errors are sandwich estimates. The "
+    "whole-survey model is fitted to all scales at once, so it has no likelihood for one. It is compared by G², the "
+    "misfit of two items' joint answers, which Heatmaps shows pair by pair."
 )

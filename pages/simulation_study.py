@@ -15,17 +15,18 @@ part = widgets.view("study", ["Replicate the paper", "Plan a survey"])
 if part == "Plan a survey":
     items = studying.items_to_plan_with(workspace)
     target = st.slider("Share to catch, in percent", 50, 99, 80, key="catch", **studying.IN_THE_ADDRESS) / 100
-    rates = compute(
-        workspace, "Simulating scales of each length", lambda: planning.hit_rates(items), items.coefficients.tobytes()
-    )
+    like_these = items.coefficients.tobytes()
+    planner = compute(workspace, "Preparing the items", lambda: planning.Planner(items), like_these)
+    rates = compute(workspace, "Simulating scales", lambda: planner.hit_rates(target), (like_these, target))
     shortest = planning.shortest_scales(rates, target)
     with top:
         widgets.finding(planning.headline(shortest, target), "whole-survey model")
     widgets.chart(charts.planning(rates, target), "Hit rate by number of items")
     widgets.table(shortest, "The shortest scale for each pattern", ["hit rate"], 0, width="content")
     st.caption(
-        "One scale of items like these, of which none, a quarter or half are reversed; with known parameters, at "
-        "posterior 0.5, if a tenth were careless."
+        "One scale of items like these, of which none, a quarter or half are reversed; with known parameters, if a "
+        "tenth were careless. A hit is a wholly careless person judged aberrant at the default gray zone, from the "
+        "answers alone. Real careless people are harder to catch."
     )
     st.stop()
 

@@ -5,7 +5,7 @@ only what it governs.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,8 @@ KINDS = ("random", "straight line", "midpoint", "one-sided")
 SHAPES = ("uniform", "modal", "skewed", "floor", "ceiling")
 # The mixture paper's cumulative proportions for four categories; other counts are interpolated.
 PAPER_SHAPES = {"uniform": (0.25, 0.5, 0.75), "modal": (0.15, 0.5, 0.85), "skewed": (0.2, 0.3, 0.5)}
+FAILING_IF_CARELESS = 0.5
+FAILING_IF_ATTENTIVE = 0.02
 STRAY_ANSWERS = 0.03  # a straight-liner's slips
 
 
@@ -37,13 +39,14 @@ class Simulated:
     items: dict[str, Items]
     settings: Settings
     seconds: Floats | None
+    checks: dict[str, Ints] = field(default_factory=dict)  # by column: 1 where passed, else 0
 
     @property
     def table(self) -> pd.DataFrame:
         """As a file would hold it."""
         table = self.answers.astype("Int64").assign(**({} if self.seconds is None else {"seconds": self.seconds}))
         table.insert(0, "id", np.arange(1, len(table) + 1))
-        return table
+        return table.assign(**self.checks)
 
     @property
     def survey(self) -> Survey:
@@ -70,6 +73,7 @@ def simulate(
     lapse: float = 0.0,
     missing: float = 0.0,
     fast: float | None = None,
+    checks: int = 0,
     seed: int | Sequence[int] = 0,
 ) -> Simulated:
     """Simulate a survey of `scales` scales with `items` items each.
@@ -83,6 +87,7 @@ def simulate(
     opposite: the share of honest people whose item locations are mirrored.
     lapse: the share of honest people who answer the last third of the scales, or of the only one, at random.
     fast: adds total times, with this share of the honest as fast as the careless.
+    checks: adds this many attention checks, passed by the answer 1. The careless fail half, and the attentive 2%.
     """
     shares = dict(careless) if isinstance(careless, Mapping) else {"random": careless}
     _check(n, scales, items, categories, loading, shape, reverse, shares)
@@ -120,8 +125,10 @@ def simulate(
 
     item_names = [[f"{'i' if scales == 1 else f's{s + 1}_'}{i + 1:02}" for i in range(items)] for s in range(scales)]
     offered = tuple(range(1, categories + 1))
+    check_names = [f"check_{number + 1}" for number in range(checks)]
     settings = Settings(
         id="id",
+        checks=dict.fromkeys(check_names, (1,)),
         times=() if fast is None else ("seconds",),
         scales={
             name: ScaleSettings(tuple(own), offered, tuple(np.array(own)[is_reversed].tolist()))
@@ -130,6 +137,10 @@ def simulate(
     )
     hurried = (kinds != "typical") | is_fast
     seconds = None if fast is None else (4 * codes.shape[1] * person.lognormal(-0.9 * hurried, 0.35)).round(1)
+    failing = np.where(kinds == "typical", FAILING_IF_ATTENTIVE, FAILING_IF_CARELESS)
+    passed = {
+        name: (rng.random(n) >= failing).astype(int) for name, rng in zip(check_names, person.spawn(len(check_names)))
+    }
     truth = {"kind": kinds, "careless": kinds != "typical", "lapsed": lapses, "opposite": is_opposite}
     return Simulated(
         pd.DataFrame(np.where(codes == MISSING, np.nan, codes + 1.0), columns=[i for own in item_names for i in own]),
@@ -137,6 +148,7 @@ def simulate(
         true_items,
         settings,
         seconds,
+        passed,
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 import personfit as pf
 from headless import every_view, page_of, text_of
 from personfit.dashboard.workspace import Workspace
+from personfit.storage.document import Choices
 
 
 def workspace_of(simulated):
@@ -31,3 +32,12 @@ def test_all_scales_leaves_its_row_blank(two_items, monkeypatch):
     app = page_of(two_items, "Model fit", monkeypatch)
     app.session_state["fit-view"] = "All scales"
     assert app.run().dataframe[0].value[["prevalence", "low", "high", "p"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("title", ["Model fit", "Heatmaps", "Information"])
+def test_the_whole_survey_model_is_shown_while_it_decides(title, monkeypatch):
+    workspace = workspace_of(pf.simulate(150, items=5, careless=0.1))
+    shown = "under the whole-survey|gives the verdicts"
+    assert re.search(shown, text_of(page_of(workspace, title, monkeypatch).run()))
+    workspace.data.change("the model", choices=Choices("paper"))
+    assert not re.search(shown, text_of(page_of(workspace, title, monkeypatch).run()))

@@ -10,7 +10,7 @@ from personfit.dashboard.lab import CONTROLS
 from personfit.dashboard.lab_views import VIEWS
 from personfit.diagnostics.pairs import ItemPair
 from personfit.study.lab import Experiment, Scenario
-from personfit.study.lessons import LESSONS
+from personfit.study.lessons import LESSONS, TOUR_MINUTES
 from personfit.verdict.verdicts import GrayZone
 
 
@@ -23,6 +23,7 @@ def tally(title, **changes):
 
 
 def test_every_lesson_starts_where_the_controls_can_stand():
+    assert TOUR_MINUTES == 45
     for taught in LESSONS.values():
         assert taught.view in VIEWS
         assert set(taught.controls) <= set(CONTROLS)
@@ -70,7 +71,7 @@ def test_the_bent_calibration_misleads_the_traditional_ratio():
     assert table(0.0)["flagged"].tolist() == pytest.approx([200, 200, 0], abs=25)
     few, many = (counts["missed"] / (counts["missed"] + counts["caught"]) for counts in (table(0.1), table(0.4)))
     assert many["Traditional"] > 3 * few["Traditional"]
-    assert max(many["Traditional, with the true items"], many["Mixture"]) < 0.1
+    assert max(many["With the true items"], many["Mixture"]) < 0.1
 
 
 def test_skewed_scales_leave_no_empty_corner():
@@ -115,3 +116,14 @@ def test_style_misleads_only_the_papers_model():
 
 def test_more_scales_catch_more():
     assert tally("What more scales buy", scales=5)["Caught"] > 2 * tally("What more scales buy")["Caught"]
+
+
+def test_times_and_checks_each_settle_some_and_speed_can_mislead():
+    title = "What times and checks add"
+    table = lesson(title).evidence_table(GrayZone(), revealed=True)
+    assert len(table) == 3
+    assert (np.diff(table["Caught"]) > 0).all()
+    assert (np.diff(table["Undecided"]) < 0).all()
+    assert table.iloc[-1].to_dict() == tally(title)
+    honest_haste = tally(title, checks=0, times="some attentive are too")
+    assert honest_haste["Wrongly flagged"] > tally(title, checks=0)["Wrongly flagged"]

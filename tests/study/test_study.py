@@ -131,13 +131,20 @@ def test_a_fitted_scale_can_be_the_truth():
 
 
 def test_more_items_and_reversed_ones_catch_more():
-    planned = planning.hit_rates(fitted("clean").grm.items, range(4, 25, 4))
-    rates = planned.set_index(["pattern", "items", "reversed"])["hit_rate"]
-    assert rates["random", 24, 0] > rates["random", 4, 0] + 0.3
-    assert rates["one-sided", 8, 4] > rates["one-sided", 8, 0] + 0.3
+    rates = planning.Planner(fitted("clean").grm.items).at([4, 8, 24]).set_index(["pattern", "items", "reversed"])
+    assert rates["hit_rate"]["random", 24, 0] > rates["hit_rate"]["random", 4, 0] + 0.3
+    assert rates["hit_rate"]["one-sided", 8, 4] > rates["hit_rate"]["one-sided", 8, 0] + 0.3
 
 
-def test_the_planner_names_the_shortest_scale_of_any_length():
-    rates = pd.DataFrame({"items": planning.LENGTHS, "reversed": 0, "pattern": "random"}).eval("hit_rate = items / 21")
-    assert "takes 17 such items" in planning.headline(planning.shortest_scales(rates, 0.8), 0.8)
-    assert "No single scale" in planning.headline(planning.shortest_scales(rates.head(5), 0.8), 0.8)
+@pytest.mark.parametrize("needed", [3, 17, 20, 47])
+def test_the_planner_names_the_shortest_scale_of_any_length(needed, monkeypatch):
+    def simulated(planner, length, share):
+        rates = {"pattern": ["random", "midpoint"], "hit_rate": [0.8 + (length - needed) / 1000, 0.1]}
+        return pd.DataFrame(rates).assign(items=length, reversed=round(share * length))
+
+    monkeypatch.setattr(planning.Planner, "_simulate", simulated)
+    rates = planning.Planner(fitted("clean").grm.items).hit_rates(0.8)
+    headline = planning.headline(planning.shortest_scales(rates, 0.8), 0.8)
+    assert f"'random' answering takes {needed} such items" in headline
+    assert "of 'midpoint' answering" in headline
+    assert planning.headline(planning.shortest_scales(rates, 0.99), 0.99).startswith("No single scale")

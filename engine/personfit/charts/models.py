@@ -52,10 +52,10 @@ def parameters(
     return figure(traces, axis, labelled_axis(titles[page], 44, downward=True), rows_high(len(items), 30))
 
 
-def item_misfit(misfit: pd.DataFrame, titles: Sequence[str], page: slice = slice(None)) -> go.Figure:
-    """A row for each item on the page, with a mark for each model's column."""
-    long = misfit.rename_axis("item").reset_index().melt("item", var_name="model")
-    return parameters(long, titles, "Mean G² of the item's pairs", page, (0, 1.05 * misfit.max(axis=None)))
+def misfit(table: pd.DataFrame, titles: Sequence[str], page: slice = slice(None)) -> go.Figure:
+    """A row for each item or scale on the page, with a mark for each model's column."""
+    long = table.rename_axis("item").reset_index().melt("item", var_name="model")
+    return parameters(long, titles, "Mean G² of its pairs of items", page, (0, 1.05 * table.max(axis=None)))
 
 
 def curves(table: pd.DataFrame, title: str, top: float | None = None, height: int = 280) -> go.Figure:

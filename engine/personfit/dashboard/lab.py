@@ -13,7 +13,7 @@ from personfit.dashboard.workspace import Workspace
 from personfit.dashboard.zone import MODELS, STOPS
 from personfit.simulation import KINDS, SHAPES
 from personfit.storage.document import Choices
-from personfit.study.lab import Experiment, Scenario
+from personfit.study.lab import FAST_ATTENTIVE, Experiment, Scenario
 from personfit.study.lessons import LESSONS, TOUR_MINUTES, Lesson
 from personfit.verdict.verdicts import GrayZone
 
@@ -42,6 +42,8 @@ CONTROLS = {
     "style_sd": Control("Response style", _steps(0.0, 0.6, 0.1), "How much honest people differ in using the ends."),
     "scales": Control("Scales", range(1, 6)),
     "difficulty_sd": Control("Spread of item difficulty", _steps(0.0, 1.0, 0.1), "How the items' means differ."),
+    "times": Control("Response times", tuple(FAST_ATTENTIVE), "Only the whole-survey model uses times and checks."),
+    "checks": Control("Attention checks", range(4), "The careless fail half of them, and the attentive 2%."),
     "n": Control("Respondents", (100, 350, 1000, 4000, 10000)),
     "model": Control("Model", tuple(MODELS)),
 }

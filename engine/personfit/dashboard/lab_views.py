@@ -168,6 +168,22 @@ def _caught(stage: Stage) -> None:
     )
 
 
+def _evidence(stage: Stage) -> None:
+    experiment = stage.experiment
+    zone = lab.gray_zone()
+    steps = experiment.mounting_evidence
+    if len(steps) == 1:
+        st.caption("Only the answers count here. Choose the whole-survey model, and add times or checks.")
+    widgets.table(
+        experiment.evidence_table(zone, stage.revealed).reset_index(), "Verdicts by evidence", hide_index=True
+    )
+    *_, last = steps
+    kept = address.kept("lab_step", steps, last)
+    step = st.segmented_control("Evidence", steps, required=True, label_visibility="collapsed", size="small", **kept)
+    groups = experiment.groups(steps[step or last], stage.revealed)
+    widgets.chart(persons.posteriors(groups, zone, 220, experiment.scenario.n / 8), "Probabilities by evidence")
+
+
 def _lz(stage: Stage) -> None:
     experiment = stage.experiment
     lz = experiment.fit.persons["lz_star"].to_numpy()
@@ -205,6 +221,7 @@ VIEWS: dict[str, Callable[[Stage], None]] = {
     "One respondent": _one_respondent,
     "Two ratios": _two_ratios,
     "Who is caught": _caught,
+    "Evidence": _evidence,
     "lz": _lz,
     "Response curves": _response_curves,
     "Slope and fit": _slope_and_fit,

@@ -8,6 +8,7 @@ import pandas as pd
 
 from personfit.dashboard.launch import LAUNCH
 from personfit.diagnostics import comparison, landscape, pairs
+from personfit.diagnostics.deciding_model import WHOLE_SURVEY, DecidingModel
 from personfit.diagnostics.fit import ScaleFit
 from personfit.diagnostics.indices import ClassicalIndices
 from personfit.diagnostics.reliability import PersonReliability
@@ -56,7 +57,8 @@ def first_views(outcome: Outcome) -> Iterator[Task[Any]]:
     yield methods(outcome)
     if not LAUNCH.scheduler:  # a shared cluster gets only the work that was asked for
         yield replicates(fit, landscape.replication_counts(fit)[0])
-    yield from (all_pairs(fit), indices(result.indices), rasch(result.reliability(name)))
+    yield pair_models(fit, result.deciding_model)
+    yield from (all_pairs(fit, result.deciding_model), indices(result.indices), rasch(result.reliability(name)))
 
 
 def scale_fits(fits: ScaleFits) -> Task[dict[str, ScaleFit]]:
@@ -104,8 +106,15 @@ def replicates(fit: ScaleFit, replications: int) -> Task[landscape.Bootstrap]:
     return Task("Simulating and refitting", work, (fit.scale.name, replications))
 
 
-def all_pairs(fit: ScaleFit) -> Task[pd.DataFrame]:
-    return Task("Comparing all pairs", lambda: pairs.all_pairs(fit, pairs.paper_models(fit)), fit.scale.name)
+def pair_models(fit: ScaleFit, deciding: DecidingModel | None) -> Task[dict[str, pairs.PairModel]]:
+    def work() -> dict[str, pairs.PairModel]:
+        return pairs.paper_models(fit) | ({WHOLE_SURVEY: deciding.pairs(fit.scale.name)} if deciding else {})
+
+    return Task("Simulating from the models", work, fit.scale.name)
+
+
+def all_pairs(fit: ScaleFit, deciding: DecidingModel | None) -> Task[pd.DataFrame]:
+    return Task("Comparing all pairs", lambda: pairs.all_pairs(fit, pair_models(fit, deciding).work()), fit.scale.name)
 
 
 def indices(classical: ClassicalIndices) -> Task[tuple[pd.DataFrame, pd.DataFrame]]:

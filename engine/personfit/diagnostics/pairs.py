@@ -1,6 +1,6 @@
 """Joint answers to pairs of items: observed, and expected under each model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -134,6 +134,11 @@ def item_misfit(pairs: pd.DataFrame) -> pd.DataFrame:
     """A row for each item, in order, and a column for each model: the mean G² of the item's pairs."""
     by_side = [pairs.drop(columns=other).set_index(side) for side, other in (("first", "second"), ("second", "first"))]
     return pd.concat(by_side).groupby(level=0).mean()
+
+
+def scale_misfit(pairs_by_scale: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """A row for each scale, in order, and a column for each model: the mean G² of the scale's pairs."""
+    return pd.DataFrame([pairs.drop(columns=["first", "second"]).mean() for pairs in pairs_by_scale])
 
 
 def among_the_worst(pairs: pd.DataFrame, model: str, most_items: int) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from personfit.diagnostics.comparison import slope_bias
+from personfit.diagnostics.deciding_model import WHOLE_SURVEY
 from personfit.diagnostics.fit import ScaleFit
 from personfit.diagnostics.indices import INDICES
 from personfit.diagnostics.landscape import Bootstrap
@@ -17,7 +18,7 @@ from personfit.survey.survey import Survey
 from personfit.verdict.verdicts import GrayZone, expected_errors
 from personfit.wording import counted, p_value, percent
 
-MODELS_IN_WORDS = {"GRM": "the GRM", "Mixture": "the mixture", "Whole survey": "the whole-survey model"}
+MODELS_IN_WORDS = {"GRM": "the GRM", "Mixture": "the mixture", WHOLE_SURVEY: "the whole-survey model"}
 WHY_PREVALENCES_DIFFER = (
     "The two prevalences differ because the paper's model counts random-looking answers on one scale, honest users "
     "of the end categories included, while the whole-survey model counts people who "
@@ -86,18 +87,23 @@ def slope_sentence(fit: ScaleFit) -> str:
 
 def pair_sentence(misfit: Mapping[str, float]) -> str:
     """The G² of one pair of items under each model."""
-    return f"For this pair the misfit G² is {_under_each(misfit)}. Smaller is better."
+    return f"For this pair the misfit G² is {_under_each(misfit, 0)}. Smaller is better."
 
 
 def misfit_sentence(item_misfit: pd.DataFrame, titles: Sequence[str]) -> str:
     """Each model's mean G² over the pairs of items, and the item that the last model fits worst."""
     last = item_misfit.columns[-1]
     worst = f"Under {MODELS_IN_WORDS[last]}, the item that fits worst is '{titles[item_misfit[last].argmax()]}'."
-    return f"The mean misfit G² of a pair of items is {_under_each(item_misfit.mean().to_dict())}. {worst}"
+    return f"The mean misfit G² of a pair of items is {_under_each(item_misfit.mean().to_dict(), 0)}. {worst}"
 
 
-def _under_each(values: Mapping[str, float]) -> str:
-    *others, last = (f"{value:,.0f} under {MODELS_IN_WORDS[name]}" for name, value in values.items())
+def reliability_sentence(reliabilities: Mapping[str, float]) -> str:
+    """A scale's marginal reliability under each model."""
+    return f"The scale's reliability is {_under_each(reliabilities, 2)}. Only the GRM takes everybody as attentive."
+
+
+def _under_each(values: Mapping[str, float], decimals: int) -> str:
+    *others, last = (f"{value:,.{decimals}f} under {MODELS_IN_WORDS[name]}" for name, value in values.items())
     return f"{', '.join(others)} and {last}"
 
 

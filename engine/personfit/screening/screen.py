@@ -1,6 +1,7 @@
 """`pf.screen`: one verdict for each person in a survey."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from scipy.special import expit
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.diagnostics.copies import Copies, copies_in
+from personfit.diagnostics.deciding_model import DecidingModel
 from personfit.diagnostics.fit import STARTS, ScaleFit, check_starts
 from personfit.diagnostics.fitted_model import Calibrated
 from personfit.diagnostics.indices import ClassicalIndices
@@ -228,6 +230,15 @@ class Screening:
     def indices(self) -> ClassicalIndices:
         return ClassicalIndices(self)
 
+    @computed
+    def deciding_model(self) -> DecidingModel | None:
+        """The whole-survey model, to be set beside each scale's GRM and mixture; None if the paper's model judges."""
+        judge = self.judge
+        if not isinstance(judge, SurveyJudge):
+            return None
+        draw = partial(judge.draw, typical_only=False)
+        return DecidingModel(self.survey, judge.items(judge.main_group), judge.main_group, draw)
+
     def reliability(self, scale: str) -> PersonReliability:
         """Bell's person response curves and Rasch fit for one scale."""
         if scale not in self.survey.scales:
@@ -238,10 +249,6 @@ class Screening:
         """Typical persons from the cleaned model, with answers missing as they are in the survey."""
         rng = np.random.default_rng(self.fits.seed)
         return np.where(draw_gaps(self.survey.codes, n, rng), MISSING, self.judge.draw(n, rng, typical_only=True))
-
-    def draw(self, n: int, rng: np.random.Generator) -> Codes:
-        """Complete answers of persons from all the classes of the model that judges, in their fitted shares."""
-        return self.judge.draw(n, rng, typical_only=False)
 
     def _of_assessed(self, values: Floats) -> Floats:
         return np.where(self.assessed, values.T, np.nan).T

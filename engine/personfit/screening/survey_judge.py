@@ -150,7 +150,13 @@ class SurveyJudge:
         model = self.main_model
         if typical_only:
             return draw_whole_survey(model.parameters, model.questionnaire.scale_sizes, n, rng)
-        return draw_from_classes(model.parameters, model.questionnaire, n, rng)
+        weights = self.survey.counted * (1.0 if self.survey.weights is None else self.survey.weights)
+        sizes = np.array([weights[rows].sum() for rows in self.members.values()]) + 1e-12
+        counts = rng.multinomial(n, sizes / sizes.sum())
+        by_group = zip((self.models[group] for group in self.members), counts)
+        return np.vstack(
+            [draw_from_classes(each.parameters, each.questionnaire, count, rng) for each, count in by_group if count]
+        )
 
     @computed
     def _by_scale(self) -> ByScale:

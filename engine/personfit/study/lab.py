@@ -30,6 +30,7 @@ STUDENT_ITEMS = (
     "I get energy from company",
     "I speak up in meetings",
 )
+FAST_ATTENTIVE = {"none": None, "the careless are fast": 0.0, "some attentive are too": 0.25}  # by kind of times
 LEAST_STUDENT_PREVALENCE = 0.05  # under a prevalence of 0 no answers could move the odds
 
 
@@ -46,6 +47,8 @@ class Scenario:
     style_sd: float = 0.0
     scales: int = 1
     difficulty_sd: float = 0.0
+    times: str = "none"
+    checks: int = 0
     model: Model = "paper"
     seed: int = 0
 
@@ -111,6 +114,8 @@ class Experiment:
             reverse=min(scenario.reverse, scenario.items // 2),
             careless={scenario.kind: scenario.prevalence},
             style_sd=scenario.style_sd,
+            fast=FAST_ATTENTIVE[scenario.times],
+            checks=scenario.checks,
             seed=scenario.seed,
         )
 
@@ -165,7 +170,30 @@ class Experiment:
 
     def tally(self, zone: GrayZone) -> dict[str, int]:
         """How many the verdicts get right, get wrong and leave open."""
-        verdicts = self.result.verdicts(zone)
+        return self._tally(self.result.verdicts(zone))
+
+    @computed
+    def mounting_evidence(self) -> dict[str, Floats]:
+        """The log odds from the answers alone, and then with each further source that the model uses."""
+        sources = [source for source in self.result.judge.further_evidence if source.remark]
+        log_odds = self.result.log_odds - sum(source.values for source in sources)
+        steps = {"The answers": log_odds}
+        for source in sources:
+            log_odds = log_odds + source.values
+            steps[f"and {source.title}"] = log_odds
+        return steps
+
+    def evidence_table(self, zone: GrayZone, revealed: bool) -> pd.DataFrame:
+        """A row for each step of `mounting_evidence`: its tally or, while the truth is hidden, its verdicts."""
+        rows = {step: self._tally(zone.verdicts(log_odds)) for step, log_odds in self.mounting_evidence.items()}
+        table = pd.DataFrame.from_dict(rows, "index").rename_axis("Evidence")
+        return (
+            table
+            if revealed
+            else table.assign(Flagged=table["Caught"] + table["Wrongly flagged"])[["Flagged", "Undecided"]]
+        )
+
+    def _tally(self, verdicts: Ints) -> dict[str, int]:
         careless = self.careless
         outcomes = {
             "Caught": careless & (verdicts == ABERRANT),
@@ -185,7 +213,7 @@ class Experiment:
 
         return {
             "Traditional": traditional(self.fit.grm.parameters),
-            "Traditional, with the true items": traditional(Parameters(self.truth.items)),
+            "With the true items": traditional(Parameters(self.truth.items)),
             "Mixture": RatioRule(self.fit.log_ratios, float(-logit(self.fit.mixture.prevalence))),
         }
 
