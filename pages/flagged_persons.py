@@ -4,6 +4,7 @@ import streamlit as st
 
 from personfit.charts import persons
 from personfit.dashboard import overviews, reviewing, widgets, zone
+from personfit.dashboard.fields import pointed
 from personfit.dashboard.session import begin, current_outcome, need_survey
 from personfit.dashboard.text import md
 from personfit.reporting import sentences
@@ -29,7 +30,7 @@ result = outcome.result
 with top:
     widgets.finding(sentences.headline(outcome), MODEL_NAMES[result.model])
     for warning in () if result.is_own_fit else result.notes:
-        st.warning(md(warning))
+        st.warning(md(pointed(warning)))
 
 if view == "People":
     picture, numbers = st.columns([1.7, 1], gap="medium")

@@ -16,9 +16,11 @@ from personfit.charts.theme import (
     Look,
     bars,
     figure,
+    fixed_margins,
     labelled_axis,
     line,
     look,
+    pixels_across,
     points,
     probability_axis,
     rows_high,
@@ -32,7 +34,7 @@ from personfit.verdict.verdicts import VERDICTS, GrayZone
 from personfit.wording import counted, number
 
 LETTERS_ACROSS = 135
-BELOW = {"orientation": "h", "x": 0, "y": -0.3, "yanchor": "top"}
+BELOW = {"orientation": "h", "x": 0, "y": -0.4, "yanchor": "top"}
 OWN = LOOKS["aberrant"]._replace(dash="solid", symbol="circle")
 COMPARED = LOOKS["typical"]._replace(dash="dot", symbol="circle-open")
 
@@ -114,9 +116,8 @@ def posteriors(
         "layer": "below",
     }
     edges, axis = LOG_ODDS_STEPS, probability_axis("Probability of careless answering (shaded: the gray zone)")
-    return histogram(
-        log_odds, edges, axis, height, top, shapes=[band, rule("x", logit(zone.low)), rule("x", logit(zone.high))]
-    )
+    shapes = [band, rule("x", logit(zone.low)), rule("x", logit(zone.high))]
+    return histogram(log_odds, edges, axis, height, top, shapes=shapes, margin=fixed_margins(64, 56))
 
 
 def by_verdict(values: np.ndarray, verdicts: Ints) -> dict[str, np.ndarray]:
@@ -169,11 +170,13 @@ def answers(person: Person, other: Person | None = None) -> go.Figure:
     labels = shared_labels([words for scale in survey.scales.values() for words in scale.labels])
     title = "Questions in order (blue: what the model expected)"
     x = {"title": title, "showgrid": False, "range": (0.3, len(table) + 0.7)}
+    y = labelled_axis(labels, 22, showgrid=False)
     return figure(
         traces,
         x,
-        labelled_axis(labels, 22, showgrid=False),
+        y,
         260,
+        margin=fixed_margins(max(map(pixels_across, y["ticktext"])) + 20, 80 if other else 56),
         shapes=borders,
         annotations=names,
         showlegend=bool(other),

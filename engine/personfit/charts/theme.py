@@ -4,6 +4,7 @@ import html
 from collections.abc import Collection, Sequence
 from os.path import commonprefix
 from typing import Any, NamedTuple, TypeVar
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -128,6 +129,16 @@ def figure(
         "hoverlabel": {"namelength": -1},
     }
     return go.Figure(list(traces), shared | axes | layout)
+
+
+def fixed_margins(left: int, bottom: int = 50) -> dict[str, Any]:
+    """The `margin` of a chart that changes at a key press. To fit its margins, Plotly draws a chart several times."""
+    return {"l": left, "r": 10, "t": 30, "b": bottom, "autoexpand": False}
+
+
+def pixels_across(label: str) -> int:
+    """A generous guess at a tick label's width. Capitals are wider, and Chinese and Japanese letters wider still."""
+    return sum(13 if east_asian_width(letter) in "WF" else 9 if letter.isupper() else 7 for letter in label)
 
 
 def line(name: str, x: Any, y: Any, style: Look, **more: Any) -> dict[str, Any]:

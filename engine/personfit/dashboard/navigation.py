@@ -49,10 +49,8 @@ def navigation() -> st.Page:
 
 def show_current_page() -> None:
     compile_in_background()
-    # Before the navigation, since the sidebar takes its width when it is first drawn.
-    st.set_page_config(page_icon=brand.MARK, layout="wide", initial_sidebar_state=236)
     current = navigation()
-    st.set_page_config(page_title=f"{current.title} · personfit")
+    st.set_page_config(page_title=f"{current.title} · personfit", page_icon=brand.MARK, layout="wide")
     st.logo(brand.LOGO, size="large", icon_image=brand.MARK)
     st.html(f"<style>{STYLE}{_road_numbers()}</style>")
     try:

@@ -37,10 +37,11 @@ def people(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         )
         rows = listed_rows(outcome, shown, search, order, _checks_filter(outcome))
         on_page = rows[widgets.pick_page(len(rows), ROWS_PER_PAGE, "People", "people-page")]
-        download_outcome(workspace, "All as CSV", Outcome.persons, "persons.csv")
     table = people_table(outcome, on_page)
     selected = table_of_people(workspace, table, "Respondents and their verdicts", "multi-row", "single-cell")
-    everyone = len(rows) > 1 and st.checkbox(f"Decide on all {len(rows):,} listed")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download_outcome(workspace, "All as CSV", Outcome.persons, "persons.csv")
+        everyone = len(rows) > 1 and st.checkbox(f"Decide on all {len(rows):,} listed")
     if everyone or selected:
         deciding.on_selection(workspace, outcome, rows.tolist() if everyone else selected)
     else:

@@ -66,10 +66,16 @@ def zone_presets(data: Data) -> None:
         label_visibility="collapsed",
         **bound("preset", current, held_by(data)(lambda name: _set_zone(data, PRESETS.get(name, now)))),
     )
-    with row.popover("Set by cost"):
+    with row.popover("Set by cost", key="costs", on_change="rerun") as popover:
+        if not popover.open:
+            return
         st.write("Say that keeping a careless respondent costs 1.")
-        wrong = st.number_input("Removing an attentive one costs", 0.1, 100.0, 1.0, 0.5)
-        review = st.number_input("Reviewing one by hand costs", 0.01, 10.0, 0.2, 0.05)
+        wrong = st.number_input(
+            "Removing an attentive one costs", 0.1, 100.0, 1.0, 0.5, key="wrong", persist_state="session"
+        )
+        review = st.number_input(
+            "Reviewing one by hand costs", 0.01, 10.0, 0.2, 0.05, key="review", persist_state="session"
+        )
         zone = GrayZone.from_costs(wrong, review)
         st.write(
             f"The cheapest gray zone is {zone.low:.3g} to {zone.high:.3g}."
