@@ -7,6 +7,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import PurePath
 
+import pyarrow as pa
+
 from personfit.errors import InputError
 from personfit.survey.files import archives
 from personfit.survey.files.batches import Batch, batches_in, stacked
@@ -132,6 +134,7 @@ def load_batches(batches: Sequence[Batch], settings: Settings) -> Table:
 def _load_batch(name: str, content: bytes, settings: Settings) -> Table:
     check_size(name, n_bytes=len(content))
     table = widened(replace(_table_in(content, name, settings, MOST_WRAPPINGS), name=name), settings)
+    pa.default_memory_pool().release_unused()  # what the parser used, several times the size of the file
     check_size(name, rows=len(table))
     if not len(table):
         raise InputError(f"'{name}' has no rows of answers. It needs a row for each respondent.")
