@@ -26,20 +26,25 @@ from personfit.survey.analysis_settings import AnalysisSettings
 
 SURVEY = {"scales": 4, "items": 8, "reverse": 3, "correlation": 0.5, "loading_sd": 0.0}
 KINDS = {"random": 0.4, "straight line": 0.3, "midpoint": 0.3}
+SCENARIOS = {  # the kinds of careless answering, and how it goes with the trait
+    "Random answers": ({"random": 1.0}, 0.0),
+    "Straight lines": ({"straight line": 1.0}, 0.0),
+    "Random answers, likelier at a low trait": ({"random": 1.0}, 1.0),
+}
 PLAN = {"checks_failed": 1, "verdict": "aberrant"}
 PAIR = {"outcome": "scale_1", "predictors": ["scale_2"]}
 TWO_ANALYSES = {"correlation": PAIR | {"kind": "correlation"}, "slope": PAIR | {"kind": "linear"}}
 CHECK_FAILED = {"attentive": 0.03, "careless": 0.5}
 
 
-def careless_survey(n, share, with_trait, seed, **design):
+def careless_survey(n, share, with_trait, seed, kinds=KINDS, **design):
     """The table with careless answers, its settings, the same people's honest answers, and who is careless.
 
     `with_trait` is the log odds of being careless that one SD less of the first scale's trait adds.
     """
     design = SURVEY | design
     honest = pf.simulate(n, seed=seed, **design)
-    careless = pf.simulate(n, seed=seed, careless=KINDS, **design)
+    careless = pf.simulate(n, seed=seed, careless=kinds, **design)
     rng = np.random.default_rng([seed, 1])
     risk = expit(np.log(share / (1 - share)) - with_trait * honest.truth["theta_scale_1"].to_numpy())
     is_careless = rng.random(n) < risk * share / risk.mean()
@@ -48,9 +53,8 @@ def careless_survey(n, share, with_trait, seed, **design):
     return table, honest.settings.to_dict() | {"checks": {"check": [4]}}, honest, is_careless
 
 
-def honest_values():
-    """The correlation and the slope in a million people who all answer attentively."""
-    honest = pf.simulate(1_000_000, **SURVEY)
+def estimates_in(honest):
+    """The correlation and the slope in a simulated survey whose people all answer attentively."""
     scores = {}
     for name in ("scale_1", "scale_2"):
         scale = honest.settings.scales[name]
@@ -72,26 +76,28 @@ def main():
 @click.option("--replications", default=200)
 @click.option("--persons", default=800)
 def bias(replications, persons):
-    truth = honest_values()
+    truth = estimates_in(pf.simulate(400_000, **SURVEY))
     print(f"{replications} surveys of {persons}, 15% careless. If all attended: {pd.Series(truth).round(3).to_dict()}")
-    for title, with_trait in (("unrelated to the trait", 0.0), ("goes with the trait", 1.0)):
+    for title, (kinds, with_trait) in SCENARIOS.items():
         rows = []
         for seed in range(replications):
-            table, settings, _, _ = careless_survey(persons, 0.15, with_trait, seed)
+            table, settings, honest, _ = careless_survey(persons, 0.15, with_trait, seed, kinds)
             analyses = pf.analyse(pf.screen(pf.read(table, settings | {"plan": PLAN})), TWO_ANALYSES)
-            rows += [analysis.of("scale_2").assign(analysis=name) for name, analysis in analyses.items()]
+            if_honest = estimates_in(honest)
+            for name, analysis in analyses.items():
+                rows.append(analysis.of("scale_2").assign(analysis=name, true=truth[name], if_honest=if_honest[name]))
         table = pd.concat(rows).reset_index()
-        true = table["analysis"].map(truth)
         keys = [table["analysis"], table["sample"]]
         usual_change = table.groupby(keys)["change"].transform("mean")
         measures = {
-            "bias": table["estimate"] - true,
-            "covers": (table["low"] < true) & (true < table["high"]),
-            "change covers": (table["change_low"] <= usual_change) & (usual_change <= table["change_high"]),
+            # Against the same people's honest answers, which takes most of the simulation's noise out.
+            "bias": table["estimate"] - table["if_honest"],
+            "covers": table["true"].between(table["low"], table["high"]),
+            "change covers": usual_change.between(table["change_low"], table["change_high"]),
         }
         summary = pd.DataFrame(measures).groupby(keys, sort=False).mean()
         summary.insert(1, "removed", 1 - summary["bias"].div(summary["bias"].xs(EVERYONE, level="sample"), level=0))
-        print(f"\nCarelessness {title}\n{summary.sort_index(level=0, sort_remaining=False).round(3)}")
+        print(f"\n{title}\n{summary.round(3)}", flush=True)
 
 
 @main.command()
@@ -110,8 +116,8 @@ def fairness(replications, persons):
         for seed in range(replications):
             share = (0.05, 0.1, 0.2, 0.3)[seed % 4]
             table, settings, honest, is_careless = careless_survey(persons, share, 0, seed, **design)
-            # The unfair rule takes half of the attentive among the twentieth with most of the second trait.
-            is_extreme = ~is_careless & (honest.truth["theta_scale_2"] > 1.645) & (table["id"] % 2 == 0)
+            # The unfair rule takes half of the attentive among the tenth with most of the second trait.
+            is_extreme = ~is_careless & (honest.truth["theta_scale_2"] > 1.28) & (table["id"] % 2 == 0)
             table = table.assign(extreme=is_extreme * 1, team=np.arange(persons) % 7)
             result = pf.screen(pf.read(table, settings | {"group": "team"}))
             fair = Fairness(Outcome(result, result.zone))

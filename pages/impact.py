@@ -58,7 +58,7 @@ widgets.method(
     "variables. Standard errors follow the sampling design, of which each choice is a domain, and the interval of a "
     "change allows for the overlap of the two samples. A finding *depends* on the choice if its interval comes to "
     "include or exclude zero, or groups that lie apart swap places; its *size* does if it moves by a standard error "
-    "or more. Removal rates are unweighted. A group or a fifth of a score's range stands out at twice the odds of the "
-    "rest, and beyond what chance and careless answers themselves would explain. That is a reason to look, not proof "
-    "of bias."
+    "or more. Removal rates are unweighted. A group stands out at twice the odds of the rest. A fifth of a score's "
+    "range does at twice the rate that careless answers, which make their own scores, would explain. That is a reason "
+    "to look, not proof of bias."
 )

@@ -26,7 +26,7 @@ GROUP, SCORE = "column", "score on"
 MOST_GROUPS = 60
 FEWEST_TO_NAME = 20
 FALSE_ALARMS = 0.05  # over all the groups and levels that are compared at once
-LEAST_GAP = 0.05  # between a level's rate and that of the rest
+LEAST_GAP = 0.05  # between a level's rate and a fair one
 MOST_FOLLOWED = 1000  # of the removed; the rest are taken to be like them
 DRAWS = 20  # of careless answer sheets, for each of those
 ITEM_BY_ITEM_DRAWS = 4000
@@ -84,26 +84,37 @@ class Fairness:
     def _expected_shares(self, scale: str, edges: Floats, attentive: Floats, has_score: Bools) -> Floats:
         """The largest share of the removed that each level would get if carelessness were unrelated to the trait.
 
-        Whoever is removed though attentive scores as the attentive do. A careless person's answers could as well have
-        gone to other questions, or were drawn from each item's usual answers, or are honest until a lapse. Which of
-        the three is not known, so each level is given the benefit of the likeliest.
+        Whoever is removed though attentive scores as the attentive do, and so may one who lapsed. A careless person's
+        answers could as well have gone to other questions, or were drawn from each item's usual answers. Which is not
+        known, so each level is given the benefit of the likeliest.
         """
-        if not has_score.any():
+        rows = self._followed[has_score]
+        if not len(rows):
             return np.zeros(len(LEVELS))
+        result = self.outcome.result
+        items = dict(zip(result.survey.scales, result.survey.item_slices))[scale]
+        keys = result.keys[items]
 
         def shares(codes: Codes) -> Floats:
-            scores = self._scores_of(scale, codes.reshape(-1, codes.shape[-1])).reshape(codes.shape[:-1])
+            sheets = replace(result.survey.scales[scale], codes=codes.reshape(-1, len(keys)))
+            scores = row_means(keyed_answers(sheets, keys)).reshape(codes.shape[:-1])
             is_in_level = np.equal.outer(np.searchsorted(edges[1:-1], scores), range(len(LEVELS)))
             return (is_in_level & np.isfinite(scores)[..., None]).mean(axis=-2)
 
-        careless = np.maximum(shares(self._reshuffled[has_score]), np.maximum(shares(self._item_by_item), attentive))
-        carelessness = self._carelessness[self._followed[has_score], None]
-        return np.mean(carelessness * careless + (1 - carelessness) * attentive, axis=0)
+        careless = np.maximum(shares(self._reshuffled[has_score, :, items]), shares(self._item_by_item[:, items]))
+        # People also rate a page alike. That shows only against reversed items; without any, so does a true extreme.
+        if keys.any() and not keys.all():
+            within = _reshuffled(result.survey.codes[rows, items], result.survey.n_categories[items])
+            careless = np.maximum(careless, shares(within))
+        careless += self._lapsing[rows, None] * np.maximum(attentive - careless, 0)
+        return np.mean(attentive + self._carelessness[rows, None] * (careless - attentive), axis=0)
 
-    def _scores_of(self, scale: str, codes: Codes) -> Floats:
-        result = self.outcome.result
-        items = dict(zip(result.survey.scales, result.survey.item_slices))[scale]
-        return row_means(keyed_answers(replace(result.survey.scales[scale], codes=codes[:, items]), result.keys[items]))
+    @computed
+    def _lapsing(self) -> Floats:
+        lapsing = np.zeros(len(self.outcome.removed))
+        if (lapses := self.outcome.result.lapses) is not None:
+            lapsing[lapses.index] = lapses["probability"]
+        return lapsing
 
     @computed
     def _carelessness(self) -> Floats:
@@ -116,21 +127,25 @@ class Fairness:
 
     @computed
     def _reshuffled(self) -> Codes:
-        """(followed, draws, items): each item that a person answered gets one of their answers to any item."""
         survey = self.outcome.result.survey
-        rng = np.random.default_rng(0)
-        sheets = np.full((len(self._followed), DRAWS, len(survey.items)), MISSING, np.int8)
-        for sheet, codes in zip(sheets, survey.codes[self._followed]):
-            answered = codes != MISSING
-            last = survey.n_categories[answered] - 1
-            sheet[:, answered] = np.rint(rng.choice(codes[answered] / last, (DRAWS, len(last))) * last)
-        return sheets
+        return _reshuffled(survey.codes[self._followed], survey.n_categories)
 
     @computed
     def _item_by_item(self) -> Codes:
         survey = self.outcome.result.survey
         rows = np.random.default_rng(0).choice(np.flatnonzero(survey.answered), (ITEM_BY_ITEM_DRAWS, len(survey.items)))
         return np.take_along_axis(survey.codes, rows, axis=0)
+
+
+def _reshuffled(codes: Codes, n_categories: Ints) -> Codes:
+    """(persons, draws, items): each item that a person answered gets one of their answers to any of these items."""
+    rng = np.random.default_rng(0)
+    sheets = np.full((len(codes), DRAWS, len(n_categories)), MISSING, np.int8)
+    for sheet, given in zip(sheets, codes):
+        answered = given != MISSING
+        last = n_categories[answered] - 1
+        sheet[:, answered] = np.rint(rng.choice(given[answered] / last, (DRAWS, len(last))) * last)
+    return sheets
 
 
 def grouping_columns(survey: Survey) -> list[str]:
@@ -174,9 +189,11 @@ def uneven(tables: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
     """The rows of these tables, by kind and name, that are removed clearly out of proportion, the clearest first."""
     table = pd.concat([part.assign(by=by, name=name) for (by, name), part in tables.items()], ignore_index=True)
     table = table[table["n"] >= FEWEST_TO_NAME]
-    # Twice the odds, since twice the rate is out of reach where many are removed.
-    has_twice_the_odds = table["rate"] * (1 - table["others"]) > 2 * table["others"] * (1 - table["rate"])
-    is_clear = has_twice_the_odds & (table["rate"] > table["others"] + LEAST_GAP)
+    is_group = table["by"] == GROUP
+    fair = table["others"].where(is_group, table["expected"])
+    # For groups twice the odds, since twice the rest's rate is out of reach where many are removed.
+    has_twice_the_odds = table["rate"] * (1 - fair) > 2 * fair * (1 - table["rate"])
+    is_clear = has_twice_the_odds.where(is_group, table["rate"] > 2 * fair) & (table["rate"] > fair + LEAST_GAP)
     is_clear &= table["p"] * len(table) < FALSE_ALARMS
     shown = ["by", "name", "level", "scores", "removed", "n", "rate", "others", "expected"]
     return table[is_clear].sort_values("p").reindex(columns=shown)
@@ -191,8 +208,7 @@ def who_in_words(row: pd.Series) -> str:
 
 def uneven_sentence(row: pd.Series) -> str:
     """For a row of `uneven`."""
-    explained = "" if row["by"] == GROUP else f" Careless answers would explain {percent(row['expected'])} at most."
-    return (
-        f"Removals fall unevenly: {who_in_words(row)} are removed ({percent(row['rate'])}), against "
-        f"{percent(row['others'])} of the rest.{explained}"
-    )
+    removed = f"Removals fall unevenly: {who_in_words(row)} are removed ({percent(row['rate'])})"
+    if row["by"] == GROUP:
+        return f"{removed}, against {percent(row['others'])} of the rest."
+    return f"{removed}. Answers that ignore the questions would explain {percent(row['expected'])} at most."
