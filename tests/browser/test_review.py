@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from driver import Visitor
+from driver import PATIENCE, Visitor
 
 # Presses each key in the very task in which the next name appears, and gives the names that it saw.
 AS_THE_NAME_SHOWS = """keys => new Promise(done => {
@@ -79,7 +79,7 @@ def test_fast_keys_decide_once_on_whoever_was_named(reviewer, tmp_path):
 def test_a_second_tab_a_projector_and_the_report_offline(reviewer, tmp_path):
     other_tab = reviewer.context.new_page()
     other_tab.goto(reviewer.page.url.replace("flagged_persons", "report"))
-    expect(other_tab.get_by_text("Cleaned data", exact=True)).to_be_visible()
+    expect(other_tab.get_by_text("Cleaned data", exact=True)).to_be_visible(timeout=PATIENCE)
 
     kept = int(name_on_card(reviewer).split()[1])
     reviewer.type("Note", "knows the manager")

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from personfit.storage.schema import dumped, loaded
 from streamlit.testing.v1 import AppTest
 
 import personfit as pf
 from personfit.dashboard import ahead, fields, session
 from personfit.dashboard.launch import APP_FOLDER
 from personfit.dashboard.workspace import Workspace
+from personfit.records import dumped, loaded
 from personfit.storage.document import Document
 
 ITEMS = ["i01", "i02", "i03", "i04"]
@@ -93,7 +93,7 @@ def test_every_key_can_be_typed(page_with):
 
 
 def test_messages_point_to_fields():
-    assert fields.pointed("If it is a header, set `header_rows = 1`.").endswith("“Header rows” to 1 (Data › Settings).")
+    assert fields.pointed("If it is a header, set `header_rows = 1`.").endswith("“Header rows” = 1 (Data › Settings).")
     assert "All settings as text" in fields.pointed("Name its start under `since`.")
     for message in ("`bins` in the settings must be a whole number.", "It needs the `r` extra."):
         assert fields.pointed(message) == message

@@ -23,7 +23,7 @@ from personfit.verdict.verdicts import GrayZone
 
 STORED = Path(__file__).parent / "stored"
 EXPECTED = pd.read_csv(STORED / "expected.csv")
-VERSIONS = [1]
+VERSIONS = [1, 2]
 DECISIONS = {0: "remove", 1: "remove", 5: "blank"}
 
 
@@ -75,6 +75,16 @@ def test_a_journal_is_offered_for_the_same_file_and_shares_its_acts_with_the_pro
     log = kept.document.log
     assert decisions_in(log) == DECISIONS
     assert log.joined(open_project((STORED / "project_v1.personfit").read_bytes(), "project").document.log) == log
+
+
+def test_version_2_holds_the_whole_document(tmp_path):
+    document = open_project((STORED / "project_v2.personfit").read_bytes(), "project").document
+    assert document.cutoffs == {"longstring": 7}
+    assert [rule.key for rule in document.settings.plan] == ["seconds_per_item", "verdict"]
+    assert [str(asked) for asked in document.open_questions] == ["Is 'seconds' a time? Answered: Yes."]
+    journal = Journal(Path(shutil.copy(STORED / "decisions_v2.sqlite", tmp_path)))
+    (kept,) = journal.recall("", pf.read(STORED / "data.csv").table.digest)
+    assert kept.document == document
 
 
 def test_a_version_1_log_keeps_its_meaning():

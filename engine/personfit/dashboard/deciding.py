@@ -37,11 +37,15 @@ def on_selection(workspace: Workspace, outcome: Outcome, rows: Sequence[int]) ->
     key = f"selection-{hash(selection)}-{len(outcome.log.entries)}"
     n_decided = len(rows) - len(waiting)
     label = f"Also replace the decisions already made on {n_decided:,} of these"
-    chosen = rows if n_decided and st.checkbox(label, key=f"replace-{key}") else waiting
+    replaces = bool(n_decided) and st.checkbox(label, key=f"replace-{key}")
+    chosen = rows if replaces else waiting
 
     def act(action: Action, scales: Sequence[str]) -> None:
-        data.decide(workspace.outcome(), chosen, action, scales, data.notes.pop(selection, "") or None)
-        data.news.append(f"{act_in_words(workspace, data.document.log.entries[-1])}.")
+        before = data.document.log  # another tab may have decided since this one was drawn
+        note = data.notes.pop(selection, "") or None
+        data.decide(workspace.outcome(), rows if replaces else before.undecided(rows), action, scales, note)
+        for entry in data.document.log.entries[len(before.entries) :]:
+            data.news.append(f"{act_in_words(workspace, entry)}.")
 
     if chosen:
         _buttons(workspace, selection, list(outcome.result.survey.scales), act, key, who=f" {len(chosen):,}")

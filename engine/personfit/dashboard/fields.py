@@ -4,7 +4,7 @@ import re
 from dataclasses import fields
 from typing import NamedTuple
 
-from personfit.survey.settings import ScaleSettings, Settings
+from personfit.survey.settings import ROLES, ScaleSettings, Settings
 
 
 class Field(NamedTuple):
@@ -21,7 +21,8 @@ FIELDS = {
     "bins": Field("Bins, for 0-100 sliders", "Scales"),
     "key": Field("Right answers, for a test", "Scales"),
     "options": Field("Options a question, for a scored test", "Scales"),
-    **dict.fromkeys(["id", "weight", "group", "cluster", "occasion", "times"], Field("Role", "Columns")),
+    **{role: Field(role, "Columns") for role in ROLES},
+    "times": Field("time", "Columns"),
     "checks": Field("Attention checks", "Columns"),
     "exclude": Field("Do not assess rows by these columns", "Columns"),
     "sheet": Field("Sheet", "Settings"),
@@ -54,7 +55,7 @@ def _in_words(match: re.Match[str]) -> str:
     key = match["key"] or match["table"]
     if key not in KEYS:
         return match[0]
-    value = f" to {match['value']}" if match["value"] else ""
+    value = f" = {match['value']}" if match["value"] else ""
     if key in FIELDS:
         return f"“{FIELDS[key].label}”{value} (Data › {FIELDS[key].view})"
     return f"“{key}”{value} (Data › {AS_TEXT.view} › {AS_TEXT.label})"
