@@ -10,6 +10,7 @@ from personfit.diagnostics import pairs
 from personfit.reporting.sentences import pair_sentence
 
 MOST_ITEMS = 24  # in the overview
+PAIRS_PER_PAGE = 1000
 
 workspace = begin("Heatmaps")
 data, _ = need_survey(workspace)
@@ -66,8 +67,10 @@ else:
     st.caption("Larger marks are pairs that a model fits worse. Click one to open it.")
     shown = pairs.among_the_worst(overview, above, MOST_ITEMS)
     widgets.chart(grids.pair_overview(shown, scale.titles, above, last), "Misfit of the item pairs", open_pair)
-    named = overview.assign(**{side: [scale.items[item] for item in overview[side]] for side in keys})
-    widgets.table(named, "G squared of every pair", decimals=1, hide_index=True, height=250)
+    worst_first = overview.sort_values(last, ascending=False)
+    listed = worst_first.iloc[widgets.pick_page(len(overview), PAIRS_PER_PAGE, "Pairs", "pair-page")]
+    listed = listed.assign(**{side: [scale.items[item] for item in listed[side]] for side in keys})
+    widgets.table(listed, "G squared of every pair", decimals=1, hide_index=True, height=250)
 numbered = {str(number): label for number, label in enumerate(scale.labels[first], 1)}
 if list(numbered) != list(numbered.values()):
     st.caption(widgets.md(f"Answers are numbered in order: {', '.join(map(' = '.join, numbered.items()))}"))

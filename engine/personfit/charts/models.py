@@ -49,7 +49,9 @@ def parameters(
             more["error_x"] = {"array": shown["margin"], "color": style.colour, "width": 0, "thickness": 1.5}
         traces.append(points(str(name), shown["value"], rows, style, **more))
     axis = {"title": axis_title, "range": span and covering(span, estimates["value"])}
-    return figure(traces, axis, labelled_axis(titles[page], 44, downward=True), rows_high(len(items), 30))
+    return figure(
+        traces, axis, labelled_axis(titles[page], 44, downward=True), rows_high(len(items), 12 * by_model.ngroups)
+    )
 
 
 def misfit(table: pd.DataFrame, titles: Sequence[str], page: slice = slice(None)) -> go.Figure:

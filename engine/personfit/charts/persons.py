@@ -115,7 +115,8 @@ def posteriors(
         "line": {"width": 0},
         "layer": "below",
     }
-    edges, axis = LOG_ODDS_STEPS, probability_axis("Probability of careless answering (shaded: the gray zone)")
+    edges = LOG_ODDS_STEPS
+    axis = probability_axis("Probability of careless answering (shaded: the gray zone)")
     shapes = [band, rule("x", logit(zone.low)), rule("x", logit(zone.high))]
     return histogram(log_odds, edges, axis, height, top, shapes=shapes, margin=fixed_margins(64, 56))
 

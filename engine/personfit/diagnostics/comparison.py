@@ -7,11 +7,11 @@ import pandas as pd
 from scipy.special import ndtri
 
 from personfit.diagnostics.fit import ScaleFit
-from personfit.diagnostics.fitted_model import Calibrated, FittedModel, LabelledItems
+from personfit.diagnostics.fitted_model import FittedModel, LabelledItems, ScaleItems
 from personfit.progress import tracked
 
 THETA = np.linspace(-3, 3, 121)
-Models = Mapping[str, Calibrated]
+Models = Mapping[str, ScaleItems]
 
 
 def models_of(fit: ScaleFit) -> dict[str, FittedModel]:

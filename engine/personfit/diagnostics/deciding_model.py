@@ -7,7 +7,7 @@ import numpy as np
 
 from personfit.arrays import Codes
 from personfit.caching import computed
-from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.fitted_model import ScaleItems
 from personfit.diagnostics.pairs import DrawnPairs
 from personfit.survey.survey import Survey
 
@@ -20,7 +20,7 @@ MOST_DRAWN = 200_000
 @dataclass(frozen=True)
 class DecidingModel:
     survey: Survey
-    items: Mapping[str, Calibrated]  # by scale: the typical class's, for a person of average style
+    items: Mapping[str, ScaleItems]  # by scale: the typical class's, for a person of average style
     group: str  # whose items those are; "" where one model serves everybody
     draw: Callable[[int, np.random.Generator], Codes]  # persons of all classes and groups
 

@@ -41,7 +41,7 @@ class StandardErrors(LabelledItems):
 
 
 @dataclass(frozen=True)
-class Calibrated(LabelledItems):
+class ScaleItems(LabelledItems):
     @property
     def loadings(self) -> pd.Series:
         """Each item's slope, standardised to its correlation with the trait."""
@@ -71,7 +71,7 @@ class Calibrated(LabelledItems):
 
 
 @dataclass(frozen=True)
-class FittedModel(Calibrated):
+class FittedModel(ScaleItems):
     data: ScaleData = field(repr=False)
     log_likelihood: float
     prevalence: float

@@ -1,5 +1,6 @@
 """Bell's (1982) analysis of one scale: a Rasch fit, person response curves, and his three tables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,13 @@ MEASURES = {
     "ability": "Rasch ability",
     "ability_se": "Rasch error",
     "rasch_fit": "Rasch fit",
+}
+ORDERS: dict[str, Callable[[pd.DataFrame], pd.Series]] = {
+    "Worst fit first": lambda persons: -persons[["rasch_fit", "infit_t"]].max(axis=1),
+    "Most regular first": lambda persons: persons[["rasch_fit", "infit_t"]].min(axis=1),
+    "Flattest curve first": lambda persons: persons["biserial"],
+    "Highest ability first": lambda persons: -persons["ability"],
+    "Lowest ability first": lambda persons: persons["ability"],
 }
 LIKE_FIT = ["slope", "biserial", "point_biserial"]
 FARTHEST_LOCATION = 5.0
@@ -144,10 +152,9 @@ class PersonReliability:
         blanks = person["blank_reason"] and f"Some measures are blank: {person['blank_reason']}."
         return " ".join(filter(None, [_fit_in_words(person), blanks]))
 
-    def worst_first(self) -> Ints:
-        """Everybody's position, from the largest misfit to the smallest, and then those without a fit."""
-        misfit = np.fmax(self.persons["rasch_fit"], self.persons["infit_t"]).to_numpy()
-        return np.argsort(-misfit, kind="stable")
+    def in_order(self, order: str) -> Ints:
+        """Everybody's position in one of the `ORDERS`. Those who lack its measure come last."""
+        return np.argsort(ORDERS[order](self.persons).to_numpy(), kind="stable")
 
     def fitted_curves(self, row: int) -> pd.DataFrame:
         """The chance of passing along the items' difficulty, a column for the plain and for the isotonic curve."""

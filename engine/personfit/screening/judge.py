@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 
 from personfit.arrays import Codes, Floats, Ints
-from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.fitted_model import ScaleItems
 from personfit.verdict.prevalence import Prevalence
 from personfit.verdict.survey_model import SurveyModel
 
@@ -72,7 +72,7 @@ class Judge(Protocol):
     @property
     def notes(self) -> list[str]: ...
 
-    def items(self, group: str) -> dict[str, Calibrated]: ...
+    def items(self, group: str) -> dict[str, ScaleItems]: ...
 
     def trait(self, scale: int) -> tuple[Floats, Floats]:
         """The posterior mean and SD."""

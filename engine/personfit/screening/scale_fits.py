@@ -9,7 +9,7 @@ from scipy.special import logit
 from personfit.arrays import Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.diagnostics.fit import STARTS, ScaleData, ScaleFit, fit_scale, scale_fit_of
-from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.fitted_model import ScaleItems
 from personfit.model.classes.random import AT_RANDOM
 from personfit.model.estimation import Convergence
 from personfit.model.mixture import Pair
@@ -96,7 +96,7 @@ class ScaleFits:
         mean, error = fit.mixture.posterior.typical.trait(0)
         return mean[fit.data.sample.case_of], error[fit.data.sample.case_of]
 
-    def items(self, group: str) -> dict[str, Calibrated]:
+    def items(self, group: str) -> dict[str, ScaleItems]:
         return {name: fit.mixture for name, fit in self.by_name.items()}
 
     def prevalence_among(self, rows: Ints) -> None:

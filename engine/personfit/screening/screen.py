@@ -12,7 +12,7 @@ from personfit.caching import computed
 from personfit.diagnostics.copies import Copies, copies_in
 from personfit.diagnostics.deciding_model import DecidingModel
 from personfit.diagnostics.fit import STARTS, ScaleFit, check_starts
-from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.fitted_model import ScaleItems
 from personfit.diagnostics.indices import ClassicalIndices
 from personfit.diagnostics.model_free import row_means
 from personfit.diagnostics.reliability import PersonReliability
@@ -149,7 +149,7 @@ class Screening:
         """Each person's probability of random answering on each scale alone."""
         return pd.DataFrame(expit(self.fits.log_odds_by_scale), self.survey.table.index, list(self.survey.scales))
 
-    def items(self, group: str = "") -> dict[str, Calibrated]:
+    def items(self, group: str = "") -> dict[str, ScaleItems]:
         """Each scale's item parameters, purged of careless answers. Name the group if groups were calibrated apart."""
         return self.judge.items(group)
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from personfit.arrays import Codes, Floats, Ints
 from personfit.caching import computed
-from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.fitted_model import ScaleItems
 from personfit.errors import InputError, listed
 from personfit.model.evidence import SOURCES
 from personfit.model.evidence.checks import Checks
@@ -115,12 +115,12 @@ class SurveyJudge:
     def notes(self) -> list[str]:
         return survey_notes(self.survey, {group: self.models[group] for group in self.members}, self.log_odds)
 
-    def items(self, group: str) -> dict[str, Calibrated]:
+    def items(self, group: str) -> dict[str, ScaleItems]:
         if group not in self.models:
             raise InputError(f"There is no calibration for the group '{group}', only for {listed(self.models)}.")
         items = self.models[group].parameters.items
         scales = zip(self.survey.scales.values(), self.survey.item_slices)
-        return {scale.name: Calibrated(items[places], scale.items) for scale, places in scales}
+        return {scale.name: ScaleItems(items[places], scale.items) for scale, places in scales}
 
     def trait(self, scale: int) -> tuple[Floats, Floats]:
         return self._by_scale.theta[:, scale], self._by_scale.theta_se[:, scale]

@@ -11,7 +11,7 @@ from personfit.arrays import MISSING, Bools, Floats, Ints
 from personfit.caching import computed
 from personfit.diagnostics.comparison import Models, models_of
 from personfit.diagnostics.fit import ScaleFit
-from personfit.diagnostics.fitted_model import Calibrated
+from personfit.diagnostics.fitted_model import ScaleItems
 from personfit.diagnostics.likelihood_ratio import log_ratios, ratio_cutoffs
 from personfit.diagnostics.reliability import PersonReliability
 from personfit.model.parameters import Parameters
@@ -129,9 +129,9 @@ class Experiment:
         return next(iter(self.result.scales.values()))
 
     @property
-    def truth(self) -> Calibrated:
+    def truth(self) -> ScaleItems:
         """The first scale's true items."""
-        return Calibrated(next(iter(self.simulated.items.values())), self.fit.scale.items)
+        return ScaleItems(next(iter(self.simulated.items.values())), self.fit.scale.items)
 
     @property
     def careless(self) -> Bools:
