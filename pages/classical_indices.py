@@ -62,12 +62,12 @@ elif view == "Scatter plots":
         outcome,
         "Drag to highlight the same people in every panel. Click a point to open that person's card.",
     )
-elif labelled := accuracy.label_columns(result.survey):
+elif labelled := accuracy.label_columns(result.survey, result.assessed):
     with st.container(horizontal=True):
         column = labelled[st.selectbox("Column of known labels", list(labelled))]
         careless = st.selectbox("Its value for careless", sorted(column.counts, key=str), 1)
     widgets.chart(
-        charts.roc(accuracy.roc_curves(indices.suspicion().reset_index(drop=True)[result.assessed], column, careless)),
+        charts.roc(accuracy.roc_curves(indices.suspicion(), column, careless, result.assessed)),
         "ROC curves against the known labels",
     )
 else:

@@ -10,6 +10,7 @@ from cases import fitted
 from personfit.diagnostics import pairs
 from personfit.diagnostics.reliability import PersonReliability
 from personfit.reporting.sentences import overlap_sentence
+from personfit.screening.accuracy import label_columns, roc_curves
 from personfit.simulation import draw_mixture
 
 
@@ -85,3 +86,14 @@ def test_pairs_match_counting_and_simulating():
     assert drawn.with_item(0)[5] == pytest.approx(models["Mixture"].with_item(0)[5], abs=0.004)
     of_all = pairs.all_pairs(fit, models).set_index(["first", "second"]).loc[0, 5]
     assert of_all["GRM"] == pytest.approx(pairs.g_squared(pair.observed(), pair.expected(models["GRM"])))
+
+
+def test_a_label_is_offered_only_if_the_assessed_have_both_its_values():
+    simulated = pf.simulate(120, careless=0.2)
+    table = simulated.table.assign(careless=simulated.truth["careless"].astype(int), began=["no"] * 10 + ["yes"] * 110)
+    table.loc[:9, list(simulated.answers)] = None
+    result = pf.screen(pf.read(table.set_axis(table.index[::-1]), simulated.settings), "paper", starts=1)
+    labels = label_columns(result.survey, result.assessed)
+    assert list(labels) == ["careless"]
+    _, _, area = roc_curves(result.indices.suspicion(), labels["careless"], 1, result.assessed)["Verdict"]
+    assert area > 0.85

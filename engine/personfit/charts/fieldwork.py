@@ -32,7 +32,9 @@ TRUNK = 0.07  # across the flow diagram
 BRANCH = 0.25
 MOST_LABELLED = 8
 MOST_NUMBERED_ITEMS = 100
-USUAL, NAMED, LIMIT = LOOKS["Mixture"], LOOKS["aberrant"], LOOKS["aberrant"]
+USUAL = LOOKS["Mixture"]
+NAMED = LOOKS["aberrant"]
+LIMIT = LOOKS["aberrant"]
 
 
 def flow_diagram(n_rows: int, steps: Sequence[Step]) -> go.Figure:

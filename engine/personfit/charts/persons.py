@@ -35,7 +35,7 @@ from personfit.wording import counted, number
 
 LETTERS_ACROSS = 135
 BELOW = {"orientation": "h", "x": 0, "y": -0.4, "yanchor": "top"}
-OWN = LOOKS["aberrant"]._replace(dash="solid", symbol="circle")
+SHOWN = LOOKS["aberrant"]._replace(dash="solid", symbol="circle")
 COMPARED = LOOKS["typical"]._replace(dash="dot", symbol="circle-open")
 
 
@@ -103,6 +103,7 @@ def _count_of(parts: Mapping[str, int]) -> str:
 def posteriors(
     log_odds: Mapping[str, Floats], zone: GrayZone, height: int = 250, top: float | None = None
 ) -> go.Figure:
+    """A histogram of each group's probabilities, with the gray zone shaded."""
     band = {
         "type": "rect",
         "x0": logit(zone.low),
@@ -156,7 +157,7 @@ def answers(person: Person, other: Person | None = None) -> go.Figure:
     traces = [
         expected,
         *compared,
-        _path("This respondent", person.codes[person.order], OWN, hovertext=hover, hoverinfo="text"),
+        _path("This respondent", person.codes[person.order], SHOWN, hovertext=hover, hoverinfo="text"),
     ]
 
     runs = table["scale"].ne(table["scale"].shift()).cumsum().to_numpy()
@@ -199,6 +200,7 @@ def _path(name: str, codes: Codes, style: Look, **more: Any) -> dict[str, Any]:
 
 
 def evidence(values: pd.Series) -> go.Figure:
+    """A bar for what each source adds to one person's log odds."""
     at = np.arange(len(values))
     sides = (("for attentive", values <= 0, "typical"), ("for careless", values > 0, "aberrant"))
     traces = [
@@ -216,6 +218,7 @@ def evidence(values: pd.Series) -> go.Figure:
 
 
 def trace(values: pd.Series, bounds: WaldBounds) -> go.Figure:
+    """One person's evidence after each answer, between Wald's bounds."""
     ends = [1, max(len(values), 2)]
     limits = [
         line(f"Bound for {name}", ends, [at, at], Look(LOOKS[name].colour, dash, "x", ""))

@@ -42,6 +42,8 @@ class StandardErrors(LabelledItems):
 
 @dataclass(frozen=True)
 class ScaleItems(LabelledItems):
+    """One scale's item parameters under any model, with what follows from them."""
+
     @property
     def loadings(self) -> pd.Series:
         """Each item's slope, standardised to its correlation with the trait."""

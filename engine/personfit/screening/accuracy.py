@@ -11,7 +11,6 @@ import pandas as pd
 from scipy.special import logit
 
 from personfit.arrays import Bools, Floats
-from personfit.errors import InputError
 from personfit.survey.column import Answer, Column
 from personfit.survey.survey import Survey
 from personfit.verdict.verdicts import GrayZone
@@ -43,26 +42,31 @@ def roc(suspicion: Floats, careless: Bools) -> tuple[Floats, Floats, float]:
     return alarms, hits, float(np.trapezoid(hits, alarms))
 
 
-def label_columns(survey: Survey) -> dict[str, Column]:
-    """Those that could say who is careless, the likeliest first."""
+def label_columns(survey: Survey, assessed: Bools) -> dict[str, Column]:
+    """By name, the likeliest first: the columns with two values, both of which occur among the assessed."""
     columns = [
-        c
-        for name, c in survey.table.columns.items()
-        if name not in survey.items and len(c.cells) < 9 and len(c.counts) == 2
+        column
+        for name, column in survey.table.columns.items()
+        if name not in survey.items and len(column.cells) < 9 and len(column.counts) == 2
+        if all((_labelled_as(column, answer)[assessed] == 1).any() for answer in column.counts)
     ]
-    return {c.name: c for c in sorted(columns, key=lambda c: not re.search("careless|label|truth|bot", c.name, re.I))}
+    columns.sort(key=lambda column: not re.search("careless|label|truth|bot", column.name, re.I))
+    return {column.name: column for column in columns}
 
 
-def roc_curves(suspicion: pd.DataFrame, labels: Column, careless: Answer) -> dict[str, tuple[Floats, Floats, float]]:
-    """Best first, for the rows of `suspicion` that have a label."""
-    truth = labels.spread([np.nan if a == "" else a == careless for a in labels.answers], np.nan, float)[
-        suspicion.index
-    ]
-    known = np.isfinite(truth)
-    if len(set(truth[known])) < 2:
-        raise InputError(f"Among the assessed, '{labels.name}' has only one value. ROC curves need both.")
+def roc_curves(
+    suspicion: pd.DataFrame, labels: Column, careless: Answer, assessed: Bools
+) -> dict[str, tuple[Floats, Floats, float]]:
+    """The `roc` of each column of `suspicion`, best first, among the assessed who have a label."""
+    truth = _labelled_as(labels, careless)
+    known = assessed & np.isfinite(truth)
     curves = {str(name): roc(values.to_numpy()[known], truth[known] == 1) for name, values in suspicion.items()}
     return dict(sorted(curves.items(), key=lambda named: -named[1][2]))
+
+
+def _labelled_as(labels: Column, label: Answer) -> Floats:
+    """For each row 1 or 0, and NaN where it has no label."""
+    return labels.spread([np.nan if answer == "" else answer == label for answer in labels.answers], np.nan, float)
 
 
 @cache

@@ -9,7 +9,9 @@ from personfit.arrays import Codes, Ints
 from personfit.simulation import Simulated, simulate
 
 INTERVIEWERS = 30
-COPIER, RUSHER, INVENTOR = "Int 07", "Int 19", "Int 23"
+COPIER = "Int 07"
+RUSHER = "Int 19"
+INVENTOR = "Int 23"
 FIRST_DAY = pd.Timestamp("2025-03-03 09:00")
 N_DAYS = 21
 BAD_DAY = 14  # counted from 0; from here on more of the respondents are careless
