@@ -4,28 +4,24 @@ from dataclasses import replace
 import pandas as pd
 
 import personfit as pf
-from driver import Server, Visitor
+from driver import Visitor
 from personfit.reporting.render import render_report
 from personfit.results.outcome import Outcome
 from personfit.survey.settings import settings_of
 
 
-def test_an_analysis_is_picked_by_clicks_and_outlasts_the_server(browser, samples, staff, tmp_path):
-    folder = samples / "staff_survey"
-    server = Server(tmp_path, folder / "data.csv", "--settings", folder / "settings.toml")
-    with server:
-        visitor = Visitor(browser, f"{server.url}/impact")
-        visitor.select("Estimate", "Group differences")
-        visitor.main.get_by_text("Sampling design", exact=True).click()
-        visitor.select("Stratum", "device")
-        visitor.click("Apply the design")
-    with server:
-        visitor = Visitor(browser, f"{server.url}/impact")
-        visitor.click("Restore settings")
-        found = pd.read_csv(visitor.download("All analyses", tmp_path))
-        visitor.click("Presentation mode")
-        assert "Do the results stand?" in visitor.text
-        assert "whose 'device' is 'phone'" in visitor.text
+def test_an_analysis_is_picked_by_clicks_and_outlasts_a_reload(browser, server, staff, tmp_path):
+    visitor = Visitor(browser, f"{server.url}/impact")
+    visitor.click("Staff survey")
+    visitor.select("Estimate", "Group differences")
+    visitor.main.get_by_text("Sampling design", exact=True).click()
+    visitor.select("Stratum", "device")
+    visitor.click("Apply the design")
+    visitor.visit(visitor.page.url)
+    found = pd.read_csv(visitor.download("All analyses", tmp_path))
+    visitor.click("Presentation mode")
+    assert "Do the results stand?" in visitor.text
+    assert "whose 'device' is 'phone'" in visitor.text
     stated = {"Analysis 1": {"outcome": "engagement", "predictors": "device", "kind": "groups"}}
     expected = pf.analyse(staff, stated, stratum="device").table
     pd.testing.assert_frame_equal(found, expected, check_dtype=False)
