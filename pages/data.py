@@ -45,7 +45,7 @@ if view == "Answers" and survey:
 elif view == "Scales":
     scale_editor.edit_scale(data)
 elif view == "Columns":
-    roles.edit_columns(data)
+    roles.edit_columns(data, workspace.presenting)
 elif view == "Wording":
     editors.edit_wording(data)
 else:

@@ -190,3 +190,20 @@ def test_a_long_diary_gets_a_row_for_each_day_and_a_time_and_place_for_each_item
 
 def test_an_ordinary_file_is_taken_for_no_platforms():
     assert platforms_of(["id", "status", "duration", "mode", "q1"]) == all_platforms()[-1:]
+
+
+def test_a_calibration_merges_no_misspelling_unasked():
+    table = in_words(block("mood"), WORDS)
+    calibration = pf.calibration_of(pf.screen(pf.read(table)))
+    table.iloc[0, 0] = "Nuetral"
+    with pytest.raises(pf.InputError, match="misspelling"):
+        pf.score(table, calibration)
+    agreed = {"scales": {"mood": {"spellings": {"Nuetral": "Neutral"}}}}
+    assert pf.score(table, calibration, agreed).survey.codes[0, 0] == 2
+
+
+@pytest.mark.parametrize(("first", "a_second"), [(45_717, 1 / 86_400), (1.74e9, 1), (1.74e12, 1000)])
+def test_stamps_may_be_a_spreadsheets_days_or_count_from_1970(first, a_second):
+    starts = first + 3600 * a_second * np.arange(N)
+    survey = pf.read(block("a").assign(start_time=starts, end_time=starts + 400 * a_second))
+    np.testing.assert_allclose(survey.seconds["end_time"], 400, atol=0.01)

@@ -22,7 +22,7 @@ from personfit.survey.table import Table
 MARKS = {"checks": "Passing answers to", "exclude": "Values to pass over in"}
 
 
-def edit_columns(data: Data) -> None:
+def edit_columns(data: Data, presenting: bool) -> None:
     """Draws the table, with the chosen column's role above it."""
     table = data.survey.table if data.survey else data.table
     roles = _roles(data, table)
@@ -50,6 +50,9 @@ def edit_columns(data: Data) -> None:
         selection_mode="single-cell",
         height="auto",
     )
+    if presenting:
+        st.caption("Passing answers and excluded values are hidden in presentation mode, since they list cells.")
+        return
     for place, setting in zip(st.columns(len(MARKS)), MARKS):
         with place:
             _edit_marks(data, setting)

@@ -152,7 +152,11 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
         **unset,
         **_after_the_fit(settings, stated),
     )
-    survey = interpret(table, settings).survey
+    spellings = {typo: meant for scale in stated.scales.values() for typo, meant in scale.spellings.items()}
+    scales = {
+        name: replace(scale, spellings={**scale.spellings, **spellings}) for name, scale in settings.scales.items()
+    }
+    survey = interpret(table, replace(settings, scales=scales)).agreed()
     note = f"The calibration used {listed(lacking)}, which this file lacks. Its respondents were judged without."
     return replace(survey, notes=(*survey.notes, note)) if lacking else survey
 

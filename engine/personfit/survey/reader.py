@@ -36,11 +36,15 @@ class Reading:
     questions: tuple[Question, ...]
     passed_over: Mapping[str, Role] = field(default_factory=dict)  # why the proposal gave columns no part
 
-    def settled(self) -> Survey:
-        """The survey, with the open questions among its notes; an error if one must be answered first."""
+    def agreed(self) -> Survey:
+        """The survey; an error if a question must be answered first."""
         if blocking := [str(question) for question in self.questions if question.blocking]:
             raise InputError("\n".join(blocking))
-        return replace(self.survey, notes=(*self.survey.notes, *map(str, self.questions)))
+        return self.survey
+
+    def settled(self) -> Survey:
+        """As `agreed`, with the other questions among its notes."""
+        return replace(self.agreed(), notes=(*self.survey.notes, *map(str, self.questions)))
 
 
 def read(source: Source, settings: StatedSettings = None) -> Survey:

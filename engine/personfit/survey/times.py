@@ -50,9 +50,12 @@ def seconds_between(start: Column, end: Column) -> Floats:
 
 
 def _instants(column: Column, day_first: bool) -> Floats:
-    """In seconds. Numbers are taken to be seconds already."""
-    if not all(isinstance(answer, str) for answer in column.counts):
-        return column.numbers()
+    """In seconds. Numbers are told by their size: a spreadsheet's days, or milliseconds or seconds since 1970."""
+    numbers = [answer for answer in column.counts if not isinstance(answer, str)]
+    if 2 * len(numbers) > len(column.counts):
+        size = np.median(numbers)
+        unit = SECONDS_IN_PART[0] if 30_000 < size < 70_000 else SECONDS_IN_UNIT["ms" if size > 1e11 else "s"]
+        return np.round(column.numbers() * unit, 3)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # that the first cell contradicts `dayfirst`
         stamps = pd.to_datetime(pd.Series(column.answers, dtype=object), errors="coerce", dayfirst=day_first, utc=True)
     return column.spread((stamps - pd.Timestamp(0, tz="UTC")).dt.total_seconds(), np.nan, float)
