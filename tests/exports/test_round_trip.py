@@ -187,6 +187,16 @@ def test_spss_adds_missing_codes_to_those_declared_and_never_covers_an_answer(de
     assert [(span["lo"], span["hi"]) for span in meta.missing_ranges["x"]] == ranges
 
 
+def test_spss_keeps_a_blanked_text_variable_text_and_two_letters_apart():
+    frame = pd.DataFrame({"remark": pd.Series([None] * 3, dtype="str"), "x": pd.Categorical(["1", "x", "X"])})
+    columns = {
+        "remark": Column.of("remark", frame["remark"], declaration=Declaration("A20")),
+        "x": Column.of("x", frame["x"], missing=frozenset("xX")),
+    }
+    sheet = Sheet(frame, columns, numeric={"x"})
+    assert read_back(FORMATS["sav"](sheet), "sav")[1] == [["", "", ""], [1, "x", "X"]]
+
+
 @pytest.mark.parametrize("suffix", ["sav", "parquet"])
 def test_questions_labels_and_missing_codes_are_read_again(suffix):
     frame = pd.DataFrame({"x": [1.0, 9.0], "y": ["a", "zz"]})

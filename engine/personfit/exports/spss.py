@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import re
 import shutil
 import tempfile
 import unicodedata
@@ -35,6 +36,7 @@ TOO_LONG = f"SPSS holds at most {LONGEST_TEXT:,} bytes in a cell. Export as CSV 
 MOST_MISSING_CODES = 3
 LETTER_CODES = {letter: -1001 - at for at, letter in enumerate(ascii_lowercase)}  # Stata's and SAS's .a to .z
 FIRST_WORD_CODE = -1101
+TEXT_FORMAT = re.compile(r"A(HEX)?\d+")
 SECOND_ZERO = dt.datetime(1582, 10, 14)
 TIME_FORMATS = {dt.datetime: "DATETIME20", dt.date: "DATE11", dt.time: "TIME8", dt.timedelta: "TIME11"}
 
@@ -120,7 +122,8 @@ def _word_codes(columns: Collection[Column]) -> dict[str, int]:
     """A number for each word that means no answer, the same in every variable."""
     words = {word for column in columns for word in column.missing if isinstance(word, str)}
     words |= {word for column in columns for word in _blank_words(column)}
-    letters = {word: LETTER_CODES[word.lower()] for word in words if word.lower() in LETTER_CODES}
+    spellings = {word.lower(): word for word in sorted(words)}  # of "X" and "x", only the second is a letter's code
+    letters = {word: LETTER_CODES[letter] for letter, word in spellings.items() if letter in LETTER_CODES}
     return letters | dict(zip(sorted(words - letters.keys()), count(FIRST_WORD_CODE, -1)))
 
 
@@ -130,6 +133,8 @@ def _blank_words(column: Column) -> list[str]:
 
 def _variable(sheet: Sheet, column: Column, word_codes: Mapping[str, int]) -> Variable:
     series = sheet.frame[column.name]
+    if TEXT_FORMAT.fullmatch(column.declaration.spss_format) and series.dtype.kind not in "iuf":
+        return _textual(series, column)
     if numbers_in(series) is not None:
         return _numeric(series.to_numpy(float, na_value=np.nan), column)
     cells = sheet.cells(column.name).within_precision()
@@ -138,8 +143,8 @@ def _variable(sheet: Sheet, column: Column, word_codes: Mapping[str, int]) -> Va
     words = [value for value in cells.values if not isinstance(value, bool) and not is_number(value)]
     if not words:
         return _numeric(_spread(cells, cells.values), column, decimals=max(map(decimals_of, cells.values), default=0))
-    has_numbers = len(words) < len(cells.values) or all(word in LETTER_CODES for word in words)
-    return (has_numbers and _with_coded_words(cells, column, word_codes)) or _textual(series, column)
+    may_be_numeric = len(words) < len(cells.values) or all(word in LETTER_CODES for word in words)
+    return (may_be_numeric and _with_coded_words(cells, column, word_codes)) or _textual(series, column)
 
 
 def _spread(cells: Cells, numbers: Sequence[Any]) -> np.ndarray:
