@@ -73,7 +73,7 @@ def main():
 
 
 @main.command()
-@click.option("--replications", default=200)
+@click.option("--replications", default=100)
 @click.option("--persons", default=800)
 def bias(replications, persons):
     truth = estimates_in(pf.simulate(400_000, **SURVEY))
@@ -101,7 +101,7 @@ def bias(replications, persons):
 
 
 @main.command()
-@click.option("--replications", default=40, help="For each design.")
+@click.option("--replications", default=20, help="For each design.")
 @click.option("--persons", default=1000)
 def fairness(replications, persons):
     designs = {
