@@ -73,7 +73,13 @@ def dependence_of(analysis: Analysis, name: str) -> Dependence:
         return Dependence(grade, shift, f"the {term.words} {moves}", figures, name)
     sides = (rows["low"] > 0).astype(int) - (rows["high"] < 0)
     if sides.nunique() > 1:
-        return Dependence(Grade.TURNS, shift, _turning(analysis, term, sides), "", name)
+        return Dependence(
+            Grade.TURNS,
+            shift,
+            _turning(analysis, term, sides),
+            f" (it moves by up to {shift_in_words(farthest)})",
+            name,
+        )
     claim = f"the {term.words} is {SIDES[sides.iloc[0]]} under every choice, {'but' if grade else 'and'} {moves}"
     changes_sign = rows["estimate"].min() < 0 < rows["estimate"].max()
     return Dependence(grade, shift, claim, figures + "; its sign changes" * int(changes_sign), name)
@@ -135,9 +141,8 @@ def _turning(analysis: Analysis, term: Term, sides: pd.Series) -> str:
     """The plan is named where it differs from everyone; otherwise the first choice that does."""
     differing = sides[sides != sides[EVERYONE]]
     key = KEPT if KEPT in differing.index else differing.index[0]
-    others = f" and {counted(len(differing) - 1, 'other choice')}" if len(differing) > 1 else ""
-    if differing.nunique() > 1:
-        others = ""
+    n_others = (differing == sides[key]).sum() - 1
+    others = f" and {counted(n_others, 'other choice')}" if n_others else ""
     estimates = analysis.of(term.name)["estimate"]
     sign = ", and its sign changes" if estimates[EVERYONE] * estimates[key] < 0 else ""
     return (
@@ -149,16 +154,16 @@ def _turning(analysis: Analysis, term: Term, sides: pd.Series) -> str:
 def _swaps(analysis: Analysis) -> Iterator[Dependence]:
     """Each pair of groups whose order differs from that among everyone. It turns a finding only if they lie apart."""
     groups = [term for term in analysis.terms.values() if term.group]
-    table = analysis.table[["estimate", "se"]].unstack("term", sort=False)
     names = [term.name for term in groups]
-    estimates, errors = (table[column][names].to_numpy().T for column in ("estimate", "se"))
+    keys = list(analysis.titles)
+    estimates, errors = (analysis.table[c].unstack().loc[names, keys].to_numpy() for c in ("estimate", "se"))
     for first, second in combinations(range(len(groups)), 2):
         gaps = estimates[first] - estimates[second]
         is_swapped = gaps * gaps[0] < 0
         if is_swapped.any():
             claim = (
                 f"'{groups[first].group}' and '{groups[second].group}' swap places in the ranking under "
-                f"“{analysis.titles[table.index[is_swapped.argmax()]]}”"
+                f"“{analysis.titles[keys[is_swapped.argmax()]]}”"
             )
             if (np.abs(gaps) > ndtri((1 + LEVEL) / 2) * np.hypot(errors[first], errors[second])).any():
                 yield Dependence(Grade.TURNS, 0, claim, "", names[first])

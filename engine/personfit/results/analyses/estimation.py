@@ -72,27 +72,10 @@ def estimate_analysis(
         raise InputError(
             f"Its rows times its variables and groups exceed {MOST_CELLS:,}. Join or leave out some groups."
         )
-    compared: dict[str, list[_Compared]] = {sample.key: [] for sample in samples}
-    problems: dict[str, str] = {}
-    for variables in versions:
-        baseline = _fit(method, variables, samples[0], design)
-        for sample in samples:
-            twin = next(other for other in samples if other.is_same_as(sample))
-            if twin.key in problems:
-                problems[sample.key] = problems[twin.key]
-            elif twin is not sample:
-                compared[sample.key] = compared[twin.key]
-            else:
-                try:
-                    fit = baseline if sample is samples[0] else _fit(method, variables, sample, design)
-                    compared[sample.key].append(_compared(fit, baseline))
-                except InputError as error:
-                    problems[sample.key] = str(error)
-
+    by_sample, problems = _in_each_sample(method, versions, samples, design)
     titles = {sample.key: sample.title for sample in samples}
-    notes = [note for variable in versions[0] for note in (*variable.notes, *_few_in_groups(variable, method))]
+    notes = [note for variable in versions[0] for note in (*variable.notes, *_notes_on_groups(variable, method))]
     notes += [f"{titles[key]}: no estimate. {problem}" for key, problem in problems.items()]
-    by_sample = {key: _pooled(parts) for key, parts in compared.items() if key not in problems}
     first = by_sample[samples[0].key]
     terms = {term.name: term for term in first.terms}
     units = dict(zip(terms, first.units.tolist()))
@@ -127,7 +110,7 @@ def _plausible_versions(result: Screening, stated: AnalysisSettings, method: Met
 
     def versions_of(source: Source, role: str, form: str) -> list[Variable]:
         variables = [read_variable(result, name, stated, form in ("groups", "event")) for name in source]
-        if len({variable.groups for variable in variables}) > 1 or (count > 1 < len(source) and variables[0].is_scale):
+        if len({variable.groups for variable in variables}) > 1 or (len(source) > 1 and variables[0].is_scale):
             raise InputError(f"The plausible values {listed(source)} are not columns that hold the same kind of value.")
         if form == "event":
             variables = [as_event(variable) for variable in variables]
@@ -138,6 +121,29 @@ def _plausible_versions(result: Screening, stated: AnalysisSettings, method: Met
     outcomes = versions_of(stated.outcome, "outcome", method.outcome_as)
     predictors = [versions_of(source, "predictor", method.predictors_as) for source in stated.predictors]
     return [list(variables) for variables in zip(outcomes, *predictors)]
+
+
+def _in_each_sample(
+    method: Method, versions: Sequence[Sequence[Variable]], samples: Sequence[Sample], design: Design
+) -> tuple[dict[str, _Compared], dict[str, str]]:
+    """By key, the samples that give estimates, and why the others do not. Equal samples are fitted once."""
+    compared: dict[str, list[_Compared]] = {sample.key: [] for sample in samples}
+    problems: dict[str, str] = {}
+    for variables in versions:
+        baseline = _fit(method, variables, samples[0], design)
+        for sample in samples:
+            twin = next(other for other in samples if other.is_same_as(sample))
+            if twin.key in problems:
+                problems[sample.key] = problems[twin.key]
+            elif twin is not sample:
+                compared[sample.key] = compared[twin.key]
+            else:
+                try:
+                    fit = baseline if sample is samples[0] else _fit(method, variables, sample, design)
+                    compared[sample.key].append(_compared(fit, baseline))
+                except InputError as error:
+                    problems[sample.key] = str(error)
+    return {key: _pooled(parts) for key, parts in compared.items() if key not in problems}, problems
 
 
 def _fit(method: Method, variables: Sequence[Variable], sample: Sample, design: Design) -> _Fit:
@@ -222,10 +228,16 @@ def _in_units(change: Floats, units: Floats) -> Floats:
     return np.divide(change, units, out=np.zeros(len(change)), where=units > 0)
 
 
-def _few_in_groups(variable: Variable, method: Method) -> list[str]:
+def _notes_on_groups(variable: Variable, method: Method) -> list[str]:
     if not variable.groups or method.outcome_as == "groups":
         return []
     sizes = np.bincount(variable.values[~np.isnan(variable.values)].astype(int))
     few = [group for group, size in zip(variable.groups, sizes) if size < FEW_IN_A_GROUP]
-    note = f"Under '{variable.name}', fewer than {FEW_IN_A_GROUP} respondents have {listed(few)}: too few to trust."
-    return [note] if few else []
+    notes = []
+    if len(variable.groups) == 2:
+        notes.append(f"The term '{variable.name}' is '{variable.groups[1]}' against '{variable.groups[0]}'.")
+    if few:
+        notes.append(
+            f"Under '{variable.name}', fewer than {FEW_IN_A_GROUP} respondents have {listed(few)}: too few to trust."
+        )
+    return notes
