@@ -8,6 +8,7 @@ FOLDER holds labelled, onset and language_models, each with a folder for each su
 import json
 import tomllib
 import warnings
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
@@ -126,8 +127,8 @@ def left_out(surveys):
         others = table_of({shifts: table.drop(name).mean() for shifts, table in scores.items()})
         return others["MCC"][others["attentive removed"] <= MOST_REMOVED].idxmax()
 
-    chosen = {name: chosen_without(name) for name in surveys}
-    print("Shifts of intercept, trust and the slope of haste:", pd.Series(chosen).value_counts().to_dict())
+    chosen = {name: tuple(map(float, chosen_without(name))) for name in surveys}
+    print("Shifts of intercept, trust and the slope of haste:", Counter(chosen.values()))
     return table_of({name: scores[shifts].loc[name] for name, shifts in chosen.items()})
 
 

@@ -130,7 +130,7 @@ def test_a_part_comes_back_from_storage(model, responses, name):
 def test_a_calibration_pins_its_model(staff, monkeypatch):
     stored = pf.calibration_of(staff).to_json().encode()
     monkeypatch.setitem(CLASSES, Ends.name, Ends)
-    monkeypatch.setattr("personfit.model.weighing.TRUSTS", (9.0, 9.0))
+    monkeypatch.setattr("personfit.model.weighing.LONG_TRUST", 9.0)
     monkeypatch.setattr("personfit.model.classes.steady.BELLS", None)
     monkeypatch.setattr("personfit.model.sides.EQUAL_PART", 0.9)
     again = pf.score(staff.survey.table.frame, pf.Calibration.from_json(stored, "saved"))

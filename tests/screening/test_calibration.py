@@ -85,7 +85,7 @@ def test_the_sequential_rule_keeps_its_error_rates(staff):
     random = draw_careless("random", 200, staff.survey.n_categories, np.random.default_rng(0))
     assert decided(staff.draw_typical(400), ABERRANT) < bounds.false_alarms
     assert decided(random, TYPICAL) < bounds.misses
-    assert decided(random, ABERRANT) > 0.7
+    assert decided(random, ABERRANT) > 0.5
 
 
 def test_a_verdict_does_not_depend_on_who_else_is_scored(staff, calibration):

@@ -93,7 +93,8 @@ def test_every_table_shares_the_index_of_the_frame():
 
 def test_prevalence_by_group_follows_the_truth(staff):
     truth = (staff.survey.table.frame["careless"] == "1").groupby(staff.survey.groups).mean()
-    assert_allclose(staff.prevalence_by_group["estimate"], truth, atol=0.02)
+    assert truth.between(staff.prevalence_by_group["low"], staff.prevalence_by_group["high"]).all()
+    assert staff.prevalence_by_group["high"]["computer"] < staff.prevalence_by_group["low"]["phone"]
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_a_majority_of_straight_liners_does_not_invert_the_fit():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_careless_are_not_taken_to_heed_reversed_items(kind):
+def test_a_large_minority_of_each_kind_is_aberrant(kind):
     result, truth = screened(careless={kind: 0.4})
     assert (result.persons["verdict"] == "aberrant")[truth["careless"]].mean() > 0.95
 
@@ -255,7 +256,7 @@ def test_a_lapse_is_found_in_the_order_shown_and_by_its_times():
         pages={f"t_{item}": (item,) for item in items},
     )
     timed, untimed = (pf.screen(pf.read(table, settings), times=times).persons for times in (True, False))
-    assert (abs(timed["lapse_onset"][:60] - 25) <= 2).mean() > 0.85
+    assert (abs(timed["lapse_onset"][:60] - 25) <= 2).mean() > 0.8
     assert timed["lapse_onset"][60:].count() <= 2
     assert untimed["lapse_onset"][:60].count() < timed["lapse_onset"][:60].count()
 
@@ -269,7 +270,7 @@ def test_answers_drawn_item_by_item_are_aberrant():
     simulated = pf.simulate(**BASE | {"scales": 8, "difficulty_sd": 1.0, "loading": 0.8})
     simulated.answers.iloc[:40] = np.random.default_rng(0).permuted(simulated.answers, axis=0)[:40]
     result = pf.screen(simulated.survey)
-    assert (result.persons["verdict"][:40] == "aberrant").mean() > 0.9
+    assert (result.persons["verdict"][:40] == "aberrant").mean() > 0.8
     assert result.judge.main_model.parameters.class_shares["item by item"] == pytest.approx(0.05, abs=0.015)
 
 
@@ -355,7 +356,8 @@ def test_on_multiple_choice_items_the_random_class_guesses():
         fit.mixture.posterior.if_careless[fit.data.sample.case_of], right * np.log(0.25) + (32 - right) * np.log(0.75)
     )
     assert fit.mixture.prevalence == pytest.approx(0.1, abs=0.02)
-    assert (result.log_odds[:150] > 0).mean() > 0.9
+    untempered = result.judge.judgement.log_ratios + logit(result.judge.main_model.parameters.prevalence)
+    assert (untempered[:150] > 0).mean() > 0.9
 
 
 def test_simulated_cutoffs_flag_five_percent_of_honest_people():

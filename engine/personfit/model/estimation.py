@@ -14,7 +14,7 @@ from personfit.model.parameters import Parameters
 from personfit.model.posterior import grids_for
 from personfit.model.sample import Sample
 from personfit.model.sides import ClosedForms, closed_forms
-from personfit.numerics.optimiser import SAME_HEIGHT, Optimum, maximise
+from personfit.numerics.optimiser import SAME_HEIGHT, Optimum, maximise, same_height
 from personfit.numerics.patterns import Patterns
 
 TOLERANCE = 1e-6  # in log-likelihood
@@ -86,7 +86,7 @@ def climb(
         optimum = maximise(
             objective, objective.point, tolerance, rival.optimum if rival and grids is rival.grids else None
         )
-        if rival and abs(optimum.value - rival.value) < SAME_HEIGHT:
+        if rival and abs(optimum.value - rival.value) < same_height(tolerance):
             return rival
         start = objective.parameters(optimum.point)
         finer = [max(now, needed, key=len) for now, needed in zip(grids, grids_for(start, sample))]
@@ -111,7 +111,7 @@ def best_of(
             continue
         estimate = climb(start, sample, prior, best, tolerance)
         values.append(estimate.value)
-        if estimate.value >= best.value + SAME_HEIGHT:
+        if estimate.value > best.value:
             best = estimate
     return best, Convergence(best.converged, tuple(min(value - best.value, 0.0) for value in values))
 

@@ -12,6 +12,7 @@ from personfit.model.typical import style_weights, styled_coefficients
 from personfit.numerics.runtime import kernel
 
 HUGE = 1e100
+TINY = np.float32(1e-25)  # keeps beliefs clear of the subnormal numbers, which are slow
 
 
 def answer_log_ratios(
@@ -34,7 +35,7 @@ def answer_log_ratios(
         responses.order,
         questionnaire.scale_of_item,
         np.where(questionnaire.is_rating, formats, -1),
-        table.reshape(*at_random.shape, -1, len(grid)).swapaxes(2, 3).copy(),
+        table.reshape(*at_random.shape, -1, len(grid)),
         at_random,
         (1 - odd_scales) * grid.weights,
         style_weights(parameters),
@@ -52,15 +53,14 @@ def _log_ratios(
     node_weights: Floats,
     style_shares: Floats,
 ) -> Floats:
-    """`table` is (items, categories, nodes, styles). A scored item has no format, and is guessed."""
-    n_items, width, n_nodes, n_styles = table.shape
+    """`table` is (items, categories, styles, nodes). A scored item has no format, and is guessed."""
+    n_items, width, n_styles, n_nodes = table.shape
     logs = np.zeros(codes.shape)
-    beliefs = np.empty((scale_of.max() + 1, n_nodes, n_styles), np.float32)
-    urns = np.empty((format_of.max() + 2, width + 1))  # the last column counts all draws
-    scale_urns = np.empty((len(beliefs), *urns.shape))
+    beliefs = np.empty((scale_of.max() + 1, n_styles, n_nodes), np.float32)
+    urns = np.empty((1, format_of.max() + 2, width + 1))  # the last column counts all draws
+    scale_urns = np.empty((len(beliefs), urns.shape[1], width + 1))
     odd = np.empty((len(beliefs), n_styles), np.float32)
     styles = np.empty(n_styles)
-    by_style = np.empty(n_styles, np.float32)
     masses = np.empty((len(beliefs), n_styles), np.float32)
     if_typical = np.empty(n_items)
     by_habit = np.empty(n_items)
@@ -68,34 +68,36 @@ def _log_ratios(
         shown = order[person % len(order)]
         urns.fill(0.0)
         scale_urns.fill(0.0)
-        styles[:] = style_shares
+        for style in range(n_styles):
+            styles[style] = style_shares[style]
+        style_rescaling = 1.0
         masses.fill(1.0)
         odd.fill(1 - node_weights.sum())
-        for node in range(n_nodes):
-            beliefs[:, node] = node_weights[node]
+        for scale in range(len(beliefs)):
+            for style in range(n_styles):
+                for node in range(n_nodes):
+                    beliefs[scale, style, node] = node_weights[node]
         for item in shown:
             code = codes[person, item]
             if code == MISSING:
                 continue
-            belief = beliefs[scale_of[item]]
-            mass = masses[scale_of[item]]
-            if_odd = _drawn(scale_urns[scale_of[item]], format_of[item], code, at_random[item, code])
-            for style in range(n_styles):
-                odd[scale_of[item], style] *= if_odd * mass[style]
-                by_style[style] = odd[scale_of[item], style]
-            for node in range(n_nodes):
-                for style in range(n_styles):
-                    belief[node, style] *= table[item, code, node, style] * mass[style]
-                    by_style[style] += belief[node, style]
+            scale = scale_of[item]
+            if_odd = _drawn(scale_urns, scale, format_of[item], code, at_random[item, code])
             total = 0.0
             for style in range(n_styles):
-                mass[style] = 1 / by_style[style]
-                styles[style] *= by_style[style]
+                rescaling = masses[scale, style]
+                odd[scale, style] *= if_odd * rescaling
+                chance = odd[scale, style]
+                for node in range(n_nodes):
+                    belief = beliefs[scale, style, node] * table[item, code, style, node] * rescaling + TINY
+                    beliefs[scale, style, node] = belief
+                    chance += belief
+                masses[scale, style] = 1 / chance
+                styles[style] *= chance * style_rescaling
                 total += styles[style]
-            for style in range(n_styles):
-                styles[style] /= total
+            style_rescaling = 1 / total
             if_typical[item] = total
-            by_habit[item] = _drawn(urns, format_of[item], code, at_random[item, code])
+            by_habit[item] = _drawn(urns, 0, format_of[item], code, at_random[item, code])
 
         # An urn's draws are exchangeable, so it can be filled from the end, and serve every place at once.
         urns.fill(0.0)
@@ -106,7 +108,7 @@ def _log_ratios(
             code = codes[person, item]
             if code != MISSING:
                 random *= at_random[item, code] / if_typical[item]
-                anew *= _drawn(urns, format_of[item], code, at_random[item, code]) / if_typical[item]
+                anew *= _drawn(urns, 0, format_of[item], code, at_random[item, code]) / if_typical[item]
                 half *= (1 + by_habit[item] / if_typical[item]) / 2
             mean = (random + anew + half) / 3
             logs[person, place] = lifted + np.log(mean)
@@ -117,11 +119,11 @@ def _log_ratios(
 
 
 @kernel
-def _drawn(urns: Floats, urn: int, code: int, at_random: float) -> float:
+def _drawn(urns: Floats, group: int, urn: int, code: int, at_random: float) -> float:
     """The chance of this answer from an urn that began with one ball of each category; then add it."""
     if urn < 0:
         return at_random
-    chance = (urns[urn, code] + 1) / (urns[urn, -1] + 1 / at_random)
-    urns[urn, code] += 1
-    urns[urn, -1] += 1
+    chance = (urns[group, urn, code] + 1) / (urns[group, urn, -1] + 1 / at_random)
+    urns[group, urn, code] += 1
+    urns[group, urn, -1] += 1
     return chance

@@ -60,10 +60,13 @@ class Lapses:
     shortest_head: Annotated[int, Field(ge=1)] = 8  # answers
     shortest_tail: Annotated[int, Field(ge=1)] = 8
     long_part: Chance = 1 / 3  # of a person's answers
-    slips: Chance = 0.01  # of a typical person, so that no one answer makes a lapse
-    odd_scales: Chance = 0.02  # nor one scale
-    caution: Moderate = 0.7  # off the log odds, since late scales may just fit badly
-    long_counts: Chance = 0.5  # the probability of being careless, given only a long lapse
+    plausible: Chance = 0.1  # a lapse counts as long if it has this chance of being so
+    slips: Chance = 0.002  # of a typical person, so that no one answer makes a lapse
+    odd_scales: Chance = 0.002  # nor one scale
+    caution: Moderate = 0.6  # off the log odds, since late scales may just fit badly
+    # A long lapse gives a probability of being careless: this part of its own, up to a limit that is undecided.
+    long_counts: Chance = 0.45
+    most_counted: Chance = 0.25
     trait_nodes: Annotated[int, Field(ge=4, le=256)] = 16
     trait_reach: Positive = 3.5
 
@@ -78,18 +81,21 @@ class Lapses:
         total = log_sum_exp(by_place)
         probability = expit(logit(self.share) + total + if_typical - self.caution)
         rows = np.flatnonzero(probability > NEGLIGIBLE)
-        before_median = np.exp(by_place[rows] - total[rows, None]).cumsum(axis=1) < 0.5
-        place = before_median.sum(axis=1)
+        begun = np.exp(by_place[rows] - total[rows, None]).cumsum(axis=1)
+        place = (begun < 0.5).sum(axis=1)
         order = np.broadcast_to(responses.order, responses.codes.shape)[rows]
         answered = np.take_along_axis(responses.codes[rows] != MISSING, order, axis=1)
         is_long = np.zeros(len(responses), bool)
-        is_long[rows] = (answered & ~before_median).sum(axis=1) >= self.long_part * responses.answered[rows] - 1e-9
+        is_long[rows] = (answered & (begun >= self.plausible)).sum(axis=1) >= self.long_part * responses.answered[
+            rows
+        ] - 1e-9
         onset = np.full(len(responses), np.nan)
         onset[rows] = place + 1
         if responses.positions is not None:
             stated = responses.positions[rows, order[np.arange(len(rows)), place]]
             onset[rows] = np.where(np.isnan(stated), place + 1, stated)
-        return Lapsed(probability, np.where(probability > 0.5, onset, np.nan), self.long_counts * probability * is_long)
+        careless = np.minimum(self.long_counts * probability, self.most_counted) * is_long
+        return Lapsed(probability, np.where(probability > 0.5, onset, np.nan), careless)
 
     def log_ratios(self, parameters: Parameters, responses: Responses, times: Times | None) -> Floats:
         """(persons, places): of a lapse there to typical answers throughout, with the place's prior."""

@@ -19,8 +19,13 @@ from personfit.model.sample import Sample
 Keys = Sequence[Bools | None]  # each scale's reversed items, where they are declared
 
 # With styles and a general factor a grid is many times the work, and nobody compares its log-likelihood to decimals.
-QUADRATURE = Quadrature(reach=5.0, coarseness=1.6)
+QUADRATURE = Quadrature(
+    reach=4.5, coarseness=2.0, fewest_nodes=16, general_nodes=8, general_reach=2.8, styles_each_way=2, style_step=0.5
+)
+LONG_SURVEY = 100  # items, from which a person's style is known so well that it needs finer nodes
+FINE_STYLES = replace(QUADRATURE, styles_each_way=4, style_step=0.25)
 PSEUDO_COUNT = 0.1
+STYLE_SD = 0.28
 NEXT_TO_NONE = 1e-3
 
 
@@ -51,6 +56,7 @@ def typical_start(sample: Sample, keys: Keys, weights: Floats) -> Parameters:
     assert sample.responses is not None
     questionnaire = sample.responses.questionnaire
     width = questionnaire.n_categories.max()
+    quadrature = FINE_STYLES if len(questionnaire) > LONG_SURVEY else QUADRATURE
     coefficients = np.zeros((len(questionnaire), width))
     scores = np.empty((len(sample.scales), len(sample)))
     for at, (scale, pattern_of, reverse) in enumerate(zip(sample.scales, sample.pattern_of, keys)):
@@ -65,9 +71,9 @@ def typical_start(sample: Sample, keys: Keys, weights: Floats) -> Parameters:
     return Parameters(
         Items(coefficients, questionnaire.n_categories),
         guessing=questionnaire.guessing,
-        style=0.4 if width > 2 else None,
+        style=np.exp(-((quadrature.style_step / STYLE_SD) ** 2) / 2) if width > 2 else None,
         loadings=_general_loadings(scores, weights) if len(scores) > 1 else None,
-        quadrature=QUADRATURE,
+        quadrature=quadrature,
     )
 
 

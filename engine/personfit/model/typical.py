@@ -20,7 +20,7 @@ from personfit.model.parameters import Parameters
 from personfit.model.sample import Sample
 from personfit.numerics import products
 from personfit.numerics.patterns import Patterns
-from personfit.numerics.runtime import in_threads, slices
+from personfit.numerics.runtime import in_threads, kernel, slices
 
 TASK = 1_500_000  # multiplications that repay handing a task to a thread
 MOST_TASKS = 8
@@ -49,7 +49,11 @@ class ScaleLikelihood:
         self.coefficients = styled_coefficients(items, self.parameters)
         self.table, self.below = category_table(self.coefficients, items.n_categories, self.grid.theta)
         self.blocks = products.block_table(self.table, rows)
-        self.priors = self.grid.weights[None] if self.loading is None else _given_general(self)[0]
+        self.priors = self.by_loading = self.grid.weights[None]
+        if self.loading is not None:
+            self.priors, self.by_loading = _given_general(
+                self.grid.theta, self.parameters.quadrature.general.theta, self.loading
+            )
         # Each task fills a table of counts of its own, so it must have much more work than rows.
         work = self.patterns.block_rows.size / max(TASK / self.table.shape[1], 16 * len(rows))
         n_tasks = min(MOST_TASKS, 2 ** int(math.log2(work + 1)))
@@ -65,13 +69,13 @@ class ScaleLikelihood:
     def derivatives(self, shares: Floats, pseudo_count: float) -> Derivatives:
         rows = self.patterns.block_rows
         parts = in_threads(lambda t: products.distribute(self.blocks, rows[t], self.priors, shares[t]), self.tasks)
-        block_counts = reduce(iadd, (part[0] for part in parts))
+        block_counts = reduce(iadd, (counts for counts, _ in parts))
         counts = products.item_counts(block_counts, self.patterns.item_rows, len(self.table))
         log_prior = products.add_pseudo_counts(self.table, self.grid.weights, pseudo_count, counts)
         gradient, information = coefficient_derivatives(
             self.coefficients, self.items.n_categories, self.grid.theta, self.table, self.below, counts
         )
-        by_loading = 0.0 if self.loading is None else sum((p[1] * _given_general(self)[1]).sum() for p in parts)
+        by_loading = 0.0 if self.loading is None else sum(np.vdot(by_prior, self.by_loading) for _, by_prior in parts)
         if self.parameters.style is None:
             return Derivatives(log_prior, gradient[:, 0], information[:, 0], by_loading)
         spreads = _spreads(self.items, self.parameters.quadrature)
@@ -187,13 +191,21 @@ def _spread(n_categories: int, width: int, quadrature: Quadrature) -> Floats:
     return np.eye(width) + np.expm1(quadrature.styles)[:, None, None] * stretch
 
 
-def _given_general(scale: ScaleLikelihood) -> tuple[Floats, Floats]:
+@kernel
+def _given_general(theta: Floats, general: Floats, loading: float) -> tuple[Floats, Floats]:
     """The trait's prior at each node of the general factor, and its derivative in the loading."""
-    assert scale.loading is not None
-    variance = 1 - scale.loading**2
-    general = scale.parameters.quadrature.general.theta[:, None]
-    residual = scale.grid.theta - scale.loading * general
-    density = np.exp(-(residual**2) / (2 * variance))
-    priors = density / density.sum(axis=1, keepdims=True)
-    scores = residual * (general - scale.loading * residual / variance) / variance
-    return priors, priors * (scores - (priors * scores).sum(axis=1, keepdims=True))
+    variance = 1 - loading**2
+    priors = np.empty((len(general), len(theta)))
+    scores = np.empty(priors.shape)
+    for node in range(len(general)):
+        total = mean_score = 0.0
+        for q in range(len(theta)):
+            residual = theta[q] - loading * general[node]
+            priors[node, q] = np.exp(-residual * residual / (2 * variance))
+            scores[node, q] = residual * (general[node] - loading * residual / variance) / variance
+            total += priors[node, q]
+            mean_score += priors[node, q] * scores[node, q]
+        for q in range(len(theta)):
+            priors[node, q] /= total
+            scores[node, q] = priors[node, q] * (scores[node, q] - mean_score / total)
+    return priors, scores

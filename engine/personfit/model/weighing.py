@@ -18,12 +18,15 @@ from personfit.model.responses import Questionnaire, Responses
 from personfit.model.stored import Moderate, Positive, by_name
 
 BEND = 3.0
-# By the survey's length. A short scale needs no tempering, and there moderate log odds stay as they are.
-LENGTHS = (8, 16)
-TRUSTS = (BEND, 1.8)
-INTERCEPTS = (0.0, -0.4)
+# A short scale needs no tempering: its trust is the bend, which leaves moderate log odds as they are.
+SHORT = 8  # items
+LONG = 16
+LONG_INTERCEPT = -0.3
+LONG_TRUST = 2.1
+# One rating scale has no others to check it, and on a test guessing looks like not knowing.
+UNCHECKED_TRUST = 1.7
 INTERCEPT_SD = 0.7
-TRUST_SD = 0.3
+TRUST_SD = 0.8
 LEAST_TRUST = 0.1
 
 
@@ -39,9 +42,10 @@ class Weighing:
     @classmethod
     def before_any_data(cls, questionnaire: Questionnaire) -> "Weighing":
         """The prior's mean, without sources."""
-        length = np.log(len(questionnaire))
-        trust = np.interp(length, np.log(LENGTHS), TRUSTS)
-        return cls(float(trust), float(np.interp(length, np.log(LENGTHS), INTERCEPTS)))
+        length = float(np.clip(np.log(len(questionnaire) / SHORT) / np.log(LONG / SHORT), 0, 1))
+        n_rating_scales = len(np.unique(questionnaire.scale_of_item[questionnaire.is_rating]))
+        long_trust = LONG_TRUST if n_rating_scales > 1 else UNCHECKED_TRUST
+        return cls(trust=BEND + length * (long_trust - BEND), intercept=length * LONG_INTERCEPT)
 
     def tempered(self, raw_log_odds: Floats | float) -> Floats:
         """The log odds from the answers alone."""

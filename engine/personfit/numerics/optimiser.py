@@ -40,6 +40,11 @@ class Optimum:
     detail: Any
 
 
+def same_height(tolerance: float) -> float:
+    """How close two climbs to this tolerance must end to count as the same."""
+    return max(SAME_HEIGHT, 10 * tolerance)
+
+
 def maximise(objective: Objective, point: Floats, tolerance: float, known: Optimum | None = None) -> Optimum:
     """Climb until the expected gain is below `tolerance`, or until the climb is bound for a `known` optimum."""
     here = objective(point)
@@ -53,7 +58,8 @@ def maximise(objective: Objective, point: Floats, tolerance: float, known: Optim
         residual, amounts = _unwind(here.gradient, moves, changes, remembered)
         direction = here.precondition(residual)
         rise = _rewind(direction, amounts, moves, changes, remembered, here.gradient)
-        enough = SAME_HEIGHT if known and abs(here.value - known.value) < SAME_HEIGHT else tolerance
+        is_level = known and abs(here.value - known.value) < same_height(tolerance)
+        enough = same_height(tolerance) if is_level else tolerance
         if 0 <= rise < max(enough, 1e-13 * abs(here.value)):
             return Optimum(point, here.value, True, here.detail)
         found = _search(objective, point, here.value, direction, rise) if rise > 0 else None

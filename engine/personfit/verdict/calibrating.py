@@ -6,7 +6,7 @@ import numpy as np
 
 from personfit.model.lapses import fit_lapses
 from personfit.model.responses import Responses
-from personfit.model.sample import person_weights, sample_from
+from personfit.model.sample import Sample, person_weights, sample_from
 from personfit.model.starts import Keys
 from personfit.model.weighing import fit_weighing
 from personfit.model.whole_survey import fit_whole_survey
@@ -17,7 +17,8 @@ from personfit.verdict.other_group import find_other_group
 from personfit.verdict.survey_model import SurveyModel, without_items
 
 ENOUGH_TO_CALIBRATE = 100_000  # persons
-ENOUGH_TO_WEIGH = 10_000
+ENOUGH_TO_WEIGH = 10_000  # by their checks
+ENOUGH_FOR_SHARES = 1500  # of lapses, and of another group
 
 
 def calibrate(responses: Responses, keys: Keys, starts: int = 2, seed: int = 0) -> SurveyModel:
@@ -25,10 +26,12 @@ def calibrate(responses: Responses, keys: Keys, starts: int = 2, seed: int = 0) 
     responses = _at_most(ENOUGH_TO_CALIBRATE, responses)
     left_out = _repeated_items(responses)
     responses = without_items(responses, left_out)
+    sample = sample_from(responses)
     with taking(0.9):
-        parameters, convergence = fit_whole_survey(sample_from(responses), keys, starts, seed)
+        parameters, convergence = fit_whole_survey(sample, keys, starts, seed)
     model = SurveyModel.of_answers(responses.questionnaire, parameters)
-    return _completed(replace(model, convergence=convergence, left_out=left_out), _at_most(ENOUGH_TO_WEIGH, responses))
+    enough = ENOUGH_FOR_SHARES if responses.failed is None else ENOUGH_TO_WEIGH
+    return _completed(replace(model, convergence=convergence, left_out=left_out), _at_most(enough, responses, sample))
 
 
 def _completed(model: SurveyModel, responses: Responses) -> SurveyModel:
@@ -39,10 +42,10 @@ def _completed(model: SurveyModel, responses: Responses) -> SurveyModel:
     return replace(model, lapses=fit_lapses(model.parameters, responses, model.times, fit.log_chance_of_typical))
 
 
-def _at_most(n: int, responses: Responses) -> Responses:
+def _at_most(n: int, responses: Responses, sample: Sample | None = None) -> Responses:
     """A systematic sample that the rows' order has no part in, with weights that average 1."""
     if len(responses) > n:
-        responses = responses[sample_from(responses).spread_persons(n)]
+        responses = responses[(sample or sample_from(responses)).spread_persons(n)]
     return replace(responses, weights=person_weights(np.ones(len(responses), bool), responses.weights))
 
 

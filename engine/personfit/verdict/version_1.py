@@ -13,7 +13,7 @@ from personfit.model.items import Items
 from personfit.model.lapses import Lapses
 from personfit.model.parameters import Parameters
 from personfit.model.responses import Questionnaire
-from personfit.model.starts import QUADRATURE
+from personfit.model.grid import Quadrature
 from personfit.model.stored import Array, Chances, Loadings, Moderate, Moderates, Positive
 from personfit.verdict.imagined import imagined_model
 from personfit.verdict.other_group import OtherGroup
@@ -24,6 +24,7 @@ STEADY_SHAPE = (5, 3, 2)
 SHIFTING_SHAPE = (3, 3)
 N_SHARES = 40
 EQUAL_PART = 0.3
+QUADRATURE = Quadrature(reach=5.0, coarseness=1.6, general_nodes=12, styles_each_way=3, style_step=0.35)
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,9 @@ class Times(Source):
     usual_haste: Moderate = 0.0
     slope: Moderate = float(PRIOR.mean[0])  # log odds for each unit of haste
     fastest_part: Chance = 0.2  # of a person's timers, and at least one
-    least_haste: Moderate = 0.5  # slower people all count alike: a pause is no evidence of attention
+    least_haste: Moderate = 0.0  # slower people all count alike: a pause is no evidence of attention
     most_haste: Moderate = 4.0
-    neutral_haste: Moderate = 0.7  # where the times say nothing either way
+    neutral_haste: Moderate = 0.4  # where the times say nothing either way
 
     name = "times"
     column = "time_evidence"
