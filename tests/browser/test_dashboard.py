@@ -193,6 +193,7 @@ def test_a_file_from_the_command_line_is_edited_and_judged_by_a_calibration(brow
         )
         expect(visitor.main).to_contain_text("judged by a saved calibration")
         visitor.click("See the verdicts")
+        expect(visitor.page.get_by_test_id("stMetricValue")).to_have_count(3)
         assert counts(visitor) == [(staff.persons["verdict"] == verdict).sum() for verdict in VERDICTS[:3]]
         visitor.click("Presentation mode")
         visitor.click("Review queue")

@@ -92,7 +92,7 @@ def test_a_second_tab_a_projector_and_the_report_offline(reviewer, tmp_path):
     reviewer.click("People")
     reviewer.page.get_by_text("Decide on all").click()
     reviewer.page.get_by_role("button", name="Remove").click()
-    expect(reviewer.page.get_by_test_id("stToast")).to_contain_text("removed")
+    expect(reviewer.page.get_by_test_id("stToast")).to_contain_text("Removed")
 
     reviewer.page = other_tab
     everyone = pd.read_csv(reviewer.download("All rows, with verdicts", tmp_path)).set_index("id")

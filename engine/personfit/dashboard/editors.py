@@ -22,7 +22,8 @@ def choose_scales(data: Data) -> None:
 
 def edit_wording(data: Data) -> None:
     assert data.survey
-    settings, items = data.settings, data.survey.items
+    settings = data.settings
+    items = data.survey.items
     texts = [text for scale in data.survey.scales.values() for text in scale.texts]
     before = pd.DataFrame(
         {"question": texts, "answer labels": [settings.labels.get(item, "") for item in items]},

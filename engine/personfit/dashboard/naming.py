@@ -14,6 +14,7 @@ from personfit.wording import counted
 
 LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so no words
 DONE = {KEEP: "kept", REMOVE: "removed", BLANK: "scales blanked"}
+VERBS = {KEEP: "Kept", REMOVE: "Removed", BLANK: "Blanked scales of"}
 _SHUFFLE = secrets.randbits(128)
 
 
@@ -26,8 +27,11 @@ def name_of(workspace: Workspace, row: int) -> str:
 
 
 def act_in_words(workspace: Workspace, entry: Entry) -> str:
-    who = name_of(workspace, entry.rows[0]) if len(entry.rows) == 1 else counted(len(entry.rows), "respondent")
-    return f"{who}: {DONE[entry.action]}"
+    """Such as "Removed 670". It is shown above the next card, and must not be taken for that card's name."""
+    if len(entry.rows) > 1:
+        return f"{VERBS[entry.action]} {counted(len(entry.rows), 'respondent')}"
+    who = name_of(workspace, entry.rows[0]).removeprefix("Respondent ").removeprefix("Person ")
+    return f"{VERBS[entry.action]} {who}"
 
 
 def named(workspace: Workspace, table: pd.DataFrame) -> pd.DataFrame:
