@@ -207,3 +207,13 @@ def test_stamps_may_be_a_spreadsheets_days_or_count_from_1970(first, a_second):
     starts = first + 3600 * a_second * np.arange(N)
     survey = pf.read(block("a").assign(start_time=starts, end_time=starts + 400 * a_second))
     np.testing.assert_allclose(survey.seconds["end_time"], 400, atol=0.01)
+
+
+def test_a_rare_zero_on_some_items_is_asked_about_for_all():
+    table = block("mood")
+    table.iloc[:4, :2] = np.where(np.eye(4, 2) + np.eye(4, 2, -2), 0, 3)
+    reading = reading_of(table)
+    assert [(question.blocking, question.options[0].label) for question in reading.questions] == [
+        (True, "0 means no answer")
+    ]
+    assert reading.survey.n_categories.tolist() == [5] * 8

@@ -42,7 +42,7 @@ class Language:
         return frozenset(" ".join([*self.modifiers, *self.words, *self.phrases("neutral")]).split())
 
     def meaning_of(self, label: str) -> Meaning:
-        without_asides = re.sub(r"(?<=.)\(.*\)", "", unaccented(label))
+        without_asides = re.sub(r"(?<=.)\(.*\)|^[a-z][.)、]", "", unaccented(label))
         text = " ".join(map(self._respelled, re.findall(r"[\w']+,?", without_asides)))
         if _found(self.phrases("neutral"), text):
             return Meaning(0.0, "")

@@ -1,5 +1,6 @@
 """The order of bare codes, and which of them mean no answer."""
 
+from collections import Counter
 from contextlib import suppress
 
 import numpy as np
@@ -25,8 +26,9 @@ def order_of_codes(format: Format, skipped: int | None) -> Doubt:
         absent = {plain(answer_of(code)) for code in (*format.missing, *format.answers.absent)}
         offered = inferred_categories(format.columns, absent)
         order = max(offered, key=len)
-        # A code beyond a gap needs a question about the whole format, though only some items show it.
-        if len(set(offered)) > 1 and (order[-2] in given or not set(order) >= set(used)):
+        # A rare 0, or a code beyond a gap, needs a question about the whole format, though only some items show it.
+        has_rare_zero = order[0] == 0 and set(offered) == {order, order[1:]} and _is_rare_zero(given)
+        if len(set(offered)) > 1 and not has_rare_zero and (order[-2] in given or not set(order) >= set(used)):
             return certain({column.name: codes for column, codes in zip(format.columns, offered)})
     if len(used) < 3:
         return certain(order)
@@ -36,7 +38,7 @@ def order_of_codes(format: Format, skipped: int | None) -> Doubt:
     if tail := standing.stray_tail:
         text = f"has the codes {listed(tail)}, which people from all over the scale chose. What do they mean?"
         return Doubt(text, [dropping(order, *tail), offering(order, "They are the highest answers")])
-    doubt = _skip_code(format, order) or _low_code(order, standing, skipped)
+    doubt = _skip_code(format, order) or _low_code(format, order, standing, skipped)
     return doubt or _late_code(format, order, standing) or certain(order)
 
 
@@ -55,13 +57,21 @@ def _skip_code(format: Format, order: Order) -> Doubt | None:
     return None
 
 
-def _low_code(order: Order, standing: Standing, skipped: int | None) -> Doubt | None:
+def _is_rare_zero(given: Counter[Answer]) -> bool:
+    """Far rarer than the 1 beside it, as no end of a scale is."""
+    return 0 < given[0] < given[1] / 10
+
+
+def _low_code(format: Format, order: Order, standing: Standing, skipped: int | None) -> Doubt | None:
     """A 0 or -1 below the codes may be the lowest answer, or mark an item that was passed over."""
     low, *rest = standing.categories
     is_customary = rest in ([1, 2, 3, 4, 5], [1, 2, 3, 4, 5, 6, 7]) and standing.misplaced_end is None
     if low == skipped and standing.order[0] != low:
         return Doubt("", [dropping(order, low)])
-    is_odd = (low == -1 and rest[-1] != 1) or (low == standing.misplaced_end and (low == -1 or len(rest) > 3))
+    is_rare = low == 0 and _is_rare_zero(format.answers.given) and standing.order[0] != low
+    is_odd = (
+        is_rare or (low == -1 and rest[-1] != 1) or (low == standing.misplaced_end and (low == -1 or len(rest) > 3))
+    )
     if not (is_odd or low == skipped or (low == 0 and is_customary)):
         return None
     choices = [dropping(order, low), offering(order, "It is the lowest answer")]
