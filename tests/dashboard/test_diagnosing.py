@@ -7,6 +7,7 @@ import pytest
 import personfit as pf
 from headless import every_view, page_of, text_of
 from personfit.dashboard.workspace import Workspace
+from personfit.reporting.render import render_report
 from personfit.storage.document import Choices
 
 
@@ -41,3 +42,10 @@ def test_the_whole_survey_model_is_shown_while_it_decides(title, monkeypatch):
     assert re.search(shown, text_of(page_of(workspace, title, monkeypatch).run()))
     workspace.data.change("the model", choices=Choices("paper"))
     assert not re.search(shown, text_of(page_of(workspace, title, monkeypatch).run()))
+
+
+def test_the_report_gives_it_no_prevalence_either(two_items):
+    two_items.fit().future.result()
+    report = render_report(two_items.outcome())
+    assert report.count(">not identified<") == 3
+    assert "nan%" not in report

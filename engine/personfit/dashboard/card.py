@@ -13,6 +13,7 @@ from personfit.dashboard.queueing import Card
 from personfit.dashboard.session import compute, scale_fits
 from personfit.dashboard.text import md
 from personfit.dashboard.workspace import Workspace
+from personfit.errors import listed
 from personfit.results.copy_sets import agreement
 from personfit.results.outcome import Outcome
 from personfit.screening.person import CAUTION, Person
@@ -154,10 +155,18 @@ def _trace(workspace: Workspace, person: Person) -> None:
 
 
 def _by_scale(workspace: Workspace, person: Person) -> None:
-    fits, row = scale_fits(workspace), person.row
+    row = person.row
+    every_fit = scale_fits(workspace)
+    fits = {name: fit for name, fit in every_fit.items() if fit.identified}
+    if left_out := [name for name in every_fit if name not in fits]:
+        st.text(f"The paper's model is not identified on {listed(left_out)}.")
+    if not fits:
+        return
     tables = compute(workspace, "Scoring each scale", lambda: {name: fit.persons for name, fit in fits.items()})
-    own = pd.DataFrame({name: {**tables[name].loc[row], **fit.robustness([row]).iloc[0]} for name, fit in fits.items()})
-    table = own.T[list(BY_SCALE)].astype(float).rename(columns=BY_SCALE).rename_axis("scale")
+    by_scale = pd.DataFrame(
+        {name: {**tables[name].loc[row], **fit.robustness([row]).iloc[0]} for name, fit in fits.items()}
+    )
+    table = by_scale.T[list(BY_SCALE)].astype(float).rename(columns=BY_SCALE).rename_axis("scale")
     counts = dict.fromkeys(table.columns[-3:], "Int64")
     widgets.table(table.replace(np.inf, np.nan).astype(counts), "The paper's model for each scale", ["probability"], 1)
     st.caption(

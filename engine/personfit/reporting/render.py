@@ -33,7 +33,7 @@ from personfit.results.outcome import Outcome
 from personfit.screening.person import CAUTION
 from personfit.screening.screen import MODEL_NAMES
 from personfit.verdict.verdicts import ABERRANT, TYPICAL
-from personfit.wording import BLANK, number, percent
+from personfit.wording import BLANK, change, number, percent
 
 MOST_LISTED = 5000
 
@@ -129,9 +129,9 @@ def _scale_table(outcome: Outcome) -> pd.DataFrame:
     rows = {
         name: {
             "items": len(fit.scale.items),
-            "prevalence": percent(fit.mixture.prevalence, 1),
-            "flagged": int((fit.log_odds > 0).sum()),
-            "GRM's slope bias": f"{slope_bias(fit):+.0%}",
+            "prevalence": percent(fit.mixture.prevalence, 1) if fit.identified else "not identified",
+            "flagged": int((fit.log_odds > 0).sum()) if fit.identified else BLANK,
+            "GRM's slope bias": change(slope_bias(fit)),
             "log-likelihood, GRM": fit.grm.log_likelihood,
             "log-likelihood, mixture": fit.mixture.log_likelihood,
         }

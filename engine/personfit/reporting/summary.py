@@ -22,6 +22,7 @@ def summary(outcome: Outcome, respondents: bool = False) -> dict[str, Any]:
     }
     for name, fit in (result.scales if result.is_own_fit else {}).items():
         scales[name] |= {
+            "identified": fit.identified,
             "prevalence": fit.mixture.prevalence,
             "loglik_grm": fit.grm.log_likelihood,
             "loglik_mixture": fit.mixture.log_likelihood,
