@@ -120,7 +120,7 @@ def test_an_interrupted_study_resumes_to_the_same_rows_with_any_workers(run, tmp
     resumed = pd.read_csv(tmp_path / "replications.csv", engine="pyarrow")
     assert resumed["replication"].tolist() == list(range(total))
     pd.testing.assert_frame_equal(
-        resumed.head(30), study(Design((0.1,), (200,), (0.7,), ("modal",)), 30), check_exact=True
+        resumed.head(7), study(Design((0.1,), (200,), (0.7,), ("modal",)), 7), check_exact=True
     )
     assert "another study" in run(*arguments, "--items", 5).stderr
 

@@ -6,8 +6,8 @@ from personfit.simulation import simulate
 
 
 def warm_up() -> None:
-    result = screen(simulate(60, scales=2, items=4, careless=0.2).survey, starts=1)
-    result.indices.values  # noqa: B018
+    result = screen(simulate(60, scales=3, items=8, careless=0.2).survey, starts=1)
+    result.persons, result.indices.values  # noqa: B018
     result.scales["scale_1"].robustness([0])
     result.scales["scale_1"].mixture.standard_errors  # noqa: B018
     ItemPair(result.scales["scale_1"], 0, 1).observed()
