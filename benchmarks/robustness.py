@@ -35,7 +35,7 @@ def survey_in(folder):
 
 
 def screened(survey, codes):
-    """The person table of these codes, in the survey's scales and column order, from the answers alone."""
+    """The verdicts on these codes, in the survey's scales and column order, from the answers alone."""
     answers = pd.DataFrame(codes, columns=survey.items).where(codes >= 0).iloc[:, survey.order]
     scales = {
         name: {
@@ -45,7 +45,8 @@ def screened(survey, codes):
         }
         for name, scale in survey.scales.items()
     }
-    return pf.screen(pf.read(answers, {"scales": scales})).persons
+    result = pf.screen(pf.read(answers, {"scales": scales}))
+    return result.verdict_table(result.zone).assign(lapse_probability=result.judge.columns["lapse_probability"])
 
 
 def mechanical_rows(kind, survey, n, rng):
@@ -64,16 +65,16 @@ def mechanical_rows(kind, survey, n, rng):
 
 
 def standing(survey, kinds):
-    """For each kind of added rows: the least share of the others' aberrant verdicts that stand, over the shares."""
+    """For each kind of added rows: the share of the others' aberrant verdicts that stand."""
     codes = survey.codes[survey.answered > 0][:MOST_ROWS]
     before = (screened(survey, codes)["verdict"] == "aberrant").to_numpy()
     rng = np.random.default_rng(0)
 
-    def stand(kind, share):
-        added = np.vstack([codes, mechanical_rows(kind, survey, round(share * len(codes)), rng)])
+    def stand(kind):
+        added = np.vstack([codes, mechanical_rows(kind, survey, round(max(SHARES) * len(codes)), rng)])
         return (screened(survey, added)["verdict"] == "aberrant").to_numpy()[: len(codes)][before].mean()
 
-    return {"aberrant": before.sum(), **{kind: min(stand(kind, share) for share in SHARES[1:]) for kind in kinds}}
+    return {"aberrant": before.sum(), **{kind: stand(kind) for kind in kinds}}
 
 
 def outcome(persons, n_planted):

@@ -172,6 +172,15 @@ def test_a_crowd_with_one_pattern_is_neither_typical_nor_another_group(cycle):
     assert result.prevalence.low < 0.15 < result.prevalence.high
 
 
+def test_a_crowd_with_one_record_bends_no_item():
+    simulated = pf.simulate(**BASE)
+    result, crowd = with_crowd(simulated, np.random.default_rng(0).integers(1, 6, 32))
+    assert (result.persons["verdict"] == "aberrant").tolist() == crowd.tolist()
+    assert_allclose(
+        result.judge.slopes, np.concatenate([items.slopes for items in simulated.items.values()]), atol=0.45
+    )
+
+
 @pytest.mark.parametrize("repeated", [3, 120])
 def test_honest_rows_that_were_appended_again_stay_typical(repeated):
     simulated = pf.simulate(**BASE | {"n": 160, "loading": 0.5})

@@ -51,7 +51,10 @@ def test_a_project_opens_whole_without_a_refit(monkeypatch, version):
 
 def test_version_1_settings_and_calibration_judge_much_as_they_did():
     assert_judged_alike(pf.score(STORED / "data.csv", STORED / "calibration_v1.json").log_odds)
-    assert_judged_alike(pf.screen(pf.read(STORED / "data.csv", STORED / "settings_v1.toml")).log_odds)
+    read = pf.read(STORED / "data.csv", STORED / "settings_v1.toml")
+    scored = pf.score(STORED / "data.csv", STORED / "calibration_v1.json").survey
+    assert read.settings.scales == scored.settings.scales
+    assert np.corrcoef(pf.screen(read).log_odds, EXPECTED["log_odds"])[0, 1] > 0.9
 
 
 def test_a_version_1_calibration_keeps_its_items_and_shares():

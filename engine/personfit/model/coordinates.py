@@ -28,7 +28,7 @@ class Expectation(NamedTuple):
     attentive: Floats
     typical: Floats  # the typical class's part of the attentive
     scales: list[Derivatives]
-    imagined_attentive: float
+    imagined_typical: float
 
 
 class Slope(NamedTuple):
@@ -58,7 +58,7 @@ class Prevalence:
     def slope(self, point: Floats, expected: Expectation) -> Slope:
         share = _share_at(point)
         n_careless = expected.careless.sum()
-        n_attentive = expected.attentive.sum() + expected.imagined_attentive
+        n_attentive = expected.attentive.sum() + expected.imagined_typical
         derivative = n_careless / share - n_attentive / (1 - share)
         return Slope(derivative * math.sin(2 * point[0]), 1 / (2.5 * (n_careless + n_attentive)))
 
@@ -109,6 +109,8 @@ class Shares:
         assert mixed
         squared_length = point @ point
         excess = np.einsum("p,pv->v", weights / mixed.total, mixed.side.relative) @ self.prior - weights.sum()
+        if not self.careless:
+            excess += expected.imagined_typical * (self.prior[0] / mixed.shares[0] - 1)
         near = np.flatnonzero(weights > NEGLIGIBLE_WEIGHT)
         scores = mixed.side.relative[near] / mixed.total[near, None] @ self.prior - 1
         scores *= np.sqrt(weights[near, None]) * (2 * point / squared_length)

@@ -77,6 +77,8 @@ class Objective:
         posterior = expected.posterior
 
         value = posterior.log_likelihood + self.prior.typical_persons * math.log1p(-parameters.prevalence)
+        if posterior.attentive:
+            value += self.prior.typical_persons * math.log(posterior.attentive.shares[0])
         gradient = np.zeros(len(point))
         by_item = gradient[: items.coefficients.size].reshape(items.coefficients.shape)
         information = np.zeros(by_item.shape + by_item.shape[1:])

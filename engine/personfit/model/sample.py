@@ -34,18 +34,18 @@ class Sample:
 
     def spread_persons(self, n: int) -> Ints:
         """At most n of the persons, evenly from the commonest answers to the rarest, whatever their weights."""
-        place = np.argsort(self._by_commonness())[self.case_of]
+        place = np.argsort(self.by_commonness())[self.case_of]
         return np.sort(evenly(np.argsort(place, kind="stable"), n))
 
     def thinned(self, n: int) -> "Sample":
         """A systematic sample of n persons, drawn by their weights."""
-        order = self._by_commonness()
+        order = self.by_commonness()
         cases = order[np.searchsorted(self.weights[order].cumsum(), (np.arange(n) + 0.5) * self.size / n)]
         if self.responses is not None:
             return sample_from(replace(self.responses[cases], weights=None))
         return sample_of([(s.codes[of[cases]], s.n_categories) for s, of in zip(self.scales, self.pattern_of)])
 
-    def _by_commonness(self) -> Ints:
+    def by_commonness(self) -> Ints:
         """An order of the cases that depends on neither that of the rows or columns, nor the codes' direction."""
         commonness = sum(
             scale.commonness(np.bincount(of, self.weights, len(scale)).astype(float))[of]

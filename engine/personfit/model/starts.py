@@ -14,6 +14,7 @@ from personfit.model.estimation import starting_items
 from personfit.model.grid import Quadrature
 from personfit.model.items import Items
 from personfit.model.parameters import Parameters
+from personfit.model.responses import Responses
 from personfit.model.sample import Sample
 
 Keys = Sequence[Bools | None]  # each scale's reversed items, where they are declared
@@ -29,19 +30,21 @@ STYLE_SD = 0.28
 NEXT_TO_NONE = 1e-3
 
 
-def unmechanical_weights(sample: Sample) -> Floats:
-    """The cases' weights, with next to none for whoever a mechanical class explains better than the items' margins.
-
-    A crowd of such people would otherwise bend the start until the typical class fits them.
-    """
+def mechanical_log_odds(sample: Sample, responses: Responses) -> Floats:
+    """Of the mechanical classes against random answers and the sample's item margins, for each of these responses."""
     assert sample.responses is not None
-    responses = sample.responses
     unknown = np.zeros(len(responses.questionnaire), bool)
-    outline = Outline(responses, sample.weights, unknown, np.zeros(len(sample.scales)))
+    outline = Outline(sample.responses, sample.weights, unknown, np.zeros(len(sample.scales)))
     classes = [latent for kind in CLASSES.values() if kind.is_mechanical and (latent := kind.start(outline))]
     mechanical = log_sum_exp(np.hstack([latent.log_ratios(responses) + np.log(latent.shares) for latent in classes]))
     by_margins = independent_log_ratios(responses.questionnaire, responses.codes, item_margins(outline))[:, 0]
-    return sample.weights * np.maximum(expit(by_margins - mechanical), NEXT_TO_NONE)
+    return mechanical - np.logaddexp(by_margins, 0)
+
+
+def unmechanical_weights(sample: Sample) -> Floats:
+    """The cases' weights, with next to none for mechanical answers. A crowd of those would bend the start."""
+    assert sample.responses is not None
+    return sample.weights * np.maximum(expit(-mechanical_log_odds(sample, sample.responses)), NEXT_TO_NONE)
 
 
 def least_blind_weights(sample: Sample, blindness: Floats) -> Floats:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from personfit.model.crowds import counted_parts
 from personfit.model.lapses import fit_lapses
 from personfit.model.responses import Responses
 from personfit.model.sample import Sample, person_weights, sample_from
@@ -27,6 +28,9 @@ def calibrate(responses: Responses, keys: Keys, starts: int = 2, seed: int = 0) 
     left_out = _repeated_items(responses)
     responses = without_items(responses, left_out)
     sample = sample_from(responses)
+    if (parts := counted_parts(sample, keys)) is not None:
+        responses = replace(responses, weights=parts * responses.weights)
+        sample = sample_from(responses)
     with taking(0.9):
         parameters, convergence = fit_whole_survey(sample, keys, starts, seed)
     model = SurveyModel.of_answers(responses.questionnaire, parameters)

@@ -9,11 +9,11 @@ from pydantic import Field
 from personfit.arrays import Floats
 from personfit.model.estimation import Convergence
 from personfit.model.evidence.times import LEAST_SPREAD, Times
+from personfit.model.grid import Quadrature
 from personfit.model.items import Items
 from personfit.model.lapses import Lapses
 from personfit.model.parameters import Parameters
 from personfit.model.responses import Questionnaire
-from personfit.model.grid import Quadrature
 from personfit.model.stored import Array, Chances, Loadings, Moderate, Moderates, Positive
 from personfit.verdict.imagined import imagined_model
 from personfit.verdict.other_group import OtherGroup
