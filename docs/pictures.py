@@ -16,12 +16,12 @@ with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium
         visitor.settle(1)
         visitor.page.screenshot(path=DOCS / "images" / f"{name}.png")
 
+    picture("opening")
     visitor.click("Staff survey")
     picture("data")
     visitor.open("Flagged persons")
     picture("flagged")
     visitor.click("Review queue")
-    visitor.click("Previous")
     picture("card")
     visitor.open("Impact")
     picture("impact")
