@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from personfit.arrays import Bools, Floats
 from personfit.caching import computed
@@ -57,8 +58,18 @@ class AnswerFit:
         return sum(chances, np.zeros(len(self.responses))) > 0.5
 
     def raw_log_odds(self, in_other_group: Bools) -> Floats:
-        """For the members of another group, the answers settle nothing."""
-        return np.where(in_other_group, np.minimum(self.log_odds, 0), self.log_odds)
+        """The log odds that are weighed. For the members of another group, the answers settle nothing.
+
+        Tempering gives weight even to low odds, as a sign of partial carelessness. A class without degrees has no such
+        signs, so its odds are multiplied by their own probability.
+        """
+        counted = np.zeros(len(self.responses))
+        for name, chances in self.careless_classes.items():
+            chances = np.maximum(chances, 1e-300)
+            has_degrees = self.posterior.parameters.classes[name].has_degrees
+            counted += chances if has_degrees else chances * expit(self.log_odds + np.log(chances))
+        log_odds = self.log_odds + np.log(counted)
+        return np.where(in_other_group, np.minimum(log_odds, 0), log_odds)
 
     def in_other_group(self, model: SurveyModel) -> Bools:
         if model.other_group is None:

@@ -38,6 +38,7 @@ class LatentClass(ABC):
     name: ClassVar[str]
     is_careless: ClassVar[bool] = True
     is_mechanical: ClassVar[bool] = False  # so plain that it shows before any item is fitted
+    has_degrees: ClassVar[bool] = True  # answers that are somewhat like it are somewhat suspect
     descriptions: ClassVar[tuple[Description, ...]]
     first_share: ClassVar[float]  # where the fit starts
     least_share: ClassVar[float]  # the prior: a class that this sample lacks stays possible

@@ -20,6 +20,7 @@ class ItemByItem(LatentClass):
     chances: ChanceTable  # (items, categories)
 
     name = "item by item"
+    has_degrees = False  # to be somewhat like it is only to be average
     descriptions = (
         Description("random", "Each answer is a common one, but similar questions do not get similar answers"),
     )
