@@ -5,16 +5,19 @@ from functools import partial
 
 import numpy as np
 
-from personfit.arrays import MISSING, Floats
+from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.model.parameters import Parameters
-from personfit.model.posterior import grids_for
+from personfit.model.posterior import grids_for, rescore
 from personfit.model.responses import Questionnaire, Responses
 from personfit.model.sample import sample_of
-from personfit.model.sides import Side, random_log_likelihoods
-from personfit.model.typical import ScaleLikelihood, TypicalClass
-from personfit.numerics.products import FLOOR, LOG_TINY
-from personfit.verdict.judging import in_parts, joined
+from personfit.model.sides import Side
+from personfit.model.typical import TypicalClass
+from personfit.numerics.patterns import collapse
+from personfit.numerics.runtime import in_waves, slices
+from personfit.verdict.judging import in_parts
 from personfit.verdict.survey_model import SurveyModel, without_items
+
+PATTERNS_IN_PART = 10_000
 
 
 @dataclass(frozen=True)
@@ -22,7 +25,7 @@ class ByScale:
     """Arrays are (persons, scales)."""
 
     log_ratios: Floats  # untempered, of careless to attentive on that scale alone
-    answered: Floats
+    answered: Ints
     theta: Floats  # the posterior mean, if the person is typical
     theta_se: Floats
 
@@ -39,27 +42,37 @@ class ByScale:
 
 def by_scale(model: SurveyModel, responses: Responses) -> ByScale:
     """Each person's trait and likelihood ratio on each scale."""
-    return joined(in_parts(partial(_of_part, model.parameters), without_items(responses, model.left_out)))
+    responses = without_items(responses, model.left_out)
+    traits = np.concatenate(in_parts(partial(_traits, model.parameters), responses), axis=2)
+    scales = range(len(responses.questionnaire.scale_sizes))
+    log_ratios = np.array(in_waves(partial(_log_ratios, model.parameters, responses), scales))
+    answered = np.array([(codes != MISSING).sum(axis=1, dtype=np.int16) for codes, _ in responses.by_scale])
+    return ByScale(log_ratios.T, answered.T, theta=traits[:, 0].T, theta_se=traits[:, 1].T)
 
 
-def _of_part(parameters: Parameters, responses: Responses) -> ByScale:
+def _traits(parameters: Parameters, responses: Responses) -> Floats:
+    """(scales, 2, persons): the posterior mean and SD."""
     sample = sample_of(responses.by_scale)
     typical = TypicalClass(parameters, sample, grids_for(parameters, sample))
-    columns = []
-    for at, (scale, pattern_of) in enumerate(zip(typical.scales, sample.pattern_of)):
-        log_ratios = _alone(parameters, responses.questionnaire, at, scale, typical.cell_weights)
-        answered = (scale.patterns.codes != MISSING).sum(axis=1)
-        columns.append([log_ratios[pattern_of], answered[pattern_of], *typical.trait(at)])
-    return ByScale(*np.transpose(columns, (1, 2, 0))[:, sample.case_of])
+    return np.array([typical.trait(at) for at in range(len(sample.scales))])[..., sample.case_of]
 
 
-def _alone(
-    parameters: Parameters, questionnaire: Questionnaire, at: int, scale: ScaleLikelihood, cell_weights: Floats
-) -> Floats:
-    """The log likelihood ratio of each of one scale's patterns."""
-    alone = Responses(questionnaire.of_scale(at), scale.patterns.codes)
-    typical = np.log(scale.integrals @ cell_weights + FLOOR) + scale.lifts * LOG_TINY
-    typical -= random_log_likelihoods(scale.patterns, alone.questionnaire.guessing)
+def _log_ratios(parameters: Parameters, responses: Responses, at: int) -> Floats:
+    """Each person's, on one scale alone. Each distinct pattern is worked out once."""
+    patterns, pattern_of = collapse(*responses.by_scale[at])
+    parts = [patterns.codes[part] for part in slices(len(patterns), PATTERNS_IN_PART)]
+    return np.concatenate([_alone(parameters, responses.questionnaire, at, codes) for codes in parts])[pattern_of]
+
+
+def _alone(parameters: Parameters, questionnaire: Questionnaire, at: int, codes: Codes) -> Floats:
+    alone = Responses(questionnaire.of_scale(at), codes)
+    of_scale = parameters.changed(
+        items=parameters.items[questionnaire.item_slices[at]],
+        guessing=alone.questionnaire.guessing,
+        loadings=None,
+        classes={},
+    )
+    typical = -rescore(of_scale, alone.by_scale).log_ratios
 
     def of_side(careless: bool) -> Floats:
         ratios = [latent.of_scale(questionnaire, at).log_ratios(alone) for latent in parameters.side(careless)]

@@ -17,7 +17,7 @@ from personfit.verdict.answer_fit import AnswerFit
 from personfit.verdict.other_group import find_other_group
 from personfit.verdict.survey_model import SurveyModel, without_items
 
-ENOUGH_TO_CALIBRATE = 100_000  # persons
+ENOUGH_TO_CALIBRATE = 40_000  # persons
 ENOUGH_TO_WEIGH = 10_000  # by their checks
 ENOUGH_FOR_SHARES = 1500  # of lapses, and of another group
 

@@ -21,7 +21,7 @@ from personfit.verdict.verdicts import GrayZone
 
 T = TypeVar("T")
 
-PERSON_SCALES_IN_PART = 30_000
+PERSON_SCALES_IN_PART = 40_000
 LAPSED = Description("lapse", "The answers begin as most people's do, and then stop following the questions")
 ONLY_IN_PART = "the earlier answers look attentive, and may be worth keeping"
 ORDINARY = Description("", "The answers hang together as most people's do")
