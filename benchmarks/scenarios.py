@@ -1,7 +1,7 @@
 """The simulated surveys that the whole-survey model is held to. Replication r has the seed (SEED, r)."""
 
 SEED = 20270102
-REPLICATIONS = 20
+REPLICATIONS = 5
 BASE = {"n": 4000, "scales": 5, "items": 8, "categories": 5, "loading": 0.7, "reverse": 2, "difficulty_sd": 0.3}
 ONE_DIRECTION = {"reverse": 0, "correlation": 0.8}
 

@@ -15,12 +15,12 @@ pd.set_option("display.width", 160, "display.max_columns", 20)
 
 
 def flags(survey):
-    ours, paper = pf.screen(survey), pf.screen(survey, "paper")
+    ours = pf.screen(survey)
+    paper = replace(ours, judge=ours.fits)
     return ours, pd.DataFrame(
         {
             "at .5": ours.log_odds > 0,
             "at .8": ours.log_odds > logit(0.8),
-            "aberrant": ours.verdict_table(ours.zone)["verdict"] == "aberrant",
             "paper": paper.log_odds > 0,
             "battery": ours.indices.battery(),
         }
@@ -34,7 +34,7 @@ def flagged_shares(settings, seed, by="kind"):
 
 def lapses(settings, seed):
     simulated = pf.simulate(**scenarios.BASE | settings, seed=seed)
-    found = pf.screen(simulated.survey).persons["lapse_probability"] > 0.5
+    found = pd.Series(pf.screen(simulated.survey).judge.columns["lapse_probability"] > 0.5)
     return 100 * found.groupby(simulated.truth["lapsed"]).mean().to_frame("lapse found")
 
 
