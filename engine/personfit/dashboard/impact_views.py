@@ -62,7 +62,7 @@ def fairness(found: Fairness) -> None:
         st.write(md(removals.uneven_sentence(uneven.iloc[0]) if len(uneven) else f"No group of '{name}' stands out."))
     widgets.chart(charts.removal_rates(rates), "Removal rates")
     percents = ["rate", "low", "high", "others", "expected"]
-    widgets.table(rates.drop(columns=["others", "p"]), "Removal rates", percents, hide_index=True)
+    widgets.table(rates.drop(columns=["others", "by_chance", "p"]), "Removal rates", percents, hide_index=True)
     if len(standing_out) > 1:
         st.write("All that stand out:")
         widgets.table(standing_out, "Groups that bear the removals", percents, hide_index=True)

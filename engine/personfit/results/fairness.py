@@ -27,6 +27,7 @@ MOST_GROUPS = 60
 FEWEST_TO_NAME = 20
 FALSE_ALARMS = 0.05  # over all the groups and levels that are compared at once
 LEAST_GAP = 0.05  # between a level's rate and a fair one
+BOUND = 0.8  # the chance of a level above which a person is simply counted in it
 MOST_FOLLOWED = 1000  # of the removed; the rest are taken to be like them
 DRAWS = 20  # of careless answer sheets, for each of those
 ITEM_BY_ITEM_DRAWS = 4000
@@ -37,7 +38,7 @@ class Fairness:
     """Its tables have a row for each group or level that occurs.
 
     They give `n`, `removed`, the `rate` with Wilson's interval `low` to `high`, the rate among the `others`, the rate
-    `expected` if nothing were unfair, and the probability `p` of so many removals at that rate.
+    `expected` if nothing were unfair with its part `by_chance`, and the probability `p` of so many removals.
     """
 
     outcome: Outcome
@@ -75,14 +76,17 @@ class Fairness:
         edges = np.histogram_bin_edges(scores[known], len(LEVELS))
         levels = np.searchsorted(edges[1:-1], scores)
         attentive = np.bincount(levels[known], 1 - self._carelessness[known], len(LEVELS))
-        expected = self._expected_shares(scale, edges, attentive / max(attentive.sum(), 1), known[self._followed])
-        table = rates(levels[known], LEVELS, self.outcome.removed[known], expected)
+        chances = self._chances(scale, edges, attentive / max(attentive.sum(), 1), known[self._followed])
+        # A straight line at one end is bound to score there. Counted as chance, such people would drown the others.
+        is_bound = chances > BOUND
+        by_chance = np.mean(chances * ~is_bound, axis=0)
+        table = rates(levels[known], LEVELS, self.outcome.removed[known], by_chance, is_bound.mean(axis=0))
         spans = {level: f"{low:.1f} to {high:.1f}" for level, low, high in zip(LEVELS, edges, edges[1:])}
         table.insert(1, "scores", table["level"].map(spans))
         return table
 
-    def _expected_shares(self, scale: str, edges: Floats, attentive: Floats, has_score: Bools) -> Floats:
-        """The largest share of the removed that each level would get if carelessness were unrelated to the trait.
+    def _chances(self, scale: str, edges: Floats, attentive: Floats, has_score: Bools) -> Floats:
+        """(removed, levels): the most that each could be expected there if carelessness were unrelated to the trait.
 
         Whoever is removed though attentive scores as the attentive do, and so may one who lapsed. A careless person's
         answers could as well have gone to other questions, or were drawn from each item's usual answers. Which is not
@@ -90,7 +94,7 @@ class Fairness:
         """
         rows = self._followed[has_score]
         if not len(rows):
-            return np.zeros(len(LEVELS))
+            return np.zeros((1, len(LEVELS)))
         result = self.outcome.result
         items = dict(zip(result.survey.scales, result.survey.item_slices))[scale]
         keys = result.keys[items]
@@ -107,7 +111,7 @@ class Fairness:
             within = _reshuffled(result.survey.codes[rows, items], result.survey.n_categories[items])
             careless = np.maximum(careless, shares(within))
         careless += self._lapsing[rows, None] * np.maximum(attentive - careless, 0)
-        return np.mean(attentive + self._carelessness[rows, None] * (careless - attentive), axis=0)
+        return attentive + self._carelessness[rows, None] * (careless - attentive)
 
     @computed
     def _lapsing(self) -> Floats:
@@ -160,13 +164,16 @@ def grouping_columns(survey: Survey) -> list[str]:
     return [*filter(None, [settings.group]), *others]
 
 
-def rates(levels: Ints, names: Sequence[str], removed: Bools, expected_shares: Floats) -> pd.DataFrame:
-    """A table of `Fairness`. `expected_shares` is the part of all removals that each level should get."""
+def rates(
+    levels: Ints, names: Sequence[str], removed: Bools, by_chance: Floats, bound: Floats | float = 0.0
+) -> pd.DataFrame:
+    """A table of `Fairness`. Each level should get these shares of all removals, by chance and for certain."""
     n = np.bincount(levels, minlength=len(names))
     occurs = n > 0
     n = n[occurs]
     count = np.bincount(levels[removed], minlength=len(names))[occurs]
-    shares = expected_shares[occurs].clip(0, 1)
+    shares = by_chance[occurs].clip(0, 1)
+    n_bound = np.broadcast_to(bound, len(names))[occurs] * count.sum()
     rate = count / n
     z = ndtri((1 + LEVEL) / 2)
     centre = (rate + z**2 / (2 * n)) / (1 + z**2 / n)
@@ -179,8 +186,9 @@ def rates(levels: Ints, names: Sequence[str], removed: Bools, expected_shares: F
         "low": (centre - margin).clip(0, rate),
         "high": (centre + margin).clip(rate, 1),
         "others": np.divide(count.sum() - count, n.sum() - n, out=np.full(len(n), np.nan), where=n < n.sum()),
-        "expected": (shares * count.sum() / n).clip(0, 1),
-        "p": bdtrc(count - 1, count.sum(), shares),
+        "expected": ((shares * count.sum() + n_bound) / n).clip(0, 1),
+        "by_chance": shares * count.sum() / n,
+        "p": bdtrc(count - np.rint(n_bound) - 1, count.sum(), shares),
     }
     return pd.DataFrame(table)
 
@@ -193,7 +201,9 @@ def uneven(tables: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
     fair = table["others"].where(is_group, table["expected"])
     # For groups twice the odds, since twice the rest's rate is out of reach where many are removed.
     has_twice_the_odds = table["rate"] * (1 - fair) > 2 * fair * (1 - table["rate"])
-    is_clear = has_twice_the_odds.where(is_group, table["rate"] > 2 * fair) & (table["rate"] > fair + LEAST_GAP)
+    is_clear = has_twice_the_odds.where(is_group, table["rate"] - fair > table["by_chance"]) & (
+        table["rate"] > fair + LEAST_GAP
+    )
     is_clear &= table["p"] * len(table) < FALSE_ALARMS
     shown = ["by", "name", "level", "scores", "removed", "n", "rate", "others", "expected"]
     return table[is_clear].sort_values("p").reindex(columns=shown)
