@@ -1,4 +1,7 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -14,7 +17,7 @@ from personfit.verdict.verdicts import ABERRANT, TYPICAL
 
 @pytest.fixture(scope="module")
 def calibration(staff):
-    return pf.Calibration.from_json(pf.calibration_of(staff).to_json().encode(), "saved")
+    return saved(staff)
 
 
 def test_scoring_the_sample_again_reproduces_it_whatever_the_column_order(staff, calibration):
@@ -128,3 +131,81 @@ def test_a_long_file_is_scored_by_its_own_calibration():
     long = pf.simulate(200, careless=0.1).table.melt("id").set_axis(["who", "what", "said"], axis=1)
     result = pf.screen(pf.read(long, {"long": list(long)}))
     assert pf.score(long, pf.calibration_of(result)).log_odds == pytest.approx(result.log_odds)
+
+
+def saved(result):
+    return pf.Calibration.from_json(pf.calibration_of(result).to_json().encode(), "saved")
+
+
+def test_a_check_that_stands_in_a_grid_survives_saving():
+    simulated = pf.simulate(150, scales=2, items=6)
+    table = simulated.table.assign(s1_03=np.where(np.arange(150) % 10, 2, 3))
+    result = pf.screen(pf.read(table, replace(simulated.settings, checks={"s1_03": (2,)})), starts=1)
+    for calibration in pf.calibration_of(result), saved(result):
+        assert_allclose(pf.score(table, calibration).log_odds, result.log_odds)
+        live = pf.monitor(table.iloc[0].drop("id").to_dict(), calibration)
+        assert live["posterior"].iloc[-1] == pytest.approx(result.persons["posterior"][0])
+    # The scales are the calibration's, so the new wave cannot take an item out of them.
+    assert_allclose(pf.score(table, calibration, {"checks": {"s2_01": [1]}}).log_odds, result.log_odds)
+
+
+def test_a_wave_without_rows_is_refused(staff, calibration):
+    with pytest.raises(pf.InputError, match="has no rows"):
+        pf.score(staff.survey.table.frame[:0], calibration)
+
+
+def test_a_lapse_blanks_the_same_answers_whatever_the_new_files_column_order(staff, calibration):
+    frame = staff.survey.table.frame
+    blanks = [
+        pf.clean(pf.score(table, calibration), {"blank_after_lapse": 0.6}).data[staff.survey.items].isna()
+        for table in (frame, frame.iloc[:, ::-1])
+    ]
+    assert blanks[0].iloc[:, -1].sum() > blanks[0].iloc[:, 0].sum()
+    assert blanks[0].equals(blanks[1])
+
+
+def test_positions_with_gaps_give_the_same_share_attending(staff, calibration):
+    positions = {item: f"place of {item}" for item in staff.survey.items}
+    frame = staff.survey.table.frame.assign(**dict(zip(positions.values(), range(10, 410, 10))))
+    spaced = pf.score(frame, replace(calibration, settings=replace(calibration.settings, positions=positions)))
+    assert spaced.lapses["onset"].equals(10 * staff.lapses["onset"])
+    assert spaced.attending.equals(staff.attending)
+
+
+@pytest.mark.parametrize("written_out", [False, True])
+def test_on_a_keyed_test_a_verdict_depends_on_that_person_alone(written_out):
+    rng = np.random.default_rng(0)
+    knows = rng.logistic(size=(150, 1)) > rng.logistic(size=(150, 130))
+    table = pd.DataFrame(np.where(knows, "A", rng.choice(list("ABCD"), knows.shape))).add_prefix("q")
+    table.iloc[0] = "C"
+    table.iloc[-1, :2] = ["0", "AB"]
+    if written_out:
+        table += " of " + table.columns
+    key = [f"A of {item}" if written_out else "A" for item in table]
+    result = pf.screen(pf.read(table, {"scales": {"test": {"items": list(table), "key": key, "options": 4}}}), starts=1)
+    calibration = saved(result)
+    for row in 0, 1:
+        assert pf.score(table.iloc[[row]], calibration).log_odds[0] == pytest.approx(result.log_odds[row])
+        live = pf.monitor(table.iloc[row].to_dict(), calibration)
+        assert live["posterior"].iloc[-1] == pytest.approx(result.persons["posterior"][row])
+
+
+def test_a_calibration_lists_no_second_id():
+    simulated = pf.simulate(100, items=6)
+    table = simulated.table.assign(panel=[f"P{row:04}" for row in range(100)], team=["pilot", *["a"] * 99])
+    stated = simulated.settings.to_dict() | {
+        "exclude": {"panel": ["P0007"], "team": ["pilot"]},
+        "plan": {"complained": {"column": "panel", "one_of": ["P0042"]}, "verdict": "aberrant"},
+    }
+    calibration = pf.calibration_of(pf.screen(pf.read(table, stated), starts=1))
+    assert "P00" not in calibration.to_json()
+    assert calibration.settings.exclude == {"team": ("pilot",)}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_group_of_previews_needs_no_model():
+    simulated = pf.simulate(101, scales=2, items=5)
+    table = simulated.table.assign(site=["a", "b"] * 50 + ["preview"])
+    survey = pf.read(table, replace(simulated.settings, group="site", exclude={"site": ("preview",)}))
+    persons = pf.screen(survey, by_group=True, starts=1).persons
+    assert persons.index[persons["verdict"] == "not assessed"].tolist() == [100]

@@ -10,6 +10,7 @@ import pytest
 
 import personfit as pf
 import waves
+from personfit.model.responses import places_shown
 from personfit.screening.exclusions import after_lapse, apply_plan
 from personfit.survey.plan import plan_of
 from personfit.verdict.verdicts import ABERRANT
@@ -137,6 +138,7 @@ class Lapsed:
 
     def __init__(self, survey):
         self.survey = survey
+        self.places = places_shown(survey.order, survey.positions)
         self.scores = pd.DataFrame({"lapse_probability": [0.9, 0.3], "lapse_onset": [8, 4]}).reindex(range(len(survey)))
 
 

@@ -13,7 +13,7 @@ from personfit.model.evidence.times import SD_PER_DEVIATION, Times, log_paces
 from personfit.model.grid import grid_of
 from personfit.model.lapse_ratios import answer_log_ratios
 from personfit.model.parameters import Parameters
-from personfit.model.responses import Responses
+from personfit.model.responses import Responses, places_shown
 from personfit.model.stored import Chance, Moderate, Positive, Positives
 
 IMPOSSIBLE = -1e4  # a log-likelihood that stays finite
@@ -86,14 +86,11 @@ class Lapses:
         order = np.broadcast_to(responses.order, responses.codes.shape)[rows]
         answered = np.take_along_axis(responses.codes[rows] != MISSING, order, axis=1)
         is_long = np.zeros(len(responses), bool)
-        is_long[rows] = (answered & (begun >= self.plausible)).sum(axis=1) >= self.long_part * responses.answered[
-            rows
-        ] - 1e-9
+        longest_tail = (answered & (begun >= self.plausible)).sum(axis=1)
+        is_long[rows] = longest_tail >= self.long_part * responses.answered[rows] - 1e-9
+        places = places_shown(responses.questionnaire.order, responses.positions)
         onset = np.full(len(responses), np.nan)
-        onset[rows] = place + 1
-        if responses.positions is not None:
-            stated = responses.positions[rows, order[np.arange(len(rows)), place]]
-            onset[rows] = np.where(np.isnan(stated), place + 1, stated)
+        onset[rows] = np.broadcast_to(places, responses.codes.shape)[rows, order[np.arange(len(rows)), place]]
         careless = np.minimum(self.long_counts * probability, self.most_counted) * is_long
         return Lapsed(probability, np.where(probability > 0.5, onset, np.nan), careless)
 

@@ -100,11 +100,7 @@ class Responses:
     @computed
     def order(self) -> Ints:
         """(persons, items): the items as each was shown them; one row for all, if the order is the same."""
-        usual = self.questionnaire.order
-        if self.positions is None:
-            return usual[None].astype(np.int32)
-        places = np.where(np.isnan(self.positions), np.argsort(usual) + 1, self.positions)
-        return np.argsort(places, axis=1, kind="stable").astype(np.int32)
+        return np.argsort(places_shown(self.questionnaire.order, self.positions), kind="stable").astype(np.int32)
 
     @computed
     def rating_tallies(self) -> Tallies:
@@ -115,3 +111,9 @@ class Responses:
     def scale_tallies(self) -> Tallies:
         """Of the ratings on each scale."""
         return tallies_of(self.ratings, self.questionnaire.n_categories, self.questionnaire.scale_of_item)
+
+
+def places_shown(order: Ints, positions: Floats | None) -> Floats:
+    """(persons, items): the stated position, or else the place from 1 in `order`. One row without positions."""
+    usual = np.argsort(order)[None] + 1.0
+    return usual if positions is None else np.where(np.isnan(positions), usual, positions)

@@ -33,6 +33,7 @@ from personfit.survey.reader import (
     stated_settings,
     table_from,
 )
+from personfit.survey.scale import Scale
 from personfit.survey.settings import AFTER_THE_FIT, ROLES, ScaleSettings, Settings, shared_or_by_item
 from personfit.survey.survey import Survey
 from personfit.survey.table import Table
@@ -80,10 +81,10 @@ def calibration_of(result: Screening) -> Calibration:
     if not isinstance(result.judge, SurveyJudge):
         raise InputError("A calibration stores the whole-survey model. Screen with that model first.")
     survey = result.survey
-    stated = survey.settings.without_ids()
+    stated = survey.settings.without_ids(survey.listed_ids).without_checks_in_scales()
     settings = replace(
         stated.laid_out_as(Settings(long=stated.long)),
-        scales={name: _as_read(survey, name) for name in survey.scales},
+        scales={name: _as_read(stated.scales[name], scale) for name, scale in survey.scales.items()},
         texts={item: text for item, text in stated.texts.items() if item in survey.items},
         labels={item: labels for item, labels in stated.labels.items() if item in survey.items},
     )
@@ -125,11 +126,14 @@ def survey_for(calibration: Calibration, table: Table, stated: Settings) -> Surv
     settings = calibration.settings
     present = table.columns
     items = [item for scale in settings.scales.values() for item in scale.items]
+    if not len(table):
+        raise InputError(f"'{table.name}' has no rows. It needs a row for each respondent.")
     if absent := [item for item in items if item not in present]:
         hint = did_you_mean(absent[0], set(present) - set(items))
         raise InputError(f"'{table.name}' lacks the calibration's {listed(absent)}.{hint} Rename or add the columns.")
     roles = {role: column for role in ROLES if (column := getattr(stated, role)) is not None}
-    settings = replace(settings.laid_out_as(stated), checks={**settings.checks, **stated.checks}, **roles)
+    new_checks = {name: passing for name, passing in stated.checks.items() if name not in items}
+    settings = replace(settings.laid_out_as(stated), checks={**settings.checks, **new_checks}, **roles)
     named = {role: name for role in ROLES if role not in roles and (name := getattr(settings, role))}
     used = (*named.values(), *settings.timers, *settings.checks, *settings.positions.values())
     lacking = [name for name in used if name not in present or not present[name].counts]
@@ -190,10 +194,8 @@ def apply(
     return Screening(survey, ScaleFits(survey), judge, zone, calibration.baseline)
 
 
-def _as_read(survey: Survey, name: str) -> ScaleSettings:
+def _as_read(stated: ScaleSettings, scale: Scale) -> ScaleSettings:
     """With the categories spelled out, since a new wave may be too small to show them."""
-    stated = survey.settings.scales[name]
-    scale = survey.scales[name]
     categories = shared_or_by_item(dict(zip(scale.items, scale.categories)))
     return replace(
         stated, categories=stated.categories if stated.bins or stated.key else categories, options=scale.options

@@ -36,11 +36,7 @@ def apply_plan(plan: Plan, result: Screened, verdicts: Ints) -> Exclusions:
 
 def after_lapse(result: Screened, rows: Bools) -> dict[str, Bools]:
     """For each item, which of these rows were shown it at or after the onset of their lapse."""
-    survey = result.survey
     if not rows.any():
         return {}
     onsets = np.where(rows, result.scores["lapse_onset"].to_numpy(float, na_value=np.nan), np.inf)
-    places = np.argsort(survey.order).astype(float) + 1
-    if survey.positions is not None:
-        places = np.where(np.isnan(survey.positions), places, survey.positions)
-    return {item: places[..., at] >= onsets for at, item in enumerate(survey.items)}
+    return {item: places >= onsets for item, places in zip(result.survey.items, result.places.T)}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from personfit.arrays import MISSING
+from personfit.arrays import MISSING, MOST_CATEGORIES
 from personfit.survey.codebook import described
 from personfit.survey.column import Answer, answer_of, plain
 from personfit.survey.settings import Settings
@@ -38,9 +38,9 @@ class LiveAnswers:
             if len(self.known) < MOST_REMEMBERED:
                 self.known.update({(name, answers[name]): meaning for name, meaning in meanings.items()})
         options: dict[Answer, int] = {}
-        for name in meanings.keys() & self._keyed_items():
+        for name in sorted(meanings.keys() & self._keyed_items()):
             option = options.setdefault(plain(answer_of(answers[name] or "")), len(options))
-            meanings[name] = meanings[name]._replace(option=option)
+            meanings[name] = meanings[name]._replace(option=option % MOST_CATEGORIES)
         return meanings
 
     def _keyed_items(self) -> set[str]:

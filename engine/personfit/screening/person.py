@@ -31,16 +31,10 @@ class Person:
     def codes(self) -> Codes:
         return self.result.survey.codes[self.row]
 
-    @computed
-    def places(self) -> np.ndarray:
+    @property
+    def places(self) -> Floats:
         """Where each item was shown to this person, from 1."""
-        survey = self.result.survey
-        usual = np.argsort(survey.order) + 1.0
-        return (
-            usual
-            if survey.positions is None
-            else np.where(np.isnan(survey.positions[self.row]), usual, survey.positions[self.row])
-        )
+        return self.result.places[self.row]
 
     @property
     def order(self) -> Ints:

@@ -19,6 +19,7 @@ from personfit.diagnostics.reliability import PersonReliability
 from personfit.diagnostics.scale_scores import keyed_answers
 from personfit.errors import InputError, did_you_mean
 from personfit.model.items import Items, slope_of_loading
+from personfit.model.responses import places_shown
 from personfit.screening.drift import Baseline, drift_notes
 from personfit.screening.exclusions import apply_plan
 from personfit.screening.judge import Judge, Model, Wording
@@ -154,6 +155,13 @@ class Screening:
         return self.judge.items(group)
 
     @computed
+    def places(self) -> Floats:
+        """(rows, items): where each was shown, as `lapse_onset` counts. A calibration's order outranks the file's."""
+        orders = (model.questionnaire.order for model in self.judge.models.values())
+        places = places_shown(next(orders, self.survey.order), self.survey.positions)
+        return np.broadcast_to(places, self.survey.codes.shape)
+
+    @computed
     def lapses(self) -> pd.DataFrame | None:
         """By position, whoever probably lapsed: `probability` and `onset`. None where lapses cannot be seen."""
         columns = self.judge.columns
@@ -167,7 +175,8 @@ class Screening:
         """By place in the order shown: the share who are neither careless throughout nor have lapsed."""
         if self.lapses is None or not self.assessed.any():
             return None
-        lapsed = np.bincount(self.lapses["onset"].clip(1, len(self.survey.items)), minlength=len(self.survey.items) + 1)
+        shown_before = (self.places[self.lapses.index] < self.lapses[["onset"]].to_numpy()).sum(axis=1)
+        lapsed = np.bincount(shown_before + 1, minlength=len(self.survey.items) + 1)
         throughout = np.count_nonzero(np.delete(self.log_odds, self.lapses.index) > 0)
         return pd.Series(1 - (throughout + lapsed.cumsum()) / self.assessed.sum()).iloc[1:]
 

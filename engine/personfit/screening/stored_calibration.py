@@ -45,7 +45,7 @@ def stored_parts(content: bytes, name: str) -> tuple[Settings, dict[str, SurveyM
     record: Record | RecordV1 = (
         loaded(Record, content, name, KIND) if version == VERSION else loaded(RecordV1, content, name, KIND)
     )
-    settings = replace(settings_of(record.settings), codebook=None)
+    settings = replace(settings_of(record.settings), codebook=None).without_checks_in_scales()
     items = [item for scale in settings.scales.values() for item in scale.items]
     models = {}
     for group, stored in record.models.items():

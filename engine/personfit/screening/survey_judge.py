@@ -181,7 +181,8 @@ class SurveyJudge:
 
         def placed(values: list[np.ndarray | None]) -> np.ndarray:
             first = next(part for part in values if part is not None)
-            whole = np.full((len(self.survey), *first.shape[1:]), "" if first.dtype == object else np.nan, first.dtype)
+            unknown = {"O": "", "f": np.nan}.get(first.dtype.kind, 0)
+            whole = np.full((len(self.survey), *first.shape[1:]), unknown, first.dtype)
             for rows, part in zip(self.members.values(), values):
                 whole[rows] = 0.0 if part is None else part
             return whole

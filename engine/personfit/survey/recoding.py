@@ -57,19 +57,18 @@ def options_of(columns: Sequence[Column]) -> int:
 
 
 def chosen_options(columns: Sequence[Column]) -> Codes:
-    """Persons x items: each answer's place among the sorted options, the test's if its items share them."""
+    """Persons x items: each answer's place among the test's sorted options.
 
-    def options_in(some: Sequence[Column]) -> list[Answer]:
-        options = {plain(answer) for column in some for answer in column.counts}
-        return sorted(options, key=lambda option: (isinstance(option, str), option))
+    Options that are written out differ from item to item, and can be more than a code holds. The places then wrap.
+    """
+    options = {plain(answer) for column in columns for answer in column.counts}
+    ordered = sorted(options, key=lambda option: (isinstance(option, str), option))
+    places = {option: at % MOST_CATEGORIES for at, option in enumerate(ordered)}
 
-    shared = options_in(columns)
-    codes = []
-    for column in columns:
-        options = shared if len(shared) <= MOST_CATEGORIES else options_in([column])
-        places = dict(zip(options, range(np.iinfo(np.int8).max)))
-        codes.append(column.spread([places.get(plain(answer), MISSING) for answer in column.answers], MISSING, np.int8))
-    return np.column_stack(codes)
+    def codes(column: Column) -> Codes:
+        return column.spread([places.get(plain(answer), MISSING) for answer in column.answers], MISSING, np.int8)
+
+    return np.column_stack([codes(column) for column in columns])
 
 
 def without(categories: Categories, missing: Collection[Answer]) -> Categories:

@@ -162,15 +162,26 @@ class Settings:
     def laid_out_as(self, other: "Settings") -> "Settings":
         return replace(self, **other.layout)
 
-    def without_ids(self) -> "Settings":
-        """For files that must name no respondent: without the marks and rules that list ids or addresses."""
+    def without_checks_in_scales(self) -> "Settings":
+        """With only the items that are screened: a check that stands in a grid is no item."""
+        scales = {name: scale.keeping(set(scale.items) - set(self.checks)) for name, scale in self.scales.items()}
+        return replace(self, scales=scales)
+
+    def without_ids(self, other_ids: Collection[str] = ()) -> "Settings":
+        """For files that must name no respondent: without the marks and rules that list ids or addresses.
+
+        `other_ids` are further columns that tell people apart, such as a panel's id beside the platform's.
+        """
+
+        def is_personal(column: str, cells: Collection[Answer]) -> bool:
+            return self.names_people(column, cells) or (column in other_ids and any(cell != "" for cell in cells))
 
         def without_lists(plan: Plan) -> Plan:
-            return plan.without(*(rule.key for rule in plan if self.names_people(rule.subject, rule.listed)))
+            return plan.without(*(rule.key for rule in plan if is_personal(rule.subject, rule.listed)))
 
         return replace(
             self,
-            exclude={name: marks for name, marks in self.exclude.items() if not self.names_people(name, marks)},
+            exclude={name: marks for name, marks in self.exclude.items() if not is_personal(name, marks)},
             plan=self.plan and without_lists(self.plan),
             registered=self.registered and replace(self.registered, plan=without_lists(self.registered.plan)),
         )

@@ -33,6 +33,8 @@ from personfit.survey.weights import weights_of
 from personfit.wording import joined
 
 MOST_COMPARED = 20_000
+DISTINCT_IN_ID = 0.8  # of the rows
+FEWEST_IDS = 10
 REPEATED_IDS = "Some ids occur more than once:"
 
 
@@ -95,12 +97,6 @@ class Survey:
         return np.argsort([self.table.position[item] for item in self.items])
 
     @computed
-    def scale_order(self) -> list[int]:
-        """As the questionnaire first reaches each scale."""
-        places = np.argsort(self.order)
-        return np.argsort([places[items].min() for items in self.item_slices]).tolist()
-
-    @computed
     def pages(self) -> dict[str, tuple[str, ...]]:
         """The screened items that a timer covers, for the timers of which that is known."""
         screened = set(self.items)
@@ -122,6 +118,15 @@ class Survey:
     def addresses(self) -> list[str]:
         """The columns of IP or e-mail addresses."""
         return [name for name in address_columns(self.table) if name not in self.items]
+
+    @computed
+    def listed_ids(self) -> list[str]:
+        """Of the columns whose cells the settings list, those with a different cell in nearly every row."""
+        settings = self.settings
+        rules = [*(settings.plan or ()), *(settings.registered.plan if settings.registered else ())]
+        names = dict.fromkeys([*settings.exclude, *(rule.subject for rule in rules if rule.listed)])
+        columns = [self.table.columns[name] for name in names if name in self.table.columns]
+        return [column.name for column in columns if len(column.counts) > max(DISTINCT_IN_ID * len(self), FEWEST_IDS)]
 
     @computed
     def median_seconds(self) -> pd.Series:

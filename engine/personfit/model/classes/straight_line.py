@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from personfit.arrays import MISSING, Codes, Floats, log_sum_exp
+from personfit.arrays import MISSING, Codes, Floats, Ints, log_sum_exp
 from personfit.model.classes.base import LatentClass, Outline
 from personfit.model.classes.bells import ONE_LINE
 from personfit.model.classes.random import draw_at_random
@@ -36,12 +36,7 @@ class StraightLine(LatentClass):
 
     def log_ratios(self, responses: Responses) -> Floats:
         ratios = np.hstack([self._log_ratios(responses.rating_tallies), self._log_ratios(responses.scale_tallies)])
-        if responses.chosen is None:
-            return ratios
-        questionnaire = responses.questionnaire
-        letters = np.where(responses.codes == MISSING, MISSING, responses.chosen)
-        n_letters = np.maximum(questionnaire.options, letters.max(initial=0) + 1)
-        return ratios + self._log_ratios(tallies_of(letters, n_letters, questionnaire.scale_of_item))
+        return ratios if responses.chosen is None else ratios + self._of_letters(responses)
 
     def draw(self, questionnaire: Questionnaire, variant: int, n: int, rng: np.random.Generator) -> Codes:
         scale = questionnaire.scale_of_item * (variant == BY_SCALE)
@@ -55,8 +50,25 @@ class StraightLine(LatentClass):
         return len(self.shares) == 2
 
     def _log_ratios(self, tallies: Tallies) -> Floats:
-        total = np.zeros(len(tallies.group))
-        for n_places, counts in tallies.counts.items():
-            gain = np.log1p((1 - self.slips) * n_places / self.slips)
-            total += log_sum_exp(counts * gain) - np.log(n_places) + counts.sum(axis=1) * np.log(self.slips)
-        return tallies.by_person(total[:, None])
+        by_format = [self._of_counts(counts, n_places) for n_places, counts in tallies.counts.items()]
+        return tallies.by_person(np.sum(by_format, axis=0)[:, None])
+
+    def _of_letters(self, responses: Responses) -> Floats:
+        """(persons, 1). Only a person's commonest letters count as options, so others' stray ones change nothing."""
+        assert responses.chosen is not None
+        questionnaire = responses.questionnaire
+        total = np.zeros((len(responses), 1))
+        for items in questionnaire.item_slices:
+            if n_options := int(questionnaire.options[items.start]):
+                letters = np.where(responses.codes[:, items] == MISSING, MISSING, responses.chosen[:, items])
+                n_letters = max(n_options, int(letters.max(initial=0)) + 1)
+                n_items = letters.shape[1]
+                tallies = tallies_of(letters, np.full(n_items, n_letters), np.zeros(n_items, int))
+                commonest_first = -np.sort(-tallies.counts[n_letters])
+                total += tallies.by_person(self._of_counts(commonest_first, n_options)[:, None])
+        return total
+
+    def _of_counts(self, counts: Ints, n_places: int) -> Floats:
+        """For each row of counts, whose first columns are the places that the line may keep."""
+        gain = np.log1p((1 - self.slips) * n_places / self.slips)
+        return log_sum_exp(counts[:, :n_places] * gain) - np.log(n_places) + counts.sum(axis=1) * np.log(self.slips)
