@@ -87,6 +87,15 @@ def outcome(persons, n_planted):
     }
 
 
+def standing_in_case(folder, planted):
+    """Of the verdicts that the others have without these rows: the share that stand, and that of the aberrant."""
+    data = pd.read_csv(folder / "data.csv")
+    settings = folder / "settings.toml" if (folder / "settings.toml").exists() else None
+    alone, together = (pf.screen(pf.read(rows, settings)).persons["verdict"] for rows in (data.drop(planted), data))
+    stands = alone == together[alone.index]
+    return f"{folder.name}: {stands.mean():.3f} of all, {stands[alone == 'aberrant'].sum()} of {(alone == 'aberrant').sum()} aberrant"
+
+
 def replanted(timss, bfi, seed, share):
     """The cases with other people, seeds and shares."""
     rng = np.random.default_rng([seed, round(100 * share)])
@@ -126,15 +135,23 @@ def main(folder, seeds, added):
     table = {name: outcome(persons, PLANTED_IN_CASES.get(name, 0)) for name, persons in cases.items()}
     print(pd.DataFrame.from_dict(table, "index"), flush=True)
 
+    print(standing_in_case(folder / "cases/verdicts/a_quarter_of_straight_lines", range(125)))
+    print(standing_in_case(folder / "cases/verdicts/added_lines_erase_flags", range(386, 405)))
+
     real = folder / "data/real"
     timss = survey_in(real / "timss2019_g8_turkey")
     bfi = survey_in(real / "psych_bfi")
     runs = [
-        {"case": case, **found}
+        {"case": case, "share": share, **found}
         for seed, share in product(range(seeds), SHARES)
         for case, found in replanted(timss, bfi, seed, share)
     ]
-    print("\nWith other seeds and shares", pd.DataFrame(runs).groupby("case").agg(["min", "max"]), sep="\n", flush=True)
+    print(
+        "\nWith other seeds and shares",
+        pd.DataFrame(runs).groupby(["case", "share"]).agg(["min", "mean", "max"]),
+        sep="\n",
+        flush=True,
+    )
 
     if added:
         surveys = {path.name: survey_in(path) for path in sorted((folder / "data/labelled").iterdir())}

@@ -23,7 +23,7 @@ from personfit.progress import taking
 
 TYPICAL_PERSONS = 10.0
 TOLERANCE = 0.01  # for each thousand persons
-PILOT_TOLERANCE = 0.15
+PILOT_TOLERANCE = 0.15  # where a larger sample follows
 PILOT = 700  # starts are compared on so many persons, and only the best goes on to a larger sample
 PILOT_ITEMS = 60
 
@@ -45,7 +45,9 @@ def fit_whole_survey(sample: Sample, keys: Keys, starts: int = 2, seed: int = 0)
     prior = prior_for(sample, keys)
     pilot = _pilot_of(sample)
     with taking(0.5):
-        rough, convergence = _best_start(pilot, keys, prior, starts, seed)
+        rough, convergence = _best_start(
+            pilot, keys, prior, starts, seed, TOLERANCE if pilot is sample else PILOT_TOLERANCE
+        )
     attentive = expit(-logit(rough.parameters.prevalence) - rough.scores.log_ratios)
     start = with_classes(_oriented(rough.parameters, sample, keys), pilot, pilot.weights * attentive)
     # Shares move slowly away from zero, where a pilot may have left one that the whole sample needs.
@@ -62,11 +64,13 @@ def _pilot_of(sample: Sample) -> Sample:
     return sample.thinned(n) if len(sample) > 2.5 * n else sample
 
 
-def _best_start(pilot: Sample, keys: Keys, prior: Prior, starts: int, seed: int) -> tuple[Estimate, Convergence]:
+def _best_start(
+    pilot: Sample, keys: Keys, prior: Prior, starts: int, seed: int, tolerance: float
+) -> tuple[Estimate, Convergence]:
     weights = unmechanical_weights(pilot)
     start = with_classes(typical_start(pilot, keys, weights), pilot, weights)
     start = replace(start, prevalence=0.1, repetition=repetition_in(pilot, weights, start.items))
-    first = climb(start, pilot, prior, tolerance=PILOT_TOLERANCE)
+    first = climb(start, pilot, prior, tolerance=tolerance)
 
     assert first.fixed.careless
     if_careless = first.fixed.careless.mixed(start.shares(careless=True)).log_likelihood * start.repetition
@@ -75,7 +79,7 @@ def _best_start(pilot: Sample, keys: Keys, prior: Prior, starts: int, seed: int)
     second = replace(second, prevalence=0.5, classes=start.classes, repetition=start.repetition)
     rng = np.random.default_rng(seed)
     others = [second, *(jittered(second, rng) for _ in range(starts - 2))]
-    return best_of(others[: starts - 1], pilot, prior, first, PILOT_TOLERANCE)
+    return best_of(others[: starts - 1], pilot, prior, first, tolerance)
 
 
 def _oriented(parameters: Parameters, sample: Sample, keys: Keys) -> Parameters:

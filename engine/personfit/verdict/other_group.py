@@ -12,7 +12,7 @@ REASON = "the answers share an item profile with other flagged people, who may b
 FEWEST_IN_GROUP = 10
 VARIED = 0.6  # of the typical person's spread: anyone flatter cannot carry an item profile
 AS_STRONG_AS_TYPICAL = 0.85
-SHARED_PART = 0.3
+SHARED_PART = 0.4  # of the spread of their answers
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from personfit.model.responses import Questionnaire, Responses
 from personfit.model.stored import ChanceTable
 from personfit.numerics.tallies import sum_rows
 
+FEWEST_ITEMS = 15  # on fewer, it cannot be told from typical people near the average
 IMAGINED_ANSWERS = 0.5  # in each category
 
 
@@ -30,7 +31,7 @@ class ItemByItem(LatentClass):
     @classmethod
     def start(cls, outline: Outline) -> Self | None:
         questionnaire = outline.responses.questionnaire
-        if not questionnaire.is_rating.any():
+        if questionnaire.is_rating.sum() < FEWEST_ITEMS:
             return None
         guesses = chance_table(questionnaire.n_categories, questionnaire.guessing)
         chances = np.where(questionnaire.is_rating[:, None], item_margins(outline), guesses)
