@@ -29,11 +29,6 @@ def turned(codes: Codes, n_categories: Ints, which: Bools) -> Codes:
     return np.where(which & (codes != MISSING), (n_categories - 1).astype(np.int8) - codes, codes)
 
 
-def without_items(answers: ScaleCodes, which: Iterable[Bools]) -> ScaleCodes:
-    """With these items of each scale unanswered."""
-    return [(np.where(own, MISSING, codes), n_categories) for (codes, n_categories), own in zip(answers, which)]
-
-
 def evenly(rows: Sliceable, most: int) -> Sliceable:
     """All rows, or every so many of them, so that at most `most` are left."""
     return rows[:: max(1, -(-len(rows) // most))]

@@ -1,15 +1,13 @@
 """Stored JSON to typed records and back. Only a fault in the stored data is reported as damage."""
 
-from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from personfit.errors import InputError
+from personfit.schemas import schema_of
 
 T = TypeVar("T")
-_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 class Damaged(InputError):
@@ -28,11 +26,11 @@ class TooNew(InputError):
 def loaded(record: type[T], stored: str | bytes, name: str, kind: str) -> T:
     """The JSON as a `record`. `name` is the file's, and `kind` what it should be, as in "project"."""
     try:
-        return _adapter(record).validate_json(stored)
+        return schema_of(record).validate_json(stored)
     except ValidationError as error:
         raise Damaged(name, kind, ".".join(map(str, error.errors()[0]["loc"]))) from error
 
 
 def dumped(record: Any, indent: int | None = None) -> str:
     """The record as JSON."""
-    return _adapter(type(record)).dump_json(record, indent=indent, warnings=False).decode()
+    return schema_of(type(record)).dump_json(record, indent=indent, warnings=False).decode()

@@ -1,6 +1,6 @@
 """Checks what users write against a dataclass or model, and words pydantic's complaints for them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Annotated, Any, TypeVar, get_args
@@ -34,6 +34,8 @@ WANTED = {
     "value_error": "{error}",  # a validator raises ValueError with what the value must be
 }
 
+schema_of: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)  # a type's reader and writer, built once
+
 
 def _as_list(value: Any) -> list[Any]:
     is_list = is_list_like(value, allow_sets=False) and not isinstance(value, Mapping)
@@ -53,14 +55,9 @@ StatedAnswer = Annotated[int | float | str, PlainValidator(_answer)]
 def validated(kind: type[T], stated: Any, document: str) -> T:
     """`stated` as a `kind`, or an InputError on its first fault. `document` is what it is called: "the settings"."""
     try:
-        return _adapter(kind).validate_python(stated)
+        return schema_of(kind).validate_python(stated)
     except ValidationError as error:
         raise InputError(_message(error.errors()[0], kind, stated, document)) from error
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def _message(fault: ErrorDetails, kind: Any, stated: Any, document: str) -> str:

@@ -101,13 +101,14 @@ def simulate(
     is_reversed = np.isin(np.arange(items), spread_out(items, reverse))
     blocks, true_items, traits = [], {}, {}
     for name, rng in zip(names, streams[2:]):
-        own, other = np.sqrt(correlation) * general + np.sqrt(1 - correlation) * rng.standard_normal((2, n))
+        trait, other = np.sqrt(correlation) * general + np.sqrt(1 - correlation) * rng.standard_normal((2, n))
         item_rng, answer_rng = rng.spawn(2)
         loadings, locations = item_rng.standard_normal((items, 2)).T * [[loading_sd], [difficulty_sd]]
         loadings = np.clip(loading + loadings, 0.05, 0.97)
-        true_items[name], traits[name] = design_items(loadings, categories, shape, locations, is_reversed), own
-        theta = np.tile(own[:, None], items)
-        theta[:, items // 2 :] = (np.sqrt(1 - second_trait**2) * own + second_trait * other)[:, None]
+        true_items[name] = design_items(loadings, categories, shape, locations, is_reversed)
+        traits[name] = trait
+        theta = np.tile(trait[:, None], items)
+        theta[:, items // 2 :] = (np.sqrt(1 - second_trait**2) * trait + second_trait * other)[:, None]
         theta += np.outer(wording * wording_factor, is_reversed / loadings)
         theta[is_opposite] += 2 * true_items[name].thresholds.mean(axis=1) / true_items[name].slopes
         blocks.append(draw_typical(true_items[name], theta, answer_rng, style_sd * style))
@@ -131,8 +132,8 @@ def simulate(
         checks=dict.fromkeys(check_names, (1,)),
         times=() if fast is None else ("seconds",),
         scales={
-            name: ScaleSettings(tuple(own), offered, tuple(np.array(own)[is_reversed].tolist()))
-            for name, own in zip(names, item_names)
+            name: ScaleSettings(tuple(of_scale), offered, tuple(np.array(of_scale)[is_reversed].tolist()))
+            for name, of_scale in zip(names, item_names)
         },
     )
     hurried = (kinds != "typical") | is_fast
@@ -143,7 +144,7 @@ def simulate(
     }
     truth = {"kind": kinds, "careless": kinds != "typical", "lapsed": lapses, "opposite": is_opposite}
     return Simulated(
-        pd.DataFrame(np.where(codes == MISSING, np.nan, codes + 1.0), columns=[i for own in item_names for i in own]),
+        pd.DataFrame(np.where(codes == MISSING, np.nan, codes + 1.0), columns=np.ravel(item_names).tolist()),
         pd.DataFrame({**truth, "style": style_sd * style, **{f"theta_{name}": t for name, t in traits.items()}}),
         true_items,
         settings,

@@ -17,8 +17,8 @@ from personfit.model.posterior import grids_for
 from personfit.model.responses import Questionnaire, Responses
 from personfit.model.sample import sample_from
 from personfit.model.sides import closed_forms, variants_of
-from personfit.model.stored import schema_of
 from personfit.model.weighing import WeighingLoss
+from personfit.schemas import schema_of
 from personfit.screening.person import Person
 from toy_class import Ends
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from scipy.special import expit, logit
 
 from personfit.arrays import MISSING, Floats, log_sum_exp
-from personfit.model.evidence.times import SD_PER_DEVIATION, Times, log_paces
+from personfit.model.evidence.times import LEAST_SPREAD, SD_PER_DEVIATION, Times, log_paces
 from personfit.model.grid import grid_of
 from personfit.model.lapse_ratios import answer_log_ratios
 from personfit.model.parameters import Parameters
@@ -141,7 +141,7 @@ def _pacing_of(responses: Responses, times: Times) -> Pacing | None:
     usual = pd.Series(paces[known]).groupby(places[known]).median()
     speeding_up = -np.polyfit(np.log1p(usual.index), usual, 1)[0] if len(usual) > 1 else 0.0
     spread = SD_PER_DEVIATION * np.nanmedian(np.abs(_centred(paces + speeding_up * np.log1p(places))))
-    return Pacing(float(speeding_up), max(float(spread), 0.1))
+    return Pacing(float(speeding_up), max(float(spread), LEAST_SPREAD))
 
 
 def _timed_pages(responses: Responses, times: Times) -> tuple[np.ndarray, Floats]:

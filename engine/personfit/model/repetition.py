@@ -7,6 +7,8 @@ from personfit.model.items import Items
 from personfit.model.sample import Sample
 
 MOST_CASES = 5000
+FLOOR = 0.1  # a correlation that unrelated items reach too
+GAIN = 1.5
 
 
 def repetition_in(sample: Sample, weights: Floats, items: Items) -> float:
@@ -24,10 +26,6 @@ def repetition_in(sample: Sample, weights: Floats, items: Items) -> float:
     shared[scale_of_item[:, None] == scale_of_item] = 0
     closest = np.maximum.reduceat(shared, [scale.start for scale in sample.item_slices], axis=1)
     return float(1 + (np.maximum(closest - FLOOR - 2 / np.sqrt(weights.sum()), 0) * GAIN).sum(axis=1).mean())
-
-
-FLOOR = 0.1
-GAIN = 1.5
 
 
 def _residuals(codes: np.ndarray, weights: Floats, loadings: Floats, scales: list[slice]) -> Floats:

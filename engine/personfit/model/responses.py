@@ -115,5 +115,5 @@ class Responses:
 
 def places_shown(order: Ints, positions: Floats | None) -> Floats:
     """(persons, items): the stated position, or else the place from 1 in `order`. One row without positions."""
-    usual = np.argsort(order)[None] + 1.0
+    usual = np.argsort(order)[None].astype(np.float64) + 1
     return usual if positions is None else np.where(np.isnan(positions), usual, positions)

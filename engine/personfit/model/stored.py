@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field, PlainSerializer, PlainValidator, TypeAdapter
+from pydantic import Field, PlainSerializer, PlainValidator
 from pydantic_core import core_schema
 
 from personfit.arrays import Bools, Floats, Ints
+from personfit.schemas import schema_of
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,11 @@ Moderate = Annotated[float, Field(ge=-50, le=50)]
 Positive = Annotated[float, Field(ge=0.01, le=1e6)]
 
 
-@cache
-def schema_of(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
 def by_name(registered: Mapping[str, type]) -> tuple[PlainValidator, PlainSerializer]:
     """Annotations for a dict of parts, each stored under its registered name."""
 
     def loaded(stored: Any) -> dict[str, Any]:
-        names = schema_of(dict[Literal[*registered], Any]).validate_python(stored)  # type: ignore[valid-type,misc]
+        names = schema_of(dict[Literal[*registered], Any]).validate_python(stored)  # type: ignore[valid-type]
         return {name: schema_of(registered[name]).validate_python(part) for name, part in names.items()}
 
     def dumped(parts: dict[str, Any]) -> dict[str, Any]:

@@ -35,9 +35,9 @@ def in_threads(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
         return [work(task) for task in tasks]
     futures = [_pool(os.getpid(), helpers).submit(work, task) for task in tasks[:-1]]
     try:
-        own = {len(futures): work(tasks[-1])}
-        own |= {at: work(tasks[at]) for at in reversed(range(len(futures))) if futures[at].cancel()}
-        return [own[at] if at in own else futures[at].result() for at in range(len(tasks))]
+        done_here = {len(futures): work(tasks[-1])}
+        done_here |= {at: work(tasks[at]) for at in reversed(range(len(futures))) if futures[at].cancel()}
+        return [done_here[at] if at in done_here else futures[at].result() for at in range(len(tasks))]
     finally:
         for future in futures:
             future.cancel()

@@ -72,7 +72,8 @@ class Calibration:
         return cls(*stored_parts(content, name))
 
 
-def loaded(calibration: Calibration | str | PathLike[str]) -> Calibration:
+def as_calibration(calibration: Calibration | str | PathLike[str]) -> Calibration:
+    """The calibration itself, or the one saved at this path."""
     return calibration if isinstance(calibration, Calibration) else Calibration.load(calibration)
 
 
@@ -105,7 +106,7 @@ def score(
     A verdict depends on that person alone; `checks=False` leaves their attention checks out of it.
     `notes` says if the new respondents no longer fit the calibration.
     """
-    calibration = loaded(calibration)
+    calibration = as_calibration(calibration)
     stated = source.settings if isinstance(source, Survey) else stated_settings(settings)
     table = source.table if isinstance(source, Survey) else table_from(source, stated)
     if calibration.settings.long and set(calibration.settings.long) <= set(table.columns):

@@ -12,7 +12,7 @@ from scipy.special import expit
 from personfit.arrays import MISSING, Floats, Ints
 from personfit.errors import InputError, did_you_mean, listed
 from personfit.model.responses import Questionnaire, Responses
-from personfit.screening.calibration import Calibration, loaded
+from personfit.screening.calibration import Calibration, as_calibration
 from personfit.survey.column import Answer
 from personfit.verdict.judging import judge
 from personfit.verdict.verdicts import ABERRANT, DEFAULT_ZONE, TYPICAL, UNDECIDED, VERDICTS, GrayZone
@@ -63,7 +63,7 @@ def monitor(
     calibrated apart.
     """
     bounds = WaldBounds(false_alarms, misses)
-    calibration = loaded(calibration)
+    calibration = as_calibration(calibration)
     if group not in calibration.models:
         named = f"Name the respondent's group, one of {listed(calibration.models)}."
         raise InputError("This calibration has no groups." if "" in calibration.models else named)

@@ -25,7 +25,7 @@ from personfit.survey.survey import Survey
 from personfit.verdict.answer_fit import AnswerFit
 from personfit.verdict.by_scale import ByScale, by_scale
 from personfit.verdict.calibrating import calibrate
-from personfit.verdict.judging import Judgement, joined, judge, weigh
+from personfit.verdict.judging import Judgement, judge, merged, weigh
 from personfit.verdict.prevalence import Prevalence, calibration_inflation, prevalence_of
 from personfit.verdict.survey_model import SurveyModel, without_items
 from personfit.workers import run_all
@@ -187,7 +187,7 @@ class SurveyJudge:
                 whole[rows] = 0.0 if part is None else part
             return whole
 
-        return joined(parts, placed)
+        return merged(parts, placed)
 
     def _with_answers(self, row: int, codes: Codes) -> tuple[SurveyModel, Responses]:
         """This person's model, and their responses once for each of these rows of answers."""

@@ -29,6 +29,7 @@ def calibrate(responses: Responses, keys: Keys, starts: int = 2, seed: int = 0) 
     responses = without_items(responses, left_out)
     sample = sample_from(responses)
     if (parts := counted_parts(sample, keys)) is not None:
+        assert responses.weights is not None
         responses = replace(responses, weights=parts * responses.weights)
         sample = sample_from(responses)
     with taking(0.9):

@@ -60,7 +60,7 @@ class Judgement:
 
 def judge(model: SurveyModel, responses: Responses) -> Judgement:
     """Each person's judgement, which depends on the model and on that person alone."""
-    return joined(in_parts(partial(_judge_part, model), without_items(responses, model.left_out)))
+    return merged(in_parts(partial(_judge_part, model), without_items(responses, model.left_out)))
 
 
 def weigh(model: SurveyModel, responses: Responses, log_ratios: Floats, long_lapse: Floats) -> Odds:
@@ -81,12 +81,12 @@ def in_parts(work: Callable[[Responses], T], responses: Responses) -> list[T]:
     return in_waves(lambda part: work(responses[part]), parts)
 
 
-def joined(parts: Sequence[T], join: Callable[[list[Any]], np.ndarray] = np.concatenate) -> T:
+def merged(parts: Sequence[T], join: Callable[[list[Any]], np.ndarray] = np.concatenate) -> T:
     """One record of arrays from several, field by field. A key that a part lacks reaches `join` as None."""
     first: Any = parts[0]
     record = type(first)
     if is_dataclass(first):
-        return record(*(joined([getattr(part, field.name) for part in parts], join) for field in fields(first)))
+        return record(*(merged([getattr(part, field.name) for part in parts], join) for field in fields(first)))
     if isinstance(first, dict):
         tables: Any = parts
         return cast(T, {key: join([table.get(key) for table in tables]) for key in ChainMap(*tables)})
