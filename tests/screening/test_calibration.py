@@ -82,7 +82,7 @@ def test_the_sequential_rule_keeps_its_error_rates(staff):
     def decided(codes, decision):
         prefixes = np.where(np.tri(n_items, dtype=bool), codes[:, None], -1).reshape(-1, n_items).astype(np.int8)
         judgement = judge(model, Responses(model.questionnaire, prefixes))
-        paths = zip(judgement.log_ratios.reshape(-1, n_items), judgement.verdicts(staff.zone).reshape(-1, n_items))
+        paths = zip(judgement.wald_evidence.reshape(-1, n_items), judgement.verdicts(staff.zone).reshape(-1, n_items))
         return np.mean([bounds.decisions(*path)[-1] == decision for path in paths])
 
     random = draw_careless("random", 200, staff.survey.n_categories, np.random.default_rng(0))

@@ -75,7 +75,9 @@ class ScaleLikelihood:
         gradient, information = coefficient_derivatives(
             self.coefficients, self.items.n_categories, self.grid.theta, self.table, self.below, counts
         )
-        by_loading = 0.0 if self.loading is None else sum(np.vdot(by_prior, self.by_loading) for _, by_prior in parts)
+        by_loading = 0.0
+        if self.loading is not None:
+            by_loading = float(sum(np.vdot(by_prior, self.by_loading) for _, by_prior in parts))
         if self.parameters.style is None:
             return Derivatives(log_prior, gradient[:, 0], information[:, 0], by_loading)
         spreads = _spreads(self.items, self.parameters.quadrature)

@@ -73,8 +73,8 @@ def monitor(
     names = np.array(VERDICTS, object)
     table = {
         "answer": np.array(list(answers.values()) or [None], object),
-        "evidence": judgement.log_ratios,
-        "decision": names[bounds.decisions(judgement.log_ratios, verdicts)],
+        "evidence": judgement.wald_evidence,
+        "decision": names[bounds.decisions(judgement.wald_evidence, verdicts)],
         "posterior": expit(judgement.odds.log_odds),
         "verdict": names[verdicts],
         "reason": np.where(verdicts == UNDECIDED, judgement.reason, ""),

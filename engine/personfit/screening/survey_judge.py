@@ -144,7 +144,7 @@ class SurveyJudge:
 
     def sequential_evidence(self, row: int, codes: Codes) -> Floats:
         model, responses = self._with_answers(row, codes)
-        return judge(replace(model, lapses=None), responses).log_ratios
+        return judge(replace(model, lapses=None), responses).wald_evidence
 
     def draw(self, n: int, rng: np.random.Generator, typical_only: bool) -> Codes:
         model = self.main_model

@@ -49,7 +49,8 @@ class Judgement:
     lapse_probability: Floats
     lapse_onset: Floats  # the place of the first careless answer, from 1; NaN unless a lapse is probable
     long_lapse: Floats  # the probability of being careless that it gives by itself
-    log_ratios: Floats  # untempered, of careless throughout to attentive
+    log_ratios: Floats  # untempered, of careless throughout to attentive, as far as they count
+    wald_evidence: Floats  # the same in full: Wald's error rates hold only for a true likelihood ratio
     log_likelihood: Floats  # of the answers, over all classes
     style: Floats  # if typical: positive for a liking of the end categories, negative for the middle
 
@@ -113,6 +114,7 @@ def _judge_part(model: SurveyModel, responses: Responses) -> Judgement:
         lapse_onset=lapsed.onset,
         long_lapse=lapsed.careless,
         log_ratios=log_ratios,
+        wald_evidence=posterior.log_ratios[fit.sample.case_of],
         log_likelihood=log_likelihood[fit.sample.case_of] * model.parameters.repetition,
         style=posterior.typical.mean_style()[fit.sample.case_of],
     )
