@@ -437,3 +437,14 @@ def test_the_order_of_the_rows_leaves_no_trace_in_a_large_surveys_interval(monke
     tables = simulated.table, simulated.table.sample(frac=1, random_state=1)
     first, shuffled = (pf.screen(pf.read(table, simulated.settings)).prevalence for table in tables)
     assert_allclose(first, shuffled, atol=1e-4)
+
+
+def test_sliders_with_too_few_people_get_a_note():
+    answers = pf.simulate(150, items=6, categories=5).answers
+    sliders = 20 * answers - np.random.default_rng(0).integers(0, 21, answers.shape)
+
+    def notes(**coding):
+        return pf.screen(pf.read(sliders, {"scales": {"s": {"items": list(sliders), **coding}}}), starts=1).notes
+
+    assert any("`bins`" in note for note in notes(categories=list(range(101))))
+    assert not any("`bins`" in note for note in notes(bins=5))

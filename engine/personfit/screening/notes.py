@@ -15,6 +15,8 @@ FEWEST_TO_LEARN_FROM = 20
 FLAT_SLOPE = 0.35  # a loading of .19
 WEAK_SLOPE = 0.55  # of .29
 REPEATED = 1.5
+SLIDER = 21  # categories, or more
+FEWEST_PER_CATEGORY = 5  # persons
 
 
 def survey_notes(survey: Survey, models: Mapping[str, SurveyModel], log_odds: Floats) -> list[str]:
@@ -34,6 +36,12 @@ def survey_notes(survey: Survey, models: Mapping[str, SurveyModel], log_odds: Fl
             notes.append(
                 f"In scale '{scale.name}', the items under `reverse` already agree with the rest, so the keys were "
                 "set aside. Answers as they were given expose straight lines far better than recoded ones."
+            )
+        n_categories = scale.n_categories.max()
+        if n_categories >= SLIDER and np.count_nonzero(scale.answered) < FEWEST_PER_CATEGORY * n_categories:
+            notes.append(
+                f"Scale '{scale.name}' has {n_categories} categories, too many to learn from so few people, and "
+                "careless answers on it may pass. Cut sliders from 0 to 100 into fewer with `bins`."
             )
         side = second_trait(correlations(scale.codes[typical]), int(np.count_nonzero(scale.answered[typical])))
         if side is None:
