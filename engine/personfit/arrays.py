@@ -21,6 +21,7 @@ MOST_CATEGORIES = 101
 
 
 def consecutive(lengths: Iterable[int]) -> list[slice]:
+    """Slices of these lengths, one after another from 0."""
     return [slice(*ends) for ends in pairwise(accumulate(lengths, initial=0))]
 
 

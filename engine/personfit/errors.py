@@ -11,6 +11,7 @@ class InputError(ValueError):
 
 
 def did_you_mean(name: object, known: Iterable[object]) -> str:
+    """A sentence to append that suggests the closest known name; empty if none is close."""
     spellings = {str(candidate).casefold(): candidate for candidate in known}
     close = get_close_matches(str(name).casefold(), spellings, n=1)
     return f" Did you mean '{spellings[close[0]]}'?" if close else ""

@@ -27,6 +27,7 @@ _watcher: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 @contextmanager
 def watched_by(progress: Progress | None) -> Iterator[None]:
+    """A context whose work reports to this progress."""
     token = _watcher.set(progress)
     try:
         yield
@@ -45,19 +46,24 @@ def checkpoint() -> None:
 def tracked(steps: Sequence[T]) -> Iterator[T]:
     """Yield the steps, advancing the watcher. Nested loops subdivide their parent's step."""
     progress = _watcher.get() or Progress()
-    start, span = progress.done, progress.span
+    start = progress.done
+    span = progress.span
     for count, step in enumerate(steps):
         checkpoint()
-        progress.done, progress.span = start + span * count / len(steps), span / len(steps)
+        progress.done = start + span * count / len(steps)
+        progress.span = span / len(steps)
         yield step
-    progress.done, progress.span = start + span, 0.0
+    progress.done = start + span
+    progress.span = 0.0
 
 
 @contextmanager
 def taking(share: float) -> Iterator[None]:
     """The block stands for this share of the work that is left."""
     progress = _watcher.get() or Progress()
-    start, span = progress.done, progress.span
+    start = progress.done
+    span = progress.span
     progress.span = span * share
     yield
-    progress.done, progress.span = start + span * share, span * (1 - share)
+    progress.done = start + span * share
+    progress.span = span * (1 - share)

@@ -99,7 +99,9 @@ def simulate(
 
     names = ["scale"] if scales == 1 else [f"scale_{s + 1}" for s in range(scales)]
     is_reversed = np.isin(np.arange(items), spread_out(items, reverse))
-    blocks, true_items, traits = [], {}, {}
+    blocks = []
+    true_items = {}
+    traits = {}
     for name, rng in zip(names, streams[2:]):
         trait, other = np.sqrt(correlation) * general + np.sqrt(1 - correlation) * rng.standard_normal((2, n))
         item_rng, answer_rng = rng.spawn(2)
@@ -190,7 +192,8 @@ def draw_careless(
     kind: str, n: int, n_categories: Ints, rng: np.random.Generator, guessing: Floats | None = None
 ) -> Codes:
     """A person has a place on the answer scale, from 0 to 1, and answers scatter around it."""
-    place, chance = rng.random((n, 1)), rng.random((len(n_categories), n)).T
+    place = rng.random((n, 1))
+    chance = rng.random((len(n_categories), n)).T
     if kind == "random":
         position = chance
     elif kind == "straight line":
@@ -205,8 +208,10 @@ def draw_careless(
 def draw_mixture(mixture: Parameters, n: int, rng: np.random.Generator) -> Codes:
     """From the paper's mixture. Items draw in order of slope, so the columns' order leaves no trace."""
     order = np.argsort(mixture.items.slopes, kind="stable")
-    items, guessing = mixture.items[order], None if mixture.guessing is None else mixture.guessing[order]
-    codes, is_random = draw_typical(items, rng.standard_normal(n), rng), rng.random(n) < mixture.prevalence
+    items = mixture.items[order]
+    guessing = None if mixture.guessing is None else mixture.guessing[order]
+    codes = draw_typical(items, rng.standard_normal(n), rng)
+    is_random = rng.random(n) < mixture.prevalence
     codes[is_random] = draw_careless("random", is_random.sum(), items.n_categories, rng, guessing)
     return codes[:, np.argsort(order)]
 
@@ -241,6 +246,7 @@ def draw_gaps(codes: Codes, n: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def spread_out(items: int, count: int) -> Ints:
+    """The positions of `count` items, spaced evenly among all."""
     return ((np.arange(count) + 0.5) * items / max(count, 1)).astype(int)
 
 

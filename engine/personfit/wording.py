@@ -35,6 +35,7 @@ def probability(posterior: float) -> str:
 
 
 def p_value(p: float) -> str:
+    """As "p = .012" or "p < .001"."""
     if math.isnan(p):
         return "no p value"
     return "p < .001" if p < 0.001 else f"p = {p:.3f}".replace("0.", ".", 1)
@@ -46,4 +47,5 @@ def joined(parts: Sequence[str], conjunction: str = "and") -> str:
 
 
 def counted(n: int, noun: str) -> str:
+    """As "1 item" or "1,200 items"."""
     return f"{n:,} {noun}{'' if n == 1 else 's'}"

@@ -19,7 +19,8 @@ class Traffic:
 
     def __init__(self) -> None:
         self._running: dict[int, float] = {}  # since when, by thread
-        self._last_start, self._turn = -PAUSE, threading.Lock()
+        self._last_start = -PAUSE
+        self._turn = threading.Lock()
 
     @contextmanager
     def page(self) -> Iterator[None]:

@@ -24,7 +24,9 @@ from personfit.survey.survey import Survey
 
 CHOSEN = "chosen analysis"
 AS_NUMBERS = "Not as groups, but as numbers"
-LINEARISED, REPLICATES, ZONES = "Strata and clusters", "Replicate weights", "Jackknife zones"
+LINEARISED = "Strata and clusters"
+REPLICATES = "Replicate weights"
+ZONES = "Jackknife zones"
 LABELS = {  # of the outcome and of the predictors
     "mean": ("Of", ""),
     "proportion": ("Of", ""),

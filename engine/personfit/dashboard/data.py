@@ -31,6 +31,7 @@ MOST_STEPS = 200
 
 
 def new_review() -> str:
+    """A key for a new review, which nobody can guess."""
     return secrets.token_hex(16)
 
 

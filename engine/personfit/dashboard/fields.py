@@ -38,6 +38,7 @@ _NAMED = re.compile(
 
 
 def label_of(key: str) -> str:
+    """What the page calls the field of this setting."""
     return FIELDS[key].label
 
 

@@ -32,7 +32,8 @@ class Jobs:
 
     def __init__(self, most: int = MOST_KEPT) -> None:
         self._jobs: dict[Hashable, Job] = {}
-        self._most, self._lock = most, threading.Lock()
+        self._most = most
+        self._lock = threading.Lock()
 
     def get(self, key: Hashable, work: Callable[[], Any], pause: Callable[[], float] | None = None) -> Job:
         """A job stops pausing once somebody asks for it without `pause`."""

@@ -43,7 +43,10 @@ def launch(
         raise InputError("With --serve every visitor would see that file. Leave it out, and upload it in the browser.")
     if port:
         _check_free(port)
-    LAUNCH.file, LAUNCH.settings, LAUNCH.served, LAUNCH.scheduler = file, settings, serve is not None, scheduler
+    LAUNCH.file = file
+    LAUNCH.settings = settings
+    LAUNCH.served = serve is not None
+    LAUNCH.scheduler = scheduler
     use_one_heap()
     compile_in_background()
 

@@ -19,6 +19,7 @@ _SHUFFLE = secrets.randbits(128)
 
 
 def name_of(workspace: Workspace, row: int) -> str:
+    """What the page calls this row's person: a code while presenting, otherwise their id or row."""
     assert workspace.data
     survey = workspace.data.survey
     if workspace.presenting:

@@ -36,11 +36,13 @@ STYLE = Path(__file__).with_name("style.css").read_text("utf-8")
 
 
 def page(title: str) -> st.Page:
+    """The page with this title, to link to or to run."""
     file = APP_FOLDER / "pages" / f"{_address(title)}.py"
     return st.Page(file, title=title, default=title == "Data")
 
 
 def navigation() -> st.Page:
+    """Set up the sidebar's menu, and return the page to run."""
     st.session_state["navigated"] = True
     return st.navigation(
         {section: [page(title) for title in titles] for section, titles in SECTIONS.items()}, expanded=True

@@ -34,6 +34,7 @@ WHOM = {"only": "no other rule would take", "in_turn": "it takes in its turn", "
 
 
 def rules(workspace: Workspace, data: Data, outcome: Outcome) -> str:
+    """Draw the plan's rules for editing, and return the finding on what they remove."""
     if any(rule.about == "index" for rule in outcome.plan):
         compute(workspace, *tasks.indices(outcome.result.indices))
     by_key = {effect.rule.key: effect for effect in effects_of(outcome)}
@@ -71,6 +72,7 @@ def _whom(workspace: Workspace, outcome: Outcome, effects: dict[str, Effect]) ->
 
 
 def preregistration(workspace: Workspace, data: Data, outcome: Outcome) -> str:
+    """Draw the registered plan and the departures from it, and return the finding on those."""
     registered = data.settings.registered
     found = departures(outcome)
     if found:

@@ -8,7 +8,8 @@ from personfit.dashboard.workspace import Workspace
 from personfit.errors import InputError
 from personfit.survey.plan import Registration
 
-MOST_WITH_DATA, MOST = 50, 1000
+MOST_WITH_DATA = 50
+MOST = 1000
 IDLE_SECONDS = {"local": 24 * 3600, "served": 2 * 3600, "empty": 600}
 SWEEP_SECONDS = 60
 

@@ -34,6 +34,7 @@ MOST_SETS = 1000
 
 
 def copies(workspace: Workspace, data: Data, outcome: Outcome) -> str:
+    """Draw the sets of copied records, and return the finding on them."""
     result = outcome.result
     survey = result.survey
     st.markdown(md(sentences.repeats_sentence(survey)))
@@ -68,6 +69,7 @@ def copies(workspace: Workspace, data: Data, outcome: Outcome) -> str:
 
 
 def sources(workspace: Workspace, data: Data, outcome: Outcome) -> str:
+    """Draw the scorecard of a column of sources, and return the finding on it."""
     columns = source_columns(outcome.result.survey)
     if not columns:
         return "This file has no column that could name a source, such as an interviewer, panel or device."
@@ -75,6 +77,7 @@ def sources(workspace: Workspace, data: Data, outcome: Outcome) -> str:
 
 
 def days(workspace: Workspace, data: Data, outcome: Outcome) -> str:
+    """Draw the scorecard by day and the batches, and return the finding on the days."""
     finding = "This file has no column of dates, so nothing can be followed by day."
     if columns := date_columns(outcome.result.survey):
         finding = _scorecard(workspace, data, outcome, columns, "Date")

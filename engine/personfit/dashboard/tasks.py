@@ -62,14 +62,17 @@ def first_views(outcome: Outcome) -> Iterator[Task[Any]]:
 
 
 def scale_fits(fits: ScaleFits) -> Task[dict[str, ScaleFit]]:
+    """The task that gives each scale's GRM and mixture."""
     return Task("Fitting each scale", lambda: fits.by_name)
 
 
 def interval(fit: ScaleFit) -> Task[str]:
+    """The task that gives the sentence on a scale's prevalence, with its interval."""
     return Task("Finding the interval", lambda: scale_sentence(fit), fit.scale.name)
 
 
 def standard_errors(fit: ScaleFit) -> Task[pd.DataFrame]:
+    """The task that gives a scale's table of parameters, with standard errors."""
     return Task(
         "Computing standard errors", lambda: comparison.parameter_table(comparison.models_of(fit)), fit.scale.name
     )
@@ -95,10 +98,13 @@ def analysis(outcome: Outcome, stated: AnalysisSettings) -> Task[Analysis | str]
 
 
 def methods(outcome: Outcome) -> Task[str]:
+    """The task that gives the methods paragraph."""
     return Task("Writing the methods", lambda: methods_paragraph(outcome), version(outcome))
 
 
 def replicates(fit: ScaleFit, replications: int) -> Task[landscape.Bootstrap]:
+    """The task that gives a scale's bootstrap."""
+
     def work() -> landscape.Bootstrap:
         with cluster(LAUNCH.scheduler):
             return landscape.bootstrap(fit, replications)
@@ -107,6 +113,8 @@ def replicates(fit: ScaleFit, replications: int) -> Task[landscape.Bootstrap]:
 
 
 def pair_models(fit: ScaleFit, deciding: DecidingModel | None) -> Task[dict[str, pairs.PairModel]]:
+    """The task that gives each model's expected answers to pairs of items."""
+
     def work() -> dict[str, pairs.PairModel]:
         return pairs.paper_models(fit) | ({WHOLE_SURVEY: deciding.pairs(fit.scale.name)} if deciding else {})
 
@@ -114,14 +122,18 @@ def pair_models(fit: ScaleFit, deciding: DecidingModel | None) -> Task[dict[str,
 
 
 def all_pairs(fit: ScaleFit, deciding: DecidingModel | None) -> Task[pd.DataFrame]:
+    """The task that gives each model's fit to every pair of items."""
     return Task("Comparing all pairs", lambda: pairs.all_pairs(fit, pair_models(fit, deciding).work()), fit.scale.name)
 
 
 def indices(classical: ClassicalIndices) -> Task[tuple[pd.DataFrame, pd.DataFrame]]:
+    """The task that gives the classical indices' values, and their table of cut-offs."""
     return Task("Computing the indices", lambda: (classical.values, classical.table))
 
 
 def rasch(analysis: PersonReliability) -> Task[pd.DataFrame]:
+    """The task that gives Bell's measures of each person."""
+
     def work() -> pd.DataFrame:
         analysis.fit_correlations()
         return analysis.persons

@@ -9,4 +9,5 @@ _EXPANDED = re.compile(r"(:(?=\S)|@|www(?=\.)|[-<>~](?=[->=]))", re.I)
 
 
 def md(text: object) -> str:
+    """Users' text as one line of Markdown that shows it literally."""
     return _PUNCTUATION.sub(r"\\\g<0>", _EXPANDED.sub("\\1\u2060", " ".join(str(text).split())))

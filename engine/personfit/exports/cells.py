@@ -78,6 +78,7 @@ def numbers_in(series: pd.Series) -> pa.Array | None:
 
 
 def is_number(value: object) -> bool:
+    """Whether a cell holds a number. True and False are none."""
     return isinstance(value, Number) and not isinstance(value, bool)
 
 
@@ -87,6 +88,7 @@ def decimals_of(number: Number) -> int:
 
 
 def text_of(value: object) -> str:
+    """A cell as it is written where only text will do."""
     if isinstance(value, float):
         return str(answer_of(value)) if abs(value) < 2**63 else repr(value)
     if isinstance(value, Decimal):

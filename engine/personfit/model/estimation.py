@@ -103,7 +103,8 @@ def best_of(
     On a large sample a start is tried on a pilot first. If it reaches the pilot's version of `best` it
     counts as a replication; only one that leads elsewhere is followed on all the data.
     """
-    values, pilot = [best.value], sample.thinned(PILOT) if starts and len(sample) > 2.5 * PILOT else None
+    values = [best.value]
+    pilot = sample.thinned(PILOT) if starts and len(sample) > 2.5 * PILOT else None
     first = pilot and climb(best.parameters, pilot, prior, tolerance=SAME_HEIGHT / 100)
     for start in starts:
         if pilot and first and climb(start, pilot, prior, first) is first:
@@ -117,6 +118,7 @@ def best_of(
 
 
 def jittered(parameters: Parameters, rng: np.random.Generator) -> Parameters:
+    """Another start: the items rescaled at random, and a random prevalence."""
     items = parameters.items
     items = items.scaled(rng.lognormal(0, 0.25, len(items)), rng.lognormal(0, 0.15, len(items)))
     return replace(parameters, items=items, prevalence=rng.uniform(0.03, 0.6))
@@ -124,7 +126,8 @@ def jittered(parameters: Parameters, rng: np.random.Generator) -> Parameters:
 
 def starting_items(patterns: Patterns, weights: Floats, pseudo_count: float) -> Items:
     """Slopes from the first principal component, and thresholds that give the observed margins."""
-    n_items, width = len(patterns.n_categories), int(patterns.n_categories.max())
+    n_items = len(patterns.n_categories)
+    width = int(patterns.n_categories.max())
     offered = np.arange(width) < patterns.n_categories[:, None]
     counts = patterns.category_counts(weights) + pseudo_count * offered
     shares = counts / counts.sum(axis=1, keepdims=True)

@@ -50,6 +50,7 @@ class Quadrature:
 
 @cache
 def grid_of(n_nodes: int, reach: float = REACH) -> Grid:
+    """Equally spaced nodes from -reach to reach, with standard normal weights that sum to 1."""
     theta = np.linspace(-reach, reach, n_nodes)
     density = np.exp(-(theta**2) / 2)
     return Grid(theta, density / density.sum())
@@ -68,4 +69,5 @@ def nodes_needed(items: Items, quadrature: Quadrature) -> int:
 
 
 def grid_for(items: Items) -> Grid:
+    """A grid as fine as these items need."""
     return grid_of(nodes_needed(items, Quadrature()))

@@ -86,6 +86,7 @@ class Items:
 
 
 def slope_of_loading(loading: Floats | float) -> Floats:
+    """The logistic slope that gives this standardised loading."""
     return loading * np.sqrt(LOGISTIC_VARIANCE / (1 - loading**2))
 
 
@@ -100,7 +101,8 @@ def category_table(coefficients: Floats, n_categories: Ints, theta: Floats) -> t
     n_nodes = len(theta)
     table = np.zeros((n_items * width + 1, n_styles * n_nodes))
     below = np.ones((n_items, width + 1, n_styles * n_nodes))
-    odds, above = np.empty(n_nodes), np.empty(n_nodes)
+    odds = np.empty(n_nodes)
+    above = np.empty(n_nodes)
     for c in range(table.shape[1]):
         table[-1, c] = 1.0
     for item in range(n_items):
@@ -115,7 +117,8 @@ def category_table(coefficients: Floats, n_categories: Ints, theta: Floats) -> t
             for k in range(last + 1):
                 shift = _bounded_exp(-styled[k + 1]) if k < last else 0.0
                 room = -np.expm1(styled[k] - styled[k + 1]) if 0 < k < last else 1.0
-                probability, at_most = table[item * width + k, columns], below[item, k + 1, columns]
+                probability = table[item * width + k, columns]
+                at_most = below[item, k + 1, columns]
                 for q in range(n_nodes):
                     at_most[q] = 1 / (1 + odds[q] * shift)
                     probability[q] = at_most[q] * above[q] * room
@@ -153,14 +156,17 @@ def coefficient_derivatives(
                 for q in range(n_nodes):
                     answered[q] += count[q]
             for k in range(last + 1):
-                count, probability = counts[item * width + k, columns], table[item * width + k, columns]
-                lower, upper = below[item, k, columns], below[item, k + 1, columns]
+                count = counts[item * width + k, columns]
+                probability = table[item * width + k, columns]
+                lower = below[item, k, columns]
+                upper = below[item, k + 1, columns]
                 squeeze = 1 / np.expm1(styled[k + 1] - styled[k]) if 0 < k < last else 0.0
                 # Slope, lower threshold, upper threshold. An end category's absent threshold scores zero.
                 s = lo = up = s_s = s_lo = s_up = lo_lo = lo_up = up_up = 0.0
                 for q in range(n_nodes):
                     by_slope = theta[q] * (upper[q] + lower[q] - 1)
-                    by_lower, by_upper = -lower[q] - squeeze, 1 - upper[q] + squeeze
+                    by_lower = -lower[q] - squeeze
+                    by_upper = 1 - upper[q] + squeeze
                     weight = (count[q] + answered[q] * probability[q]) / 2
                     s += count[q] * by_slope
                     lo += count[q] * by_lower
@@ -182,6 +188,7 @@ def coefficient_derivatives(
 
 @kernel
 def are_ordered(coefficients: Floats, n_categories: Ints) -> bool:
+    """Whether every item's thresholds rise."""
     for item in range(len(coefficients)):
         for k in range(2, n_categories[item]):
             if not coefficients[item, k] > coefficients[item, k - 1]:

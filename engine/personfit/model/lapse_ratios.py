@@ -114,7 +114,9 @@ def _log_ratios(
             logs[person, place] = lifted + np.log(mean)
             if not 1 / HUGE < mean < HUGE:
                 lifted = logs[person, place]
-                random, anew, half = random / mean, anew / mean, half / mean
+                random = random / mean
+                anew = anew / mean
+                half = half / mean
     return logs
 
 

@@ -17,7 +17,8 @@ from personfit.model.responses import Responses, places_shown
 from personfit.model.stored import Chance, Moderate, Positive, Positives
 
 IMPOSSIBLE = -1e4  # a log-likelihood that stays finite
-IMAGINED_LAPSES, IMAGINED_ATTENTIVE = 0.5, 50.0
+IMAGINED_LAPSES = 0.5
+IMAGINED_ATTENTIVE = 50.0
 FEWEST_PAGES = 4
 NEGLIGIBLE = 1e-3
 

@@ -34,8 +34,10 @@ def fit_pair(
     seed: int = 0,
     guessing: Floats | None = None,
 ) -> Pair:
+    """The GRM and the paper's mixture of one scale's answers, with each person's log odds of random answering."""
     order = canonical_order(codes, n_categories)
-    sample, prior = sample_of([(codes[:, order], n_categories[order])], weights), Prior()
+    sample = sample_of([(codes[:, order], n_categories[order])], weights)
+    prior = Prior()
     items = starting_items(sample.scales[0], sample.weights, prior.pseudo_count)
     grm = climb(Parameters(items, guessing=None if guessing is None else guessing[order]), sample, prior)
     first = _mixture_from(grm, sample, prior)
@@ -64,7 +66,8 @@ def fit_pair(
 
 def canonical_order(codes: Codes, n_categories: Ints) -> Ints:
     """An order of the items that depends on their answers alone, so that the columns' order leaves no trace."""
-    sums, squares = codes.sum(axis=0, dtype=np.int64), np.einsum("pi,pi->i", codes, codes, dtype=np.int64)
+    sums = codes.sum(axis=0, dtype=np.int64)
+    squares = np.einsum("pi,pi->i", codes, codes, dtype=np.int64)
     return np.lexsort([squares, sums, n_categories])
 
 
@@ -75,6 +78,7 @@ def orientation(slopes: Floats, reverse: Bools | None) -> float:
 
 
 def oriented(items: Items, reverse: Bools | None) -> Items:
+    """The items, with the trait flipped if `orientation` says so."""
     return items.scaled(slopes=orientation(items.slopes, reverse))
 
 

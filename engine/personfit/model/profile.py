@@ -18,7 +18,8 @@ class Profile:
     """Each refit starts from the nearest one so far."""
 
     def __init__(self, fitted: Parameters, sample: Sample) -> None:
-        self.fitted, self.sample = fitted, sample
+        self.fitted = fitted
+        self.sample = sample
         self._fits: dict[float, Estimate] = {}
         self._top = self._refit(fitted.prevalence, fitted).value
 
@@ -49,5 +50,6 @@ class Profile:
             outer = min(max(inner + copysign(reach, limit - self.fitted.prevalence), 0.0), HIGHEST)
             if excess(outer) > 0:
                 return float(brentq(excess, inner, outer, xtol=reach / 500))
-            inner, reach = outer, 2 * reach
+            inner = outer
+            reach = 2 * reach
         return 1.0 if limit == HIGHEST else limit

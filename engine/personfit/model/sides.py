@@ -61,6 +61,7 @@ class ClosedForms(NamedTuple):
 
 
 def closed_forms(parameters: Parameters, sample: Sample) -> ClosedForms:
+    """Each case's likelihood at random, and under every class but the typical one."""
     random = np.zeros(len(sample))
     for scale, pattern_of, items in zip(sample.scales, sample.pattern_of, sample.item_slices):
         guessing = None if parameters.guessing is None else parameters.guessing[items]

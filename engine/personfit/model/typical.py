@@ -62,7 +62,8 @@ class ScaleLikelihood:
 
     def integrate(self, priors: Floats) -> tuple[Floats, Floats]:
         rows = self.patterns.block_rows
-        integrals, lifts = np.empty((len(rows), self.coefficients.shape[1] * len(priors))), np.empty(len(rows))
+        integrals = np.empty((len(rows), self.coefficients.shape[1] * len(priors)))
+        lifts = np.empty(len(rows))
         in_threads(lambda t: products.integrate(self.blocks, rows[t], priors, integrals[t], lifts[t]), self.tasks)
         return integrals, lifts
 
@@ -135,7 +136,8 @@ class TypicalClass:
 
     def trait(self, s: int) -> tuple[Floats, Floats]:
         """Each case's posterior mean and SD of one scale's trait."""
-        scale, pattern_of = self.scales[s], self.sample.pattern_of[s]
+        scale = self.scales[s]
+        pattern_of = self.sample.pattern_of[s]
 
         def moment(power: int) -> Floats:
             by_cell = scale.integrate(scale.priors * scale.grid.theta**power)[0] / (scale.integrals + products.FLOOR)

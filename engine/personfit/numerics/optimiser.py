@@ -18,7 +18,9 @@ MEMORY = 30
 MOST_STEPS = 1000
 LONGEST_STEP = 3.0
 SUFFICIENT_RISE = 1e-4
-NEAR, SHORT_WAY, PARABOLIC = 10.0, 0.4, 0.03  # in log-likelihood, in any coordinate, and as a share of the rise
+NEAR = 10.0  # in log-likelihood
+SHORT_WAY = 0.4  # in any coordinate
+PARABOLIC = 0.03  # as a share of the rise
 SAME_HEIGHT = 0.01  # two log-likelihoods this close count as the same optimum
 
 
@@ -71,11 +73,13 @@ def maximise(objective: Objective, point: Floats, tolerance: float, known: Optim
         move, there = found
         change = here.gradient - there.gradient
         if move @ change > 0:
-            moves[remembered % MEMORY], changes[remembered % MEMORY] = move, change
+            moves[remembered % MEMORY] = move
+            changes[remembered % MEMORY] = change
             remembered += 1
         else:
             remembered = 0
-        point, here = point + move, there
+        point = point + move
+        here = there
     return Optimum(point, here.value, False, here.detail)
 
 
@@ -104,7 +108,8 @@ def _search(
 @kernel
 def _unwind(gradient: Floats, moves: Floats, changes: Floats, remembered: int) -> tuple[Floats, Floats]:
     """The first half of the two-loop recursion."""
-    residual, amounts = gradient.copy(), np.zeros(MEMORY)
+    residual = gradient.copy()
+    amounts = np.zeros(MEMORY)
     for age in range(min(remembered, MEMORY)):
         slot = (remembered - 1 - age) % MEMORY
         amounts[slot] = _dot(moves[slot], residual) / _dot(moves[slot], changes[slot])
@@ -141,7 +146,8 @@ def solve_blocks(blocks: Floats, vectors: Floats) -> Floats:
     solution = vectors.copy()
     width = vectors.shape[1]
     for b in range(len(blocks)):
-        block, x = blocks[b].copy(), solution[b]
+        block = blocks[b].copy()
+        x = solution[b]
         for pivot in range(width):
             if block[pivot, pivot] <= 1e-14 * blocks[b, pivot, pivot]:
                 block[pivot, pivot] = np.inf

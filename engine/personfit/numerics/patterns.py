@@ -91,7 +91,8 @@ def _blocks(patterns: Codes, width: int, n_blocks: int) -> tuple[Ints, Ints]:
     n_rows = 0
     for pattern in range(n_patterns):
         for block in range(n_blocks):
-            start, stop = block * size, min((block + 1) * size, n_items)
+            start = block * size
+            stop = min((block + 1) * size, n_items)
             combination = 0
             for item in range(start, stop):
                 combination = combination * (width + 1) + int(patterns[pattern, item]) - MISSING

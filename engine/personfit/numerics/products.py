@@ -20,10 +20,12 @@ TILE = 4096  # numbers worked on at a time: they fit the first-level cache, and 
 @kernel
 def multiply_rows(table: Floats, rows: Ints, products: Floats, lifts: Floats) -> None:
     """products[p] * TINY ** lifts[p] = the product of table[rows[p]]."""
-    n_factors, n_columns = rows.shape[1], table.shape[1]
+    n_factors = rows.shape[1]
+    n_columns = table.shape[1]
     column_lifts = np.zeros(n_columns)
     for p in range(len(rows)):
-        first, second = rows[p, 0], rows[p, 1 % n_factors]
+        first = rows[p, 0]
+        second = rows[p, 1 % n_factors]
         if n_factors % 2:
             for c in range(n_columns):
                 products[p, c] = table[first, c]
@@ -31,7 +33,8 @@ def multiply_rows(table: Floats, rows: Ints, products: Floats, lifts: Floats) ->
             for c in range(n_columns):
                 products[p, c] = table[first, c] * table[second, c]
         for factor in range(2 - n_factors % 2, n_factors, 2):
-            first, second = rows[p, factor], rows[p, factor + 1]
+            first = rows[p, factor]
+            second = rows[p, factor + 1]
             for c in range(n_columns):
                 products[p, c] *= table[first, c] * table[second, c]
             if n_factors > ROWS_BETWEEN_LIFTS and factor % ROWS_BETWEEN_LIFTS < 2:
@@ -122,10 +125,14 @@ def distribute(table: Floats, rows: Ints, priors: Floats, shares: Floats) -> tup
     """
     n_priors, n_nodes = priors.shape
     tile = max(1, TILE // table.shape[1])
-    products, lifts, weights = np.empty((tile, table.shape[1])), np.empty(tile), np.zeros(tile)
-    counts, by_prior = np.zeros(table.shape), np.zeros(priors.shape)
+    products = np.empty((tile, table.shape[1]))
+    lifts = np.empty(tile)
+    weights = np.zeros(tile)
+    counts = np.zeros(table.shape)
+    by_prior = np.zeros(priors.shape)
     # np.dot compiles much sooner when it is given its output.
-    mixed_priors, by_prior_here = np.empty((products.size // n_nodes, n_nodes)), np.empty(priors.shape)
+    mixed_priors = np.empty((products.size // n_nodes, n_nodes))
+    by_prior_here = np.empty(priors.shape)
     for start in range(0, len(rows), tile):
         stop = min(start + tile, len(rows))
         multiply_rows(table, rows[start:stop], products, lifts)
@@ -190,7 +197,8 @@ def split_scale(integrals: Floats, pattern_of: Ints, joint: Floats, weights: Flo
     """The reverse of `join_scale`: each pattern's posterior weight by cell, over its integral."""
     shares = np.zeros(integrals.shape)
     for person in range(len(joint)):
-        pattern, weight = pattern_of[person], weights[person]
+        pattern = pattern_of[person]
+        weight = weights[person]
         for cell in range(joint.shape[1]):
             shares[pattern, cell] += weight * joint[person, cell]
     for pattern in range(len(shares)):
@@ -215,7 +223,8 @@ def add_pseudo_counts(table: Floats, node_weights: Floats, pseudo_count: float, 
 @kernel
 def mix(typical: Floats, careless: Floats, log_prior_odds: float, weights: Floats) -> tuple[float, Floats]:
     """The weighted sum of log(typical likelihood + odds * careless likelihood), and each case's posterior."""
-    total, posterior = 0.0, np.empty(len(weights))
+    total = 0.0
+    posterior = np.empty(len(weights))
     for case in range(len(weights)):
         log_odds = log_prior_odds + careless[case] - typical[case]
         lesser = np.exp(-abs(log_odds))

@@ -49,6 +49,7 @@ def in_waves(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
 
 
 def thread_count() -> int:
+    """How many threads a fit may use: PERSONFIT_THREADS, or else the cores."""
     return max(1, int(os.environ.get("PERSONFIT_THREADS") or _cores()))
 
 

@@ -8,7 +8,9 @@ from personfit.results.outcome import Outcome
 from personfit.storage.document import Choices
 from personfit.verdict.verdicts import GrayZone
 
-SETTINGS, DECISIONS, CALIBRATION = "settings.toml", "decisions.csv", "calibration.json"
+SETTINGS = "settings.toml"
+DECISIONS = "decisions.csv"
+CALIBRATION = "calibration.json"
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from personfit.screening.screen import MODEL_NAMES
 
 
 def versions() -> dict[str, str]:
+    """The installed version of each package that bears on the numbers."""
     return {package: version(package) for package in ("personfit", "numpy", "scipy", "pandas", "numba")}
 
 
@@ -16,7 +17,8 @@ def summary(outcome: Outcome, respondents: bool = False) -> dict[str, Any]:
     """The contents of `summary.json`, which quotes ids only with `respondents`."""
     result = outcome.result
     on_reading = result.survey.notes if may_list_ids(result.survey, respondents) else result.survey.public_notes
-    by_group, agreement = result.prevalence_by_group, result.check_agreement(outcome.zone)
+    by_group = result.prevalence_by_group
+    agreement = result.check_agreement(outcome.zone)
     scales: dict[str, dict[str, Any]] = {
         name: {"items": list(scale.items)} for name, scale in result.survey.scales.items()
     }

@@ -22,7 +22,8 @@ from personfit.survey.survey import Survey, group_labels
 from personfit.wording import percent
 
 LEVELS = ("lowest", "low", "middle", "high", "highest")
-GROUP, SCORE = "column", "score on"
+GROUP = "column"
+SCORE = "score on"
 MOST_GROUPS = 60
 FEWEST_TO_NAME = 20
 FALSE_ALARMS = 0.05  # over all the groups and levels that are compared at once

@@ -23,12 +23,14 @@ def confusion(flagged: Bools, careless: Bools) -> tuple[int, int, int, int]:
 
 
 def matthews(flagged: Bools, careless: Bools) -> float:
+    """The Matthews correlation of flags with labels; 0 if either is constant."""
     caught, wrong, missed, passed = confusion(flagged, careless)
     scale = float((caught + wrong) * (caught + missed)) * (passed + wrong) * (passed + missed)
     return (caught * passed - wrong * missed) / scale**0.5 if scale else 0.0
 
 
 def adjusted_rand(flagged: Bools, careless: Bools) -> float:
+    """The adjusted Rand index of flags and labels."""
     cells = np.array(confusion(flagged, careless), float).reshape(2, 2)
     together, rows, columns, total = ((n * (n - 1) / 2).sum() for n in (cells, cells.sum(1), cells.sum(0), cells.sum()))
     chance = rows * columns / total

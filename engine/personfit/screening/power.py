@@ -30,14 +30,17 @@ class ScalePower:
 
     def rates(self, prevalence: float, cutoff: float = 0.5) -> dict[str, float]:
         bar = logit(cutoff) - logit(prevalence)
-        hits, alarms = float(np.mean(self.random > bar)), float(np.mean(self.typical > bar))
+        hits = float(np.mean(self.random > bar))
+        alarms = float(np.mean(self.typical > bar))
         flagged = prevalence * hits + (1 - prevalence) * alarms
         value = prevalence * hits / flagged if flagged else np.nan
         return {"hit_rate": hits, "false_alarms": alarms, "predictive_value": value}
 
 
 def scale_power(fit: ScaleFit) -> ScalePower:
-    rng, mixture = np.random.default_rng(fit.seed), fit.mixture.parameters
+    """The log likelihood ratios of typical and of random persons simulated from this scale's mixture."""
+    rng = np.random.default_rng(fit.seed)
+    mixture = fit.mixture.parameters
     gaps = _gaps_like(fit.scale.codes, rng)
     draws = (draw_mixture(replace(mixture, prevalence=share), len(gaps), rng) for share in (0, 1))
     return ScalePower(*(log_ratios(mixture, np.where(gaps, MISSING, codes)) for codes in draws))

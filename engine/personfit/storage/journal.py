@@ -29,6 +29,7 @@ TABLES = (
 
 
 def default_path() -> Path:
+    """The journal's file: in PERSONFIT_HOME, or else the user's application folder."""
     return Path(os.environ.get("PERSONFIT_HOME") or click.get_app_dir("personfit"), "decisions.sqlite")
 
 

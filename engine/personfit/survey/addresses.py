@@ -23,10 +23,12 @@ def address_columns(table: Table) -> list[str]:
 
 
 def is_named_as_address(name: str) -> bool:
+    """Whether this is a usual name for a column of IP or e-mail addresses."""
     return NAME.fullmatch(name) is not None
 
 
 def is_address(cell: object) -> bool:
+    """Whether a cell is an IP or e-mail address."""
     if not isinstance(cell, str):
         return False
     try:

@@ -49,7 +49,8 @@ def stops_short(narrow: Sequence[Counts], wide: Sequence[Counts]) -> bool:
 
 
 def _range_of(tally: Counts, by_ends: dict[Ends, list[Counts]], ladder: Ends) -> Ends:
-    ends, is_small = _ends(tally), sum(tally.values()) < SMALL_SAMPLE
+    ends = _ends(tally)
+    is_small = sum(tally.values()) < SMALL_SAMPLE
     shared = Counter({other: len(items) for other, items in by_ends.items()})
     wider = [other for other in shared if other != ends and other[0] <= ends[0] and ends[1] <= other[1]]
     whole = max(wider, key=lambda other: (shared[other], other[1] - other[0])) if wider and not is_small else ladder

@@ -11,10 +11,8 @@ from personfit.survey.settings import Settings
 from personfit.survey.table import Table
 
 # REDCap's data dictionary is such a codebook.
-ITEM, TEXT = (
-    r"(item|variable|name|column|field)\b.*",
-    r".*(text|question|wording|description|field label)|(variable )?label",
-)
+ITEM = r"(item|variable|name|column|field)\b.*"
+TEXT = r".*(text|question|wording|description|field label)|(variable )?label"
 LABELS = r"(answer |value )?labels|(select choices|choices|answers|values|options|categories).*"
 
 
@@ -38,6 +36,7 @@ def with_codebook(settings: Settings, content: bytes, name: str) -> Settings:
 
 
 def described(table: Table, settings: Settings) -> Table:
+    """The table with the settings' question texts and answer labels on its columns."""
     if not (settings.texts or settings.labels):
         return table
     columns = {

@@ -47,7 +47,8 @@ class Column:
     @classmethod
     def of(cls, name: object, values: pd.Series | np.ndarray, **details: Any) -> "Column":
         if isinstance(values, pd.Series) and isinstance(values.dtype, pd.CategoricalDtype):
-            index, cells = values.cat.codes.to_numpy(), values.cat.categories
+            index = values.cat.codes.to_numpy()
+            cells = values.cat.categories
             if values.cat.ordered or not cells.is_monotonic_increasing:
                 details.setdefault("levels", tuple(answer_of(cell) for cell in cells))
         else:
@@ -200,6 +201,7 @@ def words_of(name: str) -> str:
 
 
 def shared_start(texts: Iterable[str]) -> str:
+    """The longest text with which all of these begin."""
     return "".join(same[0] for same in takewhile(lambda letters: len(set(letters)) == 1, zip(*texts)))
 
 
@@ -208,7 +210,8 @@ def is_typo(word: Answer, of: Answer) -> bool:
     if not (isinstance(word, str) and isinstance(of, str)) or min(len(word), len(of)) < 5:
         return False
     same = next((at for at, (a, b) in enumerate(zip(word, of)) if a != b), min(len(word), len(of)))
-    a, b = word[same:], of[same:]
+    a = word[same:]
+    b = of[same:]
     if a[:1].isdigit() or b[:1].isdigit() or word[same - 1 : same] + a[1:2] in (" ", "  "):
         return False
     return a[1:] == b[1:] or a[1:] == b or a == b[1:] or (a[:2] == b[1::-1] and a[2:] == b[2:])

@@ -14,6 +14,7 @@ CELLS_TRIED = 20
 
 
 def holds_dates(column: Column) -> bool:
+    """Whether most of a column's first cells begin as dates."""
     cells = [str(cell) for cell in column.cells[:CELLS_TRIED] if str(cell).strip()]
     return 2 * sum(re.match(DATE, cell) is not None for cell in cells) > len(cells)
 

@@ -29,7 +29,8 @@ def times_a_year(label: str) -> float | None:
     )
     if not found:
         return None
-    before, between = found[1], found[2] or ""
+    before = found[1]
+    between = found[2] or ""
     if not KNOWN_WORDS.issuperset(re.findall("[a-z]+", f"{before} {between}")):
         return None  # "30 minutes a day" is no frequency
     factor = next((factor for words, factor in QUALIFIERS.items() if words in before), 1)

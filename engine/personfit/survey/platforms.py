@@ -42,6 +42,7 @@ class Platform:
 
 @cache
 def all_platforms() -> list[Platform]:
+    """The entries of `platforms.toml`."""
     entries = tomllib.loads(files(__package__).joinpath("platforms.toml").read_text("utf-8"))
     return [Platform(name, **entry) for name, entry in entries.items()]
 
@@ -62,4 +63,5 @@ def is_named(name: str, pattern: str) -> bool:
 
 
 def named(names: Iterable[str], pattern: str) -> Iterator[str]:
+    """Those of the names that match the pattern."""
     return (name for name in names if is_named(name, pattern))

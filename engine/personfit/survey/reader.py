@@ -63,11 +63,13 @@ def read(source: Source, settings: StatedSettings = None) -> Survey:
 
 
 def reading_of(source: Source, settings: StatedSettings = None) -> Reading:
+    """As `read`, but with the open questions beside the survey instead of raised."""
     stated = stated_settings(settings)
     return interpret(table_from(source, stated), stated)
 
 
 def table_from(source: Source, stated: Settings) -> Table:
+    """The table of a DataFrame, a file, or a list of batches."""
     if isinstance(source, pd.DataFrame):
         return widened(replace(table_of(source, "data frame"), source_index=source.index), stated)
     paths: list[Any] = list(source) if isinstance(source, list | tuple) and source else [source]
@@ -77,6 +79,7 @@ def table_from(source: Source, stated: Settings) -> Table:
 
 
 def interpret(table: Table, stated: Settings) -> Reading:
+    """The table's survey and open questions, with whatever the settings leave open proposed."""
     table = described(table, stated)
     proposal = propose(table, stated)
     if not proposal.settings.scales:
@@ -95,7 +98,8 @@ def stated_settings(settings: StatedSettings) -> Settings:
     """A codebook's path is taken from the folder of the settings."""
     folder = Path()
     if isinstance(settings, str | PathLike):
-        folder, settings = Path(settings).parent, parse_settings(file_bytes(settings))
+        folder = Path(settings).parent
+        settings = parse_settings(file_bytes(settings))
     stated = settings if isinstance(settings, Settings) else settings_of(settings or {})
     return (
         with_codebook(stated, file_bytes(folder / stated.codebook), Path(stated.codebook).name)
@@ -105,6 +109,7 @@ def stated_settings(settings: StatedSettings) -> Settings:
 
 
 def file_bytes(path: str | PathLike[str]) -> bytes:
+    """The file's content, or an InputError if it is too large or cannot be opened."""
     try:
         check_size(Path(path).name, n_bytes=Path(path).stat().st_size)
         return Path(path).read_bytes()

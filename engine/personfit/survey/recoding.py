@@ -22,6 +22,7 @@ def respelled(column: Column, spellings: Mapping[str, Answer]) -> Column:
 
 
 def bin_labels(bins: int) -> tuple[str, ...]:
+    """The range of slider values in each bin, as text."""
     edges = np.ceil(np.linspace(0, 101, bins + 1)).astype(int)
     return tuple(f"{low}–{high - 1}" for low, high in pairwise(edges))
 
@@ -40,6 +41,7 @@ def binned(name: str, columns: Sequence[Column], bins: int) -> list[Column]:
 
 
 def scored(name: str, columns: Sequence[Column], key: Sequence[Answer]) -> list[Column]:
+    """The columns with each answer as 'right' or 'wrong'."""
     if len(key) != len(columns):
         raise InputError(f"The `key` of scale '{name}' needs one right answer for each of its {len(columns)} items.")
 

@@ -53,7 +53,8 @@ class Scale:
 
     def title(self, item: int, whole: bool = False) -> str:
         """The item's name and question. Unless `whole`, a long stem that all the questions share is left out."""
-        name, text = self.items[item], self.texts[item]
+        name = self.items[item]
+        text = self.texts[item]
         if not text or text in name:
             return name if whole else name[self._stem_length(self.items) :].strip(" []")
         return f"{name}: {text if whole else text[self._stem_length(self.texts) :]}".removesuffix(f": {name}")
@@ -72,6 +73,7 @@ def scale_of(
     reverse: Collection[str] | None = None,
     missing: Collection[Answer] = (),
 ) -> Scale:
+    """The columns as a scale of codes. Categories that are not given are inferred."""
     items = tuple(column.name for column in columns)
     _check_names(name, items, reverse or (), categories if isinstance(categories, Mapping) else {})
     absent = {plain(answer_of(code)) for code in missing}

@@ -205,6 +205,7 @@ class Settings:
 
 
 def parse_settings(content: bytes) -> Settings:
+    """The settings in the bytes of a `settings.toml`, or an InputError."""
     try:
         return settings_of(tomllib.loads(content.decode("utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:

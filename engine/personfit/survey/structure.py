@@ -5,7 +5,8 @@ import numpy as np
 from personfit.arrays import MISSING, Bools, Codes, Floats, Ints
 
 ROWS_AT_A_TIME = 20_000
-NEAR_DUPLICATE, DUPLICATE_MARGIN = 0.88, 0.15
+NEAR_DUPLICATE = 0.88
+DUPLICATE_MARGIN = 0.15
 MANY_ITEMS = 400  # beyond these, finding every eigenvalue takes too long
 SECOND_TRAIT = 0.07  # the typical residual correlation that a second factor would explain
 
@@ -16,16 +17,19 @@ def covariances(values: Floats, weights: Floats | None = None) -> tuple[Floats, 
     for start in range(0, len(values), ROWS_AT_A_TIME):
         rows = slice(start, start + ROWS_AT_A_TIME)
         known = np.isfinite(values[rows])
-        answered, given = known.astype(float), np.where(known, values[rows], 0.0).astype(float)
+        answered = known.astype(float)
+        given = np.where(known, values[rows], 0.0).astype(float)
         weighted = answered if weights is None else answered * weights[rows, None]
         scaled = given if weights is None else given * weights[rows, None]
         sums += [weighted.T @ answered, scaled.T @ answered, (scaled * given).T @ answered, scaled.T @ given]
     means, squares, products = sums[1:] / np.maximum(sums[0], 1e-12)
-    spreads, matrix = np.sqrt(np.maximum(squares - means**2, 0)), products - means * means.T
+    spreads = np.sqrt(np.maximum(squares - means**2, 0))
+    matrix = products - means * means.T
     return matrix, np.divide(matrix, spreads * spreads.T, out=np.zeros(matrix.shape), where=spreads * spreads.T > 1e-6)
 
 
 def correlations(codes: Codes) -> Floats:
+    """(items, items), over the answers that are not missing."""
     return covariances(np.where(codes == MISSING, np.float32(np.nan), codes))[1]
 
 
@@ -94,11 +98,13 @@ def second_trait(matrix: Floats, n: float, strength: float = SECOND_TRAIT) -> Bo
 def varimax(loadings: Floats) -> Floats:
     """With Kaiser's normalisation."""
     lengths = np.linalg.norm(loadings, axis=1, keepdims=True) + 1e-12
-    unit, rotation = loadings / lengths, np.eye(loadings.shape[1])
+    unit = loadings / lengths
+    rotation = np.eye(loadings.shape[1])
     for _ in range(500):
         rotated = unit @ rotation
         left, _, right = np.linalg.svd(unit.T @ (rotated**3 - rotated * np.mean(rotated**2, axis=0)))
-        rotation, before = left @ right, rotation
+        before = rotation
+        rotation = left @ right
         if np.abs(rotation - before).max() < 1e-7:
             break
     return unit @ rotation * lengths

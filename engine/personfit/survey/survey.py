@@ -155,6 +155,7 @@ class Survey:
 
 
 def survey_of(table: Table, settings: Settings) -> Survey:
+    """The table read by exactly these settings, with nothing proposed."""
     _check_roles(settings)
     _check_pages_and_positions(table, settings)
     excluded = np.full(len(table), "", object)
@@ -171,8 +172,10 @@ def survey_of(table: Table, settings: Settings) -> Survey:
     def role(name: str | None, role: str) -> Column | None:
         return table.column(name, role) if name else None
 
-    id_column, weight = role(settings.id, "the id"), role(settings.weight, "the weight")
-    group, cluster = role(settings.group, "the group"), role(settings.cluster, "the cluster")
+    id_column = role(settings.id, "the id")
+    weight = role(settings.weight, "the weight")
+    group = role(settings.group, "the group")
+    cluster = role(settings.cluster, "the cluster")
     ids = _ids(len(table), id_column, role(settings.occasion, "the occasion"))
     seconds, about_times = timed(table, settings)
     checks = {
@@ -206,6 +209,7 @@ def _ids(n_rows: int, ids: Column | None, occasions: Column | None) -> np.ndarra
 
 
 def group_labels(column: Column) -> np.ndarray:
+    """Each row's group as text: its label where it has one, and '(blank)' for none."""
     labels = [column.labels.get(answer, text) or "(blank)" for answer, text in zip(column.answers, column.cell_texts)]
     return column.without().spread(labels, "(blank)", object)
 
@@ -263,7 +267,8 @@ def read_scale(
 def _passed(column: Column, passing: Collection[Answer], settings: Settings) -> Floats:
     """Whatever means no answer on the scales means the same on a check."""
     absent = [*settings.missing, *(code for scale in settings.scales.values() for code in scale.missing)]
-    passed, skipped = column.holds(passing), column.without([*absent, *filter(is_blank, column.counts)]).holds([""])
+    passed = column.holds(passing)
+    skipped = column.without([*absent, *filter(is_blank, column.counts)]).holds([""])
     return np.where(skipped & ~passed, np.nan, passed)
 
 

@@ -62,6 +62,7 @@ class Table:
 
 
 def table_of(frame: pd.DataFrame, name: str) -> Table:
+    """The DataFrame as a table with distinct column names. A named index becomes columns."""
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     frame = frame.set_axis(distinct_names([str(column) for column in frame.columns]), axis=1).reset_index(drop=True)
@@ -74,7 +75,8 @@ def distinct_names(names: list[str]) -> list[str]:
     given = set(names)
     for position, name in enumerate(names):
         name = name.strip() or f"V{position + 1}"
-        unique, copy = name, 0
+        unique = name
+        copy = 0
         while unique in taken or (copy and unique in given):
             copy += 1
             unique = f"{name}.{copy}"

@@ -24,7 +24,8 @@ LOWEST_MISSING_CODE = 999  # the survey's smaller ones, such as 9, are real time
 
 def timed(table: Table, settings: Settings) -> tuple[pd.DataFrame, list[str]]:
     """The seconds of each timer, with a note on the first text that is no time."""
-    timers, seconds = [table.column(name, "a time") for name in settings.timers], {}
+    timers = [table.column(name, "a time") for name in settings.timers]
+    seconds = {}
     for timer in timers:
         if start := settings.since.get(timer.name):
             seconds[timer.name] = seconds_between(table.column(start, f"the start of '{timer.name}'"), timer)

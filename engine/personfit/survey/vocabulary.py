@@ -114,14 +114,17 @@ def _pattern(phrases: Iterable[str], text: str) -> str:
 
 
 def is_blank(answer: Answer) -> bool:
+    """Whether an answer is one of the ways in which files write an empty cell."""
     return isinstance(answer, str) and answer.casefold() in _lists()["blank"].split("|")
 
 
 def means_dont_know(answer: Answer) -> bool:
+    """Whether an answer says "don't know", in any known language."""
     return _says(answer, "dont_know")
 
 
 def means_no_answer(answer: Answer) -> bool:
+    """Whether an answer is a blank, a refusal or a "don't know"."""
     return isinstance(answer, str) and (is_blank(answer) or _says(answer, "no_answer") or means_dont_know(answer))
 
 
@@ -183,7 +186,8 @@ def opposite_end(order: tuple[Answer, ...]) -> tuple[Answer, ...] | None:
     if not places or len(order) < 3 or _numbered(order):
         return None
     for words in (order, order[::-1]):
-        near, far = str(words[0]).casefold(), str(words[-1]).casefold()
+        near = str(words[0]).casefold()
+        far = str(words[-1]).casefold()
         is_one_short = places[words[0]] * places[words[-1]] < 0 and places[words[-2]] == -places[words[0]]
         inner = str(words[-2]).casefold()
         if is_one_short and inner in far:

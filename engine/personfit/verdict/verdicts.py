@@ -27,7 +27,8 @@ class GrayZone:
     @classmethod
     def from_costs(cls, wrong_removal: float, review: float) -> "GrayZone":
         """The zone with the least expected cost, where keeping a careless respondent costs 1."""
-        low, high = review, 1 - review / wrong_removal
+        low = review
+        high = 1 - review / wrong_removal
         cut = wrong_removal / (1 + wrong_removal)
         return cls(low, high) if 0 < low < high else cls(cut, cut)
 

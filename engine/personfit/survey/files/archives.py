@@ -47,6 +47,7 @@ class Unpacked:
 
 
 def is_packed(content: bytes) -> bool:
+    """Whether these bytes begin as an archive or a compressed file does."""
     return content.startswith(ZIP_STARTS) or any(re.match(start, content) for start in OPENERS)
 
 

@@ -24,8 +24,10 @@ def is_closed(answers: Sequence[Answer]) -> bool:
 
 
 def has_text(answers: Iterable[Answer]) -> bool:
+    """Whether any answer is text rather than a number."""
     return any(isinstance(answer, str) for answer in answers)
 
 
 def filled(cells: pd.Series) -> pd.Series:
+    """For each cell, whether it holds anything."""
     return cells.notna() & (cells != "")

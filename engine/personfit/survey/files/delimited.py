@@ -61,6 +61,7 @@ class Part:
 
 
 def read_delimited(content: bytes, name: str, settings: Settings) -> Table:
+    """The table in a CSV file, or in text with another separator."""
     content, encoding = _in_utf8(content, name, settings.encoding)
     dialect = _dialect_of(content)
     if dialect.separator == " ":

@@ -16,7 +16,9 @@ def condensed(table: Table) -> Table:
     """Adjacent columns that each hold one option of a question, of which nobody chose two, become one."""
     if not any(platform.expanded for platform in platforms_of(table.columns)):
         return table
-    sources, cells, merged = [], [], {}
+    sources = []
+    cells = []
+    merged = {}
     for question, group in groupby(table.columns.values(), _question_of):
         options = list(group)
         chosen = np.column_stack([~option.holds([""]) for option in options]) if question else np.zeros((0, 0))

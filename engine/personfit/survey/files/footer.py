@@ -17,7 +17,8 @@ SHORT_LABEL = r"(sd|n)[:.]?"  # or somebody's initials
 
 def without_footer(body: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """With a note for each summary that was left out."""
-    body, notes = _without_padding(body), []
+    body = _without_padding(body)
+    notes = []
     while len(body) > 1 and _is_summary(body.iloc[-1], body.iloc[: min(HEAD, len(body) - 1)]):
         notes.append(f"Row {len(body):,}, at the end, was taken for a summary or a closing line, and left out.")
         body = _without_padding(body.iloc[:-1])
@@ -38,7 +39,8 @@ def _without_padding(body: pd.DataFrame) -> pd.DataFrame:
 
 def _is_summary(row: pd.Series, above: pd.DataFrame) -> bool:
     """A word such as "Mean" where the others have ids, or no id and numbers that are nobody's answers."""
-    label, firsts = answers_among(row.iloc[:1]), answers_among(above.iloc[:, 0])
+    label = answers_among(row.iloc[:1])
+    firsts = answers_among(above.iloc[:, 0])
     if label and label[0] in [platform.footer for platform in all_platforms()]:
         return True
     if label and re.fullmatch(LABEL, str(label[0]), re.I):

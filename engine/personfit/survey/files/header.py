@@ -38,6 +38,7 @@ class Layout:
 
 
 def layout_of(head: Sequence[Row], header_rows: int | None = None) -> Layout:
+    """How many of a file's first rows are titles, and which are its header."""
     width = max(map(len, head), default=0)
     rows = [(*row, *[""] * (width - len(row))) for row in head]
     most = max((sum(bool(cell.strip()) for cell in row) for row in rows), default=0)
@@ -71,6 +72,7 @@ def _rejoined(pieces: Sequence[Row], width: int) -> tuple[str, ...]:
 
 
 def table_under(layout: Layout, body: pd.DataFrame, name: str) -> Table:
+    """The body as a table named by the header, without its footer and empty margins."""
     header = [[*row, *[""] * body.shape[1]][: body.shape[1]] for row in layout.header]
     names, texts = _names_and_texts(header) if header else ([""] * body.shape[1],) * 2
     # Spreadsheets leave empty columns beside the data.
@@ -142,7 +144,8 @@ def _is_further_header(row: Row, below: Sequence[Row]) -> bool:
     """Question texts differ from column to column, and never occur as answers."""
     if _holds_units(row, below):
         return True
-    heads, texts = [], []
+    heads = []
+    texts = []
     for cell, column in zip(map(answer_of, row), zip(*below)):
         answers = [answer for answer in map(answer_of, column) if answer != ""]
         if is_closed(answers) or (answers and not has_text(answers)):
@@ -169,7 +172,9 @@ def _names_and_texts(header: list[list[str]]) -> tuple[list[str], list[str]]:
     if sum(not top.strip() and bool(under.strip()) for top, under in zip(first, header[1])) < 2:
         return first, header[1]
     # SurveyMonkey gives a grid's stem once, over its first column, and the rows' names underneath.
-    names, texts, stem = [], [], ""
+    names = []
+    texts = []
+    stem = ""
     for top, under, following in zip(first, header[1], [*first[1:], "end"]):
         stem = top.strip() or stem
         in_grid = under.strip() and not (top.strip() and following.strip())

@@ -28,6 +28,7 @@ ICONV_NAMES = {"mac-roman": "macintosh", "utf-8-sig": "utf-8"}
 
 
 def read_spss(content: bytes, name: str, settings: Settings) -> Table:
+    """The table in a .sav or .zsav file, with its labels and missing codes."""
     if content.startswith(b"$FL3") and len(content) > ZSAV_BLOCK.size:
         unpacked_start, packed_start, unpacked_size, _ = ZSAV_BLOCK.unpack(content[-ZSAV_BLOCK.size :])
         check_size(name, n_bytes=unpacked_start + unpacked_size if 0 < packed_start < len(content) else 0)
@@ -35,20 +36,24 @@ def read_spss(content: bytes, name: str, settings: Settings) -> Table:
 
 
 def read_portable(content: bytes, name: str, settings: Settings) -> Table:
+    """The table in an SPSS portable file."""
     return _table(pyreadstat.read_por, content, name, None)
 
 
 def read_stata(content: bytes, name: str, settings: Settings) -> Table:
+    """The table in a .dta file, with its labels and missing codes."""
     reader = partial(pyreadstat.read_dta, user_missing=True)
     is_unicode = content.startswith(b"<stata_dta>") and b"<release>117" not in content[:64]
     return (_table if is_unicode else _table_in_any_encoding)(reader, content, name, settings.encoding)
 
 
 def read_sas(content: bytes, name: str, settings: Settings) -> Table:
+    """The table in a .sas7bdat file."""
     return _table(partial(pyreadstat.read_sas7bdat, user_missing=True), content, name, settings.encoding)
 
 
 def read_sas_transport(content: bytes, name: str, settings: Settings) -> Table:
+    """The table in a SAS transport file."""
     # The format does not count its rows, but always fills its last record.
     if len(content) % TRANSPORT_RECORD:
         raise InputError(DAMAGED.format(name))

@@ -21,7 +21,8 @@ from personfit.survey.table import Table, table_of
 from personfit.survey.times import seconds_in
 
 ROLES = ("person", "item", "response")
-MOST_LONG_COLUMNS, MOST_TIMED_ITEMS = 30, 1000
+MOST_LONG_COLUMNS = 30
+MOST_TIMED_ITEMS = 1000
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,8 @@ def _entries(table: Table, columns: dict[str, Column]) -> Entries | None:
         return Entries(rows.astype(int), Column.of("item", items), Column.of(response.name, answers), are_packed=True)
     if "item" not in columns:
         return None
-    items, is_given = columns["item"].strings(), ~response.holds([""])
+    items = columns["item"].strings()
+    is_given = ~response.holds([""])
     if (is_given & (items == "")).any() and not platforms_of(table.columns)[0].signature:
         raise _blank(columns["item"], is_given)
     if "part" in columns:
@@ -219,10 +221,8 @@ def _levels_from_twins(answers: dict[str, pd.Categorical]) -> dict[str, tuple[An
     formats: list[dict[float, Answer]] = []
     format_of = {}
     for item in [name for name in answers if f"{name}-quantised" in answers]:
-        words, places = (
-            Column.of(item, pd.Series(answers[item])),
-            Column.of(item, pd.Series(answers.pop(f"{item}-quantised"))),
-        )
+        words = Column.of(item, pd.Series(answers[item]))
+        places = Column.of(item, pd.Series(answers.pop(f"{item}-quantised")))
         pairs = {
             place: words.answers[cell] for place, cell in zip(places.numbers(), words.index) if cell >= 0 and place > 0
         }

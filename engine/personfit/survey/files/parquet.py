@@ -36,6 +36,7 @@ def metadata_of(column: Column) -> dict[bytes, str]:
 
 
 def read_parquet(content: bytes, name: str, settings: Settings) -> Table:
+    """The table in a Parquet file, with any descriptions that its columns carry."""
     try:
         file = parquet.ParquetFile(io.BytesIO(content))
         stored = _within_limits(file, name)

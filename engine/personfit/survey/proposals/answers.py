@@ -9,9 +9,11 @@ from personfit.caching import computed
 from personfit.survey.column import Answer, Column, answer_of, plain
 from personfit.survey.vocabulary import is_on_the_scale, means_no_answer
 
-MOST_ANSWERS, LONGEST_ANSWER = 13, 70
+MOST_ANSWERS = 13
+LONGEST_ANSWER = 70
 CUSTOMARY_CODES = {66, 77, 88, 97, 98, 99}
-STRAY_SHARE, RARE_STRAYS = 0.1, 0.02
+STRAY_SHARE = 0.1
+RARE_STRAYS = 0.02
 
 
 @dataclass(frozen=True)

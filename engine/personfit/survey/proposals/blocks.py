@@ -60,7 +60,8 @@ def _by_format(run: list[Candidate], one_stem: bool, anywhere: bool) -> list[lis
         return frozenset() if is_partly_labelled and candidate.answers.is_numeric else candidate.wordings
 
     def continues(part: list[Candidate], at: int) -> bool:
-        recent, words = part[-RECENT_ITEMS:], wordings(run[at])
+        recent = part[-RECENT_ITEMS:]
+        words = wordings(run[at])
         seen = frozenset().union(*map(wordings, recent))
         distance = 1 if anywhere else run[at].place - part[-1].place
         if words and seen:
@@ -85,7 +86,8 @@ def _by_format(run: list[Candidate], one_stem: bool, anywhere: bool) -> list[lis
 
 def _has_the_same_codes(before: list[Candidate], following: list[Candidate], one_stem: bool) -> bool:
     """Numbered items of one stem may mix formats, unless a new one persists."""
-    widths, width = Counter(candidate.width for candidate in before), following[0].width
+    widths = Counter(candidate.width for candidate in before)
+    width = following[0].width
     usual, times = widths.most_common(1)[0]
     if following[0].answers.could_be_a_slider != before[0].answers.could_be_a_slider:
         return False
@@ -107,6 +109,7 @@ def _has_the_same_codes(before: list[Candidate], following: list[Candidate], one
 def _lacks_only_ends(narrow: list[Candidate], wide: list[Candidate]) -> bool:
     """A narrower range may only mean that nobody chose an end."""
     few, many = ([candidate.answers.tally for candidate in run if candidate.answers.tally] for run in (narrow, wide))
-    codes, all_codes = set[float]().union(*few), set[float]().union(*many)
+    codes = set[float]().union(*few)
+    all_codes = set[float]().union(*many)
     is_within = len(codes) > 2 and min(all_codes, default=np.inf) <= min(codes) and max(codes) <= max(all_codes)
     return is_within and not stops_short(few, many)

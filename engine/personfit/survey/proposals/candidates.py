@@ -15,7 +15,8 @@ from personfit.survey.proposals.questions import OTHER, UNSCREENED, Role
 from personfit.survey.table import Table
 from personfit.survey.vocabulary import order_of
 
-STEADY_RUN, RECENT_ITEMS = 4, 40  # items that show a format; those that a new one is compared with
+STEADY_RUN = 4  # items that show a format
+RECENT_ITEMS = 40  # those that a new one is compared with
 MOST_CELLS = 1200
 
 
@@ -67,11 +68,14 @@ class Sorting:
 def candidates_in(
     table: Table, taken: Collection[str], missing: Collection[Answer], sorting: Sorting
 ) -> list[Candidate]:
+    """The columns not yet taken that may be items. `sorting` learns why the others are none."""
     free = [column for name, column in table.columns.items() if name not in taken]
     sorting.passed_over |= {column.name: Role(OTHER, "it is empty") for column in free if not column.has_answers}
     columns = [column for column in free if column.name not in sorting.passed_over]
-    stems, platforms = names.stems_of(columns), platforms_of(table.columns)
-    sizes, candidates = Counter(stems), []
+    stems = names.stems_of(columns)
+    platforms = platforms_of(table.columns)
+    sizes = Counter(stems)
+    candidates = []
     for place, (column, stem) in enumerate(zip(columns, stems)):
         writer = next((entry.name for entry in platforms if is_named(column.name, entry.bookkeeping)), "")
         found = _ratings_in(column, missing, is_numbered=sizes[stem] >= FEWEST_ITEMS and not names.is_generic(stem))

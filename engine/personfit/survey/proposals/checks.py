@@ -21,7 +21,8 @@ INSTRUCTION = (
     r"number|hier|bitte|la|opcion))* [\"'“‘„«]? ?"
 )
 PLEASE = r"please|attention|this (item|question|statement|row|line|one)|here|por favor|veuillez|bitte|graag"
-USUALLY_PASSED, FEWEST_IN_SCALE = 0.6, 5
+USUALLY_PASSED = 0.6
+FEWEST_IN_SCALE = 5
 Checks = dict[str, tuple[Answer, ...]]
 
 
@@ -33,7 +34,8 @@ def attention_checks(table: Table) -> tuple[Checks, Question | None]:
     columns = [column for column in columns if counts.get(column.name)]
     instructed = {column.name: _instructed_answer(column) for column in columns}
     # A grid's stem may say "select 1 if ..." over every row. A check stands alone.
-    shared, named = Counter(instructed.values()), [column.name for column in columns if _is_called_a_check(column)]
+    shared = Counter(instructed.values())
+    named = [column.name for column in columns if _is_called_a_check(column)]
     sure: Checks = {
         name: (answer,)
         for name, answer in instructed.items()

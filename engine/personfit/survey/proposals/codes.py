@@ -20,7 +20,9 @@ CUSTOMARY_ENDS = {1, 3, 4, 5, 7, 10}
 
 
 def order_of_codes(format: Format, skipped: int | None) -> Doubt:
-    given, used = format.answers.given, tuple(format.answers.numbers)
+    """The categories of numeric answers, with any doubt about codes that may mean no answer."""
+    given = format.answers.given
+    used = tuple(format.answers.numbers)
     order: Order = used
     with suppress(InputError):  # codes in uneven steps
         absent = {plain(answer_of(code)) for code in (*format.missing, *format.answers.absent)}
@@ -82,7 +84,8 @@ def _low_code(format: Format, order: Order, standing: Standing, skipped: int | N
 
 def _late_code(format: Format, order: Order, standing: Standing) -> Doubt | None:
     """An option added late in a survey's design gets the next free code, wherever it stands on the page."""
-    given, used = format.answers.given, standing.categories
+    given = format.answers.given
+    used = standing.categories
     commonest = max(used, key=given.__getitem__)
 
     def is_never_offered(code: Answer) -> bool:

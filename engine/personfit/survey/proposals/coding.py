@@ -55,7 +55,8 @@ def stated_coding(format: Format, scale: ScaleSettings) -> Coding:
 
 def key_of(format: Format) -> Doubt | None:
     """The question about a block that is answered as a multiple-choice test, with its likely key."""
-    answers, labels = format.answers, format.columns[0].labels
+    answers = format.answers
+    labels = format.columns[0].labels
     options = tuple(sorted(answers.usual, key=lambda answer: (isinstance(answer, str), answer)))
     wordings = [labels.get(option, option) for option in options]
     if answers.is_slider or (any(isinstance(wording, str) for wording in wordings) and order_of(wordings)):
@@ -72,7 +73,8 @@ def key_of(format: Format) -> Doubt | None:
 
 
 def _categories(format: Format, skipped: int | None) -> Doubt:
-    answers, declared = format.answers, format.declared
+    answers = format.answers
+    declared = format.declared
     if answers.is_slider:
         choices = [Choice(f"{bins} bins", {"bins": bins}) for bins in SLIDER_BINS]
         return Doubt("holds sliders from 0 to 100. Into how many equal bins should they be cut?", choices)
@@ -95,7 +97,8 @@ def _order_of_words(format: Format, order: Order) -> Doubt:
     used = tuple(category for category in order if category in format.answers.given)
     if len(used) < 3 or set(order) & set(format.answers.absent):
         return certain(order)
-    standing, last = format.standing(used), used[-1]
+    standing = format.standing(used)
+    last = used[-1]
     if standing.misplaced_end == last and not standing.takes_a_side(last):
         text = f"ends in '{format.columns[0].labels.get(last, last)}', which people from all over the scale chose."
         return Doubt(f"{text} What does it mean?", [dropping(order, last), offering(order, "It is the highest answer")])
@@ -128,7 +131,8 @@ def _unknown_words(format: Format) -> Doubt:
 
 def _refuse_two_codings(format: Format) -> None:
     """Some rows in words and the others in codes, as when two exports are joined."""
-    numbers, words = tuple(format.answers.numbers), tuple(format.answers.words)
+    numbers = tuple(format.answers.numbers)
+    words = tuple(format.answers.words)
     if min(len(numbers), len(words)) > 1:
         in_codes, in_words = (
             (np.hstack(format.codes(some, slice(None))) >= 0).any(axis=1) for some in (numbers, words)
@@ -151,12 +155,14 @@ def _unseen_end(format: Format, sure: Doubt) -> Doubt | None:
 
 def _popular_non_answer(format: Format, sure: Doubt) -> Doubt | None:
     """What was taken for no answer, where it could be a point on the scale."""
-    order, answers = sure.choices[0].changes["categories"], format.answers
+    order = sure.choices[0].changes["categories"]
+    answers = format.answers
     if not isinstance(order, tuple) or format.columns[0].labels:
         return None
     places = list((places_of(order) or {}).values())
     lacks_a_middle = not answers.is_numeric and all(places) and 2 * sum(place < 0 for place in places) == len(order)
-    no_answer, half = offering(order, "No answer"), len(order) // 2
+    no_answer = offering(order, "No answer")
+    half = len(order) // 2
     for answer, times in answers.absent.items():
         share = times / answers.given.total()
         if lacks_a_middle and means_dont_know(answer) and answer not in order:

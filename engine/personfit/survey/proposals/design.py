@@ -69,6 +69,7 @@ def _named(table: Table, pattern: str) -> list[Column]:
 
 
 def weight_column(table: Table) -> Column | None:
+    """The column likeliest to be the survey weight, if any is."""
     weights = [column for column in _named(table, WEIGHT) if _may_be_a_weight(column)]
     return max(
         weights,
@@ -79,7 +80,8 @@ def weight_column(table: Table) -> Column | None:
 
 def weight_question(column: Column, answered: Bools) -> Question:
     """The best answer is yes only if the name or an average near 1 says that it is a weight of the design."""
-    yes, no = Option("Yes", {"weight": column.name}), Option("No, fit without weights", {"weight": ""})
+    yes = Option("Yes", {"weight": column.name})
+    no = Option("No, fit without weights", {"weight": ""})
     if gaps := np.count_nonzero(np.isnan(column.without().numbers()[answered])):
         return Question(f"'{column.name}' lacks a value for {gaps:,} who answered. Is it the survey weight?", (no, yes))
     return Question(f"Is '{column.name}' the survey weight?", (yes, no) if _is_clear(column) else (no, yes))

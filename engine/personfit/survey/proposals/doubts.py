@@ -35,13 +35,16 @@ class Coding:
 
 
 def offering(order: Order, label: str = "") -> Choice:
+    """The choice of these categories, in this order."""
     return Choice(label or ", ".join(map(str, order)), {"categories": order})
 
 
 def dropping(order: Order, *codes: Answer) -> Choice:
+    """The choice of reading these codes as no answer."""
     label = f"{' and '.join(map(str, codes))} {'means' if len(codes) == 1 else 'mean'} no answer"
     return Choice(label, {"categories": tuple(other for other in order if other not in codes)}, codes)
 
 
 def certain(categories: Any) -> Doubt:
+    """These categories, with no question to ask."""
     return Doubt("", [Choice("", {"categories": categories})])

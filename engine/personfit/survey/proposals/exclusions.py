@@ -20,11 +20,13 @@ REFUSAL = (
 )
 # Refusing something optional, such as being contacted again, leaves the answers valid.
 OPTIONAL = r"contact|future|follow|share|record|e-?mail|newsletter|marketing"
-FEW_REFUSALS, MANY_REFUSALS = 5, 0.1  # who answered all the same: a count, and a share of all who answered
+FEW_REFUSALS = 5  # people who refused, and answered all the same
+MANY_REFUSALS = 0.1  # the same, as a share of all who answered
 Marks = dict[str, tuple[Answer, ...]]
 
 
 def is_consent(column: Column) -> bool:
+    """Whether a column seems to record consent."""
     return (
         re.search(CONSENT, unaccented(f"{column.name} {column.text}")) is not None
         and len(column.counts) <= 2

@@ -107,7 +107,8 @@ def formats_of(singles: Iterable[Format]) -> list[Format]:
 
 def _joins(single: Format, group: list[Format]) -> bool:
     first = group[0]
-    answers, widest = single.answers, first.answers
+    answers = single.answers
+    widest = first.answers
     if single.missing != first.missing:
         return False
     if single.declared or first.declared:

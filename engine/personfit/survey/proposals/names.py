@@ -25,6 +25,7 @@ def is_paradata(column: Column) -> bool:
 
 
 def is_demographic(column: Column) -> bool:
+    """Whether a column is called as a demographic question is."""
     return is_called(column, DEMOGRAPHIC)
 
 
@@ -35,6 +36,7 @@ def is_called(column: Column, pattern: str) -> bool:
 
 
 def is_generic(stem: str) -> bool:
+    """Whether a stem is too general to name a scale."""
     return re.fullmatch(GENERIC_STEM, stem, re.I) is not None
 
 
@@ -60,7 +62,8 @@ def _stem_of(column: Column) -> str:
 def scale_names(stem: str, columns: Sequence[Column]) -> list[str]:
     """What a scale of these columns could be called, the best first."""
     shared = shared_start(column.name for column in columns).rstrip("_ .0123456789")
-    first, last = columns[0].name, columns[-1].name
+    first = columns[0].name
+    last = columns[-1].name
     names = [re.sub(r"^(\d+)\W?$", r"Question \1", stem), shared if len(shared) > 3 and not is_generic(shared) else ""]
     return list(filter(None, map(_short, [*names, f"{first}-{last}" if len(first + last) < 40 else first])))
 

@@ -16,7 +16,8 @@ from personfit.survey.proposals.questions import OTHER, UNSCREENED, Role
 from personfit.survey.structure import covariances
 from personfit.survey.vocabulary import order_of
 
-FEWEST_BINARY_ITEMS, JUDGED_ROWS = 5, 2000
+FEWEST_BINARY_ITEMS = 5
+JUDGED_ROWS = 2000
 TICK_BOXES = (
     r"all that apply|(select|check|tick|choose|mark) all|please select your|mehrfachnennung|"
     r"not (marked|selected|mentioned|quoted)|unchecked"
@@ -77,7 +78,8 @@ def objection_to(run: list[Candidate], is_alone: bool) -> Role | None:
     varied = [candidate.answers for candidate in run if len(candidate.answers.given) > 1]
     if len(varied) <= len(run) / 4:
         return Role(OTHER, "a single answer: a constant, or a tick box")
-    first, most = run[0], max(len(answers.given) for answers in varied)
+    first = run[0]
+    most = max(len(answers.given) for answers in varied)
     if first.answers.could_be_a_slider and not _are_sliders(run):
         return Role(UNSCREENED if len(run) >= FEWEST_ITEMS else OTHER, "many different numbers, yet no slider to 100")
     if len(varied) < (2 if is_alone else FEWEST_ITEMS):

@@ -13,7 +13,8 @@ from personfit.survey.proposals.traits import varied_sample
 
 MOST_ITEMS = 60  # of a block
 STRONG_TRAIT = 0.8
-CLEAR_Z, CLEAR_GAP = 3.0, 0.1
+CLEAR_Z = 3.0
+CLEAR_GAP = 0.1
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class Standing:
     def stray_tail(self) -> tuple[Answer, ...]:
         """The last two or three codes, if people from all over the scale chose them, as 8 and 9 after 1 to 7."""
         for end in range(len(self.categories) - 2, max(len(self.categories) - 4, 3), -1):
-            others, tail = self.scores[:end], self.categories[end:]
+            others = self.scores[:end]
+            tail = self.categories[end:]
             in_order = np.argmax(others) == end - 1 and np.ptp(others) > STRONG_TRAIT
             if in_order and self._clearly_above[end - 1, end:].all() and not any(map(self.takes_a_side, tail)):
                 return tail

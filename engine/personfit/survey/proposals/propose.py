@@ -53,7 +53,8 @@ def has_any_answer(table: Table, settings: Settings) -> Bools:
     answered = np.zeros(len(table), bool) if settings.scales else np.ones(len(table), bool)
     for scale in settings.scales.values():
         for item in scale.items:
-            column, rows = table.columns[item], np.flatnonzero(~answered)
+            column = table.columns[item]
+            rows = np.flatnonzero(~answered)
             unsure = replace(column, index=column.index[rows])
             answered[rows] = ~unsure.holds(["", *settings.missing, *scale.missing, *column.missing])
     return answered
@@ -63,7 +64,8 @@ def _proposal(table: Table, settings: Settings) -> Proposal:
     is_open = settings.leaves_open
     weight = design.weight_column(table) if is_open("weight") else None
     checks, about_checks = attention_checks(table) if is_open("checks") else (settings.checks, None)
-    settings, paradata = replace(settings, checks=checks), paradata_of(table)
+    settings = replace(settings, checks=checks)
+    paradata = paradata_of(table)
     taken = {*settings.named_columns, *settings.design_columns(table.columns), *paradata.passed_over}
     taken |= {weight.name} if weight else set()
     sorting = sorted_columns(table, taken, settings.missing)
@@ -71,10 +73,12 @@ def _proposal(table: Table, settings: Settings) -> Proposal:
     scales = scales_of(table, settings, blocks, is_proposed=True)
     settings = design.with_groups(table, paradata.added_to(replace(settings, scales=scales.found)))
 
-    answered, questions = has_any_answer(table, settings), scales.questions
+    answered = has_any_answer(table, settings)
+    questions = scales.questions
     if is_open("exclude"):
         marks, about_consent = exclusions(table, answered)
-        settings, questions = replace(settings, exclude=marks), questions + about_consent
+        settings = replace(settings, exclude=marks)
+        questions = questions + about_consent
     if weight:
         for name, values in settings.exclude.items():
             answered &= ~table.column(name, "a mark of rows to exclude").holds(values)
@@ -86,7 +90,8 @@ def _proposal(table: Table, settings: Settings) -> Proposal:
 
 
 def _notes(table: Table, settings: Settings, passed_over: Mapping[str, Role]) -> tuple[str, ...]:
-    notes, used = [], set(settings.named_columns)
+    notes = []
+    used = set(settings.named_columns)
     left = [name for name in table.columns if name in passed_over and name not in used]
     if ratings := [name for name in left if passed_over[name].role == UNSCREENED]:
         ratings.sort(key=lambda name: -len(passed_over[name].fellows))
@@ -102,7 +107,8 @@ def _notes(table: Table, settings: Settings, passed_over: Mapping[str, Role]) ->
 
 def _amended(proposal: Proposal, amendments: Mapping[str, ScaleSettings]) -> Proposal:
     """Scales that are stated without items change the proposed ones of their names, and settle their questions."""
-    scales, settled = dict(proposal.settings.scales), {}
+    scales = dict(proposal.settings.scales)
+    settled = {}
     for name, amendment in amendments.items():
         if name not in scales:
             raise InputError(

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from personfit.survey.settings import Settings, settings_of
 
-OTHER, UNSCREENED = "other", "rating, not screened"
+OTHER = "other"
+UNSCREENED = "rating, not screened"
 
 
 class Role(NamedTuple):

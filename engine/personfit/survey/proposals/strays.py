@@ -23,7 +23,8 @@ def strays_in(answers: Answers) -> Order:
         main = np.bincount(runs, [rest.given[code] for code in rest.numbers]).argmax()
         apart = [code for code, run in zip(rest.numbers, runs) if run != main or code % 1]
         return (*answers.oddities, *(apart if rest.are_few(apart, RARE_STRAYS) else ()))
-    order, usual = order_of(list(rest.given)), rest.usual
+    order = order_of(list(rest.given))
+    usual = rest.usual
     rare = [answer for answer, _ in rest.given.most_common() if answer not in usual]
     if order:
         # Rare codes beyond both worded ends.
@@ -45,6 +46,7 @@ def meant_by(stray: Answer, answers: Sequence[Answer]) -> Answer | None:
 
 
 def about_strays(format: Format, strays: Order, usual: Sequence[Answer]) -> Doubt:
+    """The question whether these rare answers are misspellings, or mean no answer."""
     column = next(column for column in format.columns if strays[0] in column.counts)
     text = f"has {listed(strays)} among its answers (column '{column.name}', row {column.first_row(strays[0])})."
     spellings = {stray: meant for stray in strays if isinstance(stray, str) and (meant := meant_by(stray, usual))}

@@ -18,7 +18,9 @@ from personfit.survey.table import Table
 from personfit.survey.times import seconds_between, seconds_in
 
 NAMED_TIMER = r"time \w+|\w+( \w+)? time"  # only if it is named after some items
-SHORTEST_RATING_PAGE, LONGEST_ITEM, LONGEST_SURVEY = 8, 500, 3 * 3600  # seconds
+SHORTEST_RATING_PAGE = 8  # seconds
+LONGEST_ITEM = 500  # seconds
+LONGEST_SURVEY = 3 * 3600  # seconds
 Pages = dict[str, tuple[str, ...]]
 
 
@@ -63,7 +65,8 @@ class Paradata:
 
     def _rating_pages(self, items: set[str]) -> Pages:
         """With no items where these are not known."""
-        platforms, in_order = platforms_of(self.table.columns), [name for name in self.table.columns if name in items]
+        platforms = platforms_of(self.table.columns)
+        in_order = [name for name in self.table.columns if name in items]
         beside = [
             name for name in self.pages if any(p.beside_page and is_named(name, p.pages) for p in all_platforms())
         ]

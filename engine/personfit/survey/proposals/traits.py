@@ -8,8 +8,11 @@ from personfit.arrays import MISSING, Bools, Codes, Floats, Ints, evenly
 from personfit.survey.column import Answer, Column, plain
 from personfit.survey.structure import correlations, factor_loadings, leading_eigenpairs, varimax
 
-JUDGED_ROWS, SAMPLED_ROWS = 6000, 1500  # of the file; of those among them who answered a block
-FEWEST_IN_TRAIT, MOST_TRAITS, SAME_TRAIT = 4, 30, 0.55  # items; traits; the correlation above which two are one
+JUDGED_ROWS = 6000  # of the file
+SAMPLED_ROWS = 1500  # of those among them who answered a block
+FEWEST_IN_TRAIT = 4  # items
+MOST_TRAITS = 30
+SAME_TRAIT = 0.55  # the correlation above which two are one
 ENOUGH_PAIRS = 30  # persons who answered both items
 FEWEST_IN_TEST = 6
 
@@ -90,7 +93,8 @@ def trait_clusters(codes: Codes) -> list[Ints]:
 def _steady_correlations(codes: Codes) -> tuple[Floats, float]:
     """With the number of persons that they are worth. A pair that few answered leans on what one trait would give."""
     codes = varied_sample(codes)
-    matrix, answered = correlations(codes), (codes != MISSING).astype(np.float32)
+    matrix = correlations(codes)
+    answered = (codes != MISSING).astype(np.float32)
     pairs = answered.T @ answered
     trust = np.minimum(pairs / min(ENOUGH_PAIRS, len(codes)), 1)
     steady = matrix
