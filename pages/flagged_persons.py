@@ -35,8 +35,10 @@ with top:
 if view == "People":
     picture, numbers = st.columns([1.7, 1], gap="medium")
     with picture:
-        zone.zone_slider(data)
-        histogram = persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 180)
+        edges = persons.edges_for(result.log_odds)
+        zone.zone_slider(data, edges)
+        groups = persons.by_verdict(result.log_odds, outcome.verdicts)
+        histogram = persons.posteriors(groups, outcome.zone, 180, edges=edges)
         widgets.chart(histogram, "Probabilities of careless answering")
     with numbers:
         widgets.metrics({verdict.capitalize(): f"{outcome.counts[verdict]:,}" for verdict in VERDICTS[:3]})

@@ -11,8 +11,11 @@ from scipy.special import logit
 from personfit.arrays import MISSING, Codes, Floats, Ints, consecutive
 from personfit.charts.theme import (
     GRAY,
+    LOG_ODDS_STEP,
     LOG_ODDS_STEPS,
     LOOKS,
+    PROBABILITY_TICKS,
+    WIDE_PROBABILITY_TICKS,
     Look,
     bars,
     figure,
@@ -34,6 +37,7 @@ from personfit.verdict.verdicts import VERDICTS, GrayZone
 from personfit.wording import counted, number
 
 LETTERS_ACROSS = 135
+FARTHEST_LOG_ODDS = 15  # beyond it the gray zone would shrink to a sliver
 BELOW = {"orientation": "h", "x": 0, "y": -0.4, "yanchor": "top"}
 SHOWN = LOOKS["aberrant"]._replace(dash="solid", symbol="circle")
 COMPARED = LOOKS["typical"]._replace(dash="dot", symbol="circle-open")
@@ -100,8 +104,21 @@ def _count_of(parts: Mapping[str, int]) -> str:
     return "▲ " + ", ".join(f"{n:,} {name}" if len(parts) > 1 else f"{n:,}" for name, n in parts.items())
 
 
+def edges_for(log_odds: Floats) -> Floats:
+    """Edges of bars that span the slider's stops, and all but the outermost hundredth of these values."""
+    known = log_odds[~np.isnan(log_odds)].clip(-FARTHEST_LOG_ODDS, FARTHEST_LOG_ODDS)
+    lowest, highest = np.quantile(known, [0.005, 0.995]) if len(known) else (0, 0)
+    first = round(min(lowest - LOG_ODDS_STEP, LOG_ODDS_STEPS[0]) / LOG_ODDS_STEP)
+    last = round(max(highest + LOG_ODDS_STEP, LOG_ODDS_STEPS[-1]) / LOG_ODDS_STEP)
+    return np.arange(first, last + 1) * LOG_ODDS_STEP
+
+
 def posteriors(
-    log_odds: Mapping[str, Floats], zone: GrayZone, height: int = 250, top: float | None = None
+    log_odds: Mapping[str, Floats],
+    zone: GrayZone,
+    height: int = 250,
+    top: float | None = None,
+    edges: Floats = LOG_ODDS_STEPS,
 ) -> go.Figure:
     """A histogram of each group's probabilities, with the gray zone shaded."""
     band = {
@@ -116,8 +133,9 @@ def posteriors(
         "line": {"width": 0},
         "layer": "below",
     }
-    edges = LOG_ODDS_STEPS
-    axis = probability_axis("Probability of careless answering (shaded: the gray zone)")
+    ticks = WIDE_PROBABILITY_TICKS if len(edges) > 1.2 * len(LOG_ODDS_STEPS) else PROBABILITY_TICKS
+    axis = probability_axis("Probability of careless answering (shaded: the gray zone)", ticks)
+    axis["range"] = edges[0], edges[-1]
     shapes = [band, rule("x", logit(zone.low)), rule("x", logit(zone.high))]
     return histogram(log_odds, edges, axis, height, top, shapes=shapes, margin=fixed_margins(64, 56))
 
@@ -164,13 +182,14 @@ def answers(person: Person, other: Person | None = None) -> go.Figure:
     spans = consecutive(np.bincount(runs)[1:]) if runs[-1] <= len(table) / 3 else []
     borders = [rule("x", span.start + 0.5) for span in spans[1:]]
     names = [_name_over(span, table["scale"].iloc[span.start], len(table)) for span in spans if len(spans) > 1]
+    framed = ""
     if (before := person.answers_before_lapse) is not None:
         colour = LOOKS["aberrant"].colour
         lapse = {"x0": before + 0.5, "x1": len(table) + 0.5, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
-        label = {"text": "Seems to have stopped attending", "textposition": "top left", "font": {"size": 12}}
-        borders.append({"type": "rect", **lapse, "line": {"color": colour, "dash": "dash"}, "label": label})
+        borders.append({"type": "rect", **lapse, "line": {"color": colour, "dash": "dash"}})
+        framed = "; framed: seems to have stopped attending"
     labels = shared_labels([words for scale in survey.scales.values() for words in scale.labels])
-    title = "Questions in order (blue: what the model expected)"
+    title = f"Questions in order (blue: what the model expected{framed})"
     x = {"title": title, "showgrid": False, "range": (0.3, len(table) + 0.7)}
     y = labelled_axis(labels, 22, showgrid=False)
     return figure(

@@ -51,8 +51,10 @@ SERIES = [LOOKS[name] for name in ("Mixture", "aberrant", "Truth")] + [
 SEQUENTIAL = ["#F1F6FB", "#6FAEDD"]
 DIVERGING = ["#F0A070", "#F7F7F7", "#6FAEDD"]
 INK = "#1B1F24"  # for text on the light cells of a heatmap, in either theme
-LOG_ODDS_STEPS = np.arange(-22, 23) * np.log(2) / 2  # the bars' edges and the slider's stops; .2 and .8 are among them
+LOG_ODDS_STEP = np.log(2) / 2  # so .2 and .8 are whole steps
+LOG_ODDS_STEPS = np.arange(-22, 23) * LOG_ODDS_STEP  # the slider's stops, and the least span of the bars' edges
 PROBABILITY_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99, 0.999)
+WIDE_PROBABILITY_TICKS = (0.00001, 0.001, 0.2, 0.8, 0.999, 0.99999)
 TALLEST = 2400  # pixels
 # Nothing may leave the machine, and a chart for a paper should be vector graphics.
 PLOTLY_CONFIG = {
@@ -192,12 +194,12 @@ def shared_labels(labels: Collection[tuple[str, ...]]) -> Sequence[str]:
     return next(iter(labels)) if len(set(labels)) == 1 else [f"answer {k + 1}" for k in range(max(map(len, labels)))]
 
 
-def probability_axis(title: str) -> dict[str, Any]:
+def probability_axis(title: str, ticks: Sequence[float] = PROBABILITY_TICKS) -> dict[str, Any]:
     """An axis spaced in log odds, and labelled in probabilities."""
     return {
         "title": title,
-        "tickvals": logit(PROBABILITY_TICKS),
-        "ticktext": [f"{p:g}".lstrip("0") for p in PROBABILITY_TICKS],
+        "tickvals": logit(ticks),
+        "ticktext": [f"{p:f}".strip("0") for p in ticks],
     }
 
 
@@ -244,6 +246,6 @@ def _as_labelled(axis: Any, values: Any) -> np.ndarray:
     values = np.asarray(values)
     if not (axis.ticktext and len(values)):
         return values
-    if np.array_equal(axis.tickvals, logit(PROBABILITY_TICKS)):
+    if any(np.array_equal(axis.tickvals, logit(ticks)) for ticks in (PROBABILITY_TICKS, WIDE_PROBABILITY_TICKS)):
         return expit(values)
     return np.array([html.unescape(label) for label in axis.ticktext])[np.round(values.astype(float)).astype(int)]

@@ -131,12 +131,12 @@ def _evidence(workspace: Workspace, person: Person) -> None:
         if person.hinges:
             st.write(f"Without {counted(len(person.hinges), 'answer')} the probability would cross one half:")
             widgets.table(
-                person.answers.loc[person.hinges, ["question", "answer"]],
+                person.answers.loc[person.hinges, ["answer", "question"]],
                 "Answers that the verdict hangs on",
                 hide_index=True,
             )
         else:
-            st.write("The verdict does not hang on a few answers: leaving out the five most telling would not turn it.")
+            st.write("Leaving out the few most telling answers would not take the probability across one half.")
         survey = person.result.survey
         if survey.settings.checks:
             widgets.table(person.checks().rename_axis("attention check").to_frame("result"), "Attention checks")

@@ -4,15 +4,16 @@ import streamlit as st
 
 from personfit.charts import models, persons
 from personfit.dashboard import widgets
+from personfit.dashboard.card import open_card
 from personfit.dashboard.data import Data
-from personfit.dashboard.naming import named
+from personfit.dashboard.reviewing import table_of_people
 from personfit.dashboard.session import compute
 from personfit.dashboard.workspace import Workspace
 from personfit.reporting import sentences
+from personfit.results.listing import lapsed_table
 from personfit.results.outcome import Outcome
 from personfit.screening.power import survey_power
 from personfit.verdict.prevalence import Prevalence
-from personfit.wording import counted
 
 
 def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -27,7 +28,8 @@ def prevalence(workspace: Workspace, data: Data, outcome: Outcome) -> None:
             "Prevalence by group",
         )
         widgets.table(result.prevalence_by_group, "Prevalence by group", Prevalence._fields)
-    widgets.table(outcome.patterns(), "The aberrant and the undecided by pattern", width="content")
+    if not (patterns := outcome.patterns()).empty:
+        widgets.table(patterns, "The aberrant and the undecided by pattern", width="content")
 
 
 def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
@@ -36,7 +38,7 @@ def checks(workspace: Workspace, data: Data, outcome: Outcome) -> None:
         st.write("No attention checks are declared. Name any on the Data page, under Columns.")
         return
     widgets.statement(sentences.checks_sentence(agreement))
-    st.caption("These are the verdicts without the checks as evidence, so the checks are an independent test of them.")
+    st.caption("So the checks are an independent test of these verdicts, whose counts can differ from those above.")
     widgets.table(agreement, "Verdicts against attention checks", width="content")
 
 
@@ -47,14 +49,12 @@ def lapses(workspace: Workspace, data: Data, outcome: Outcome) -> None:
     if lapsed is None or attending is None:
         st.write("Lapses need the whole-survey model, and a survey of more than 16 items.")
         return
-    widgets.statement(f"{counted(len(lapsed), 'respondent')} probably started well and gave up part way.")
+    widgets.statement(sentences.lapses_sentence(len(lapsed)))
     widgets.chart(persons.attention(attending), "The share still attending along the questionnaire")
-    widgets.table(named(workspace, lapsed), "Respondents who lapsed", ["probability"], height=220)
-    widgets.caveat(
-        "A lapse of a third of the survey or more makes a person at least undecided. A lapse needs eight answers to "
-        "show, and late scales that the model fits badly can look like one. The exclusion plan can blank the answers "
-        "after a lapse."
-    )
+    widgets.caveat(f"{sentences.ABOUT_LAPSES} The exclusion plan can blank the answers after a lapse.")
+    if len(lapsed):
+        table_of_people(workspace, lapsed_table(outcome, lapsed), "Respondents who lapsed", "single-cell")
+        open_card(workspace, outcome, "Click a row to open that person's card.")
 
 
 def power(workspace: Workspace, data: Data, outcome: Outcome) -> None:

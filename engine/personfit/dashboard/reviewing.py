@@ -70,7 +70,7 @@ def table_of_people(workspace: Workspace, table: pd.DataFrame, name: str, *selec
 
     height = "content" if len(rows) <= ROWS_IN_VIEW else 250
     more = {"key": key, "on_select": open_clicked, "selection_mode": selectable, "height": height}
-    widgets.table(named(workspace, table), name, ["probability"], decimals=2, **more)
+    widgets.table(named(workspace, table), name, ["probability", "chance of a lapse"], decimals=2, **more)
     return [rows[position] for position in st.session_state[key]["selection"]["rows"]]
 
 

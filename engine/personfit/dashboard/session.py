@@ -30,6 +30,7 @@ from personfit.survey.survey import Survey
 
 T = TypeVar("T")
 TOKEN, COOKIE = "w", "personfit_visitor"
+CHOICES_IN_WORDS = {"times": "the use of response times", "checks": "the use of attention checks"}
 _REGISTRY = Registry()
 
 
@@ -81,7 +82,8 @@ def choice(workspace: Workspace, name: str) -> dict[str, Any]:
 
     @held_by(data)
     def store(value: Any) -> None:
-        data.change("the choice of model", choices=replace(data.document.choices, **{name: value}))
+        what = CHOICES_IN_WORDS.get(name, "the choice of model")
+        data.change(what, choices=replace(data.document.choices, **{name: value}))
         data.queued = None  # other verdicts make another queue
 
     return widgets.bound(name, getattr(data.document.choices, name), store)

@@ -22,7 +22,7 @@ MOST_UNSCROLLED = 25  # rows of a table
 ITEMS_PER_PAGE = 48
 NOTES_PER_PAGE = 200
 PLAIN_INTEGER = r"0|[1-9][0-9]{0,14}"  # which a browser shows as it was written
-SENTENCE_BREAK = re.compile(r"(?<=[.?]) (?=[A-Z])")
+SENTENCE_BREAK = re.compile(r"(?<=[.?]) (?=[A-Z\d])")
 _PAPER = (
     "Braeken and van Laar (2025) fit one scale at a time. The GRM (graded response model) takes everybody as "
     "attentive; their mixture adds people who answer at random."

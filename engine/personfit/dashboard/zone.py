@@ -2,9 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import streamlit as st
 from scipy.special import expit
 
+from personfit.arrays import Floats
 from personfit.charts.theme import LOG_ODDS_STEPS
 from personfit.dashboard.callbacks import held_by
 from personfit.dashboard.data import Data
@@ -39,16 +41,22 @@ def model_controls(workspace: Workspace, data: Data, survey: Survey) -> None:
                 st.toggle("Fit a model to each group", help=hint, **choice(workspace, "by_group"))
 
 
-def slider(ends: tuple[float, float], **more: Any) -> GrayZone:
-    """In steps of log odds, and indented to stand over the histogram's bars."""
+def slider(ends: tuple[float, float], edges: Floats = LOG_ODDS_STEPS, **more: Any) -> GrayZone:
+    """In steps of log odds, and indented to stand over the bars of a histogram with these edges."""
     label = "Gray zone: typical below, undecided within, aberrant above"
-    place = st.columns([0.085, 0.9, 0.015], gap=None)[1]
-    return GrayZone(*sorted(place.select_slider(label, sorted({*STOPS, *ends}), ends, "{:.4g}".format, **more)))
+    widths = np.diff([edges[0], LOG_ODDS_STEPS[0], LOG_ODDS_STEPS[-1], edges[-1]]).clip(0.001)  # none may be 0
+    with st.container(key="gray-zone", gap=None):
+        st.markdown(f":small[{label}]")
+        place = st.columns(widths.tolist(), gap=None)[1]
+    stops = sorted({*STOPS, *ends})
+    return GrayZone(
+        *sorted(place.select_slider(label, stops, ends, "{:.4g}".format, label_visibility="collapsed", **more))
+    )
 
 
-def zone_slider(data: Data) -> None:
+def zone_slider(data: Data, edges: Floats) -> None:
     ends = data.document.zone.low, data.document.zone.high
-    slider(ends, **bound("zone", ends, held_by(data)(lambda moved: _set_zone(data, GrayZone(*sorted(moved))))))
+    slider(ends, edges, **bound("zone", ends, held_by(data)(lambda moved: _set_zone(data, GrayZone(*sorted(moved))))))
 
 
 def _set_zone(data: Data, zone: GrayZone) -> None:

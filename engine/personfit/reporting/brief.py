@@ -106,10 +106,12 @@ def _rule_in_words(rule: Rule, outcome: Outcome) -> str:
     if rule.kind != "verdict":
         return words
     rows = np.flatnonzero(outcome.removed_by == rule.key)
-    patterns = outcome.result.verdict_table(outcome.zone, rows)["pattern"].value_counts().head(3)
+    patterns = outcome.result.verdict_table(outcome.zone, rows)["pattern"]
+    commonest = patterns[patterns != ""].value_counts().head(3)
     if rule.value != "aberrant":
         words = "answered in a way that is or may be careless"
-    return f"{words}, most often {joined([f'“{pattern}” ({n:,})' for pattern, n in patterns.items()], 'or')}"
+    named = joined([f"“{pattern}” ({n:,})" for pattern, n in commonest.items()], "or")
+    return f"{words}, most often {named}" if named else words
 
 
 def _of_analyses(analyses: Mapping[str, Analysis]) -> tuple[Grade | None, list[str]]:

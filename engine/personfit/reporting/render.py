@@ -57,6 +57,7 @@ def render_report(
     fairness = Fairness(outcome)
     attempts = impact.analyses.attempts
     by_group = result.prevalence_by_group
+    groups = persons.by_verdict(result.log_odds, outcome.verdicts)
     page = _environment().get_template("report.html")
     return page.render(
         name=survey.table.name,
@@ -74,7 +75,7 @@ def render_report(
         ],
         caution=CAUTION,
         notes=[*(survey.notes if respondents else survey.public_notes), *guesses, *result.notes],
-        histogram=persons.posteriors(persons.by_verdict(result.log_odds, outcome.verdicts), outcome.zone, 300),
+        histogram=persons.posteriors(groups, outcome.zone, 300, edges=persons.edges_for(result.log_odds)),
         plan=plan_section(outcome, respondents),
         patterns=outcome.patterns(),
         checks=result.check_agreement(outcome.zone),
@@ -82,6 +83,7 @@ def render_report(
         if by_group is None
         else models.prevalences(by_group, "estimate", "Prevalence, with 95% interval"),
         attention=result.attending is not None and persons.attention(result.attending),
+        about_lapses=sentences.ABOUT_LAPSES,
         turned=impact.turned_sentence(),
         design=impact.design_sentence(),
         analyses=sections_of(attempts),

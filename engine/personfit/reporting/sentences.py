@@ -16,7 +16,7 @@ from personfit.screening.accuracy import carried_over, measured_rates
 from personfit.screening.screen import Screening
 from personfit.survey.survey import Survey
 from personfit.verdict.verdicts import GrayZone, expected_errors
-from personfit.wording import counted, p_value, percent
+from personfit.wording import counted, joined, p_value, percent
 
 MODELS_IN_WORDS = {"GRM": "the GRM", "Mixture": "the mixture", WHOLE_SURVEY: "the whole-survey model"}
 WHY_PREVALENCES_DIFFER = (
@@ -24,20 +24,26 @@ WHY_PREVALENCES_DIFFER = (
     "of the end categories included, while the whole-survey model counts people who "
     "are careless throughout, in any pattern."
 )
+ABOUT_LAPSES = (
+    "A probable lapse over a third of the answers makes a person at least undecided at the default gray zone, and "
+    "alone it removes nobody. A lapse needs eight answers to show, and late scales that the model fits badly can look "
+    "like one."
+)
 
 
 def reading_sentence(survey: Survey) -> str:
     missing = 1 - survey.answered.sum() / survey.codes.size
+    share = percent(missing, 1) if missing else "none"
     extras = {
         "weights": survey.weights is not None,
         "response times": survey.settings.times,
         "attention checks": survey.settings.checks,
     }
-    found = " and ".join(name for name, present in extras.items() if present)
+    found = joined([name for name, present in extras.items() if present])
     return (
         f"{counted(len(survey), 'respondent')} and {counted(len(survey.items), 'item')} "
         f"in {counted(len(survey.scales), 'scale')}"
-        f"{f', with {found}' if found else ''}; {percent(missing, 1)} of the answers are missing."
+        f"{f', with {found}' if found else ''}; {share} of the answers are missing."
     )
 
 
@@ -108,10 +114,23 @@ def _under_each(values: Mapping[str, float], decimals: int) -> str:
 
 
 def checks_sentence(agreement: pd.DataFrame) -> str:
-    failed = (agreement["failed any"] / agreement[["failed any", "passed all"]].sum(axis=1)).map(percent)
-    return (
-        f"{failed['aberrant']} of the aberrant failed an attention check, against {failed['typical']} of the typical."
-    )
+    """How many of the aberrant and of the typical failed a check, among those who saw one."""
+    saw = agreement["failed any"] + agreement["passed all"]
+    failed = [
+        f"{agreement.loc[verdict, 'failed any']:,} of the {saw[verdict]:,} {verdict} "
+        f"({percent(agreement.loc[verdict, 'failed any'] / saw[verdict])})"
+        for verdict in ("aberrant", "typical")
+        if saw[verdict]
+    ]
+    if not failed:
+        return "Nobody who is aberrant or typical saw an attention check."
+    return f"Judged without the checks, {joined(failed)} failed one."
+
+
+def lapses_sentence(n_lapsed: int) -> str:
+    if not n_lapsed:
+        return "Nobody seems to have given up part way."
+    return f"{counted(n_lapsed, 'respondent')} probably started well and gave up part way."
 
 
 def overlap_sentence(overlap: pd.DataFrame) -> str:
@@ -153,7 +172,7 @@ def power_sentence(rates: pd.DataFrame) -> str:
     )
     if hits["straight line"] < 0.5:
         return (
-            f"{real} These items cannot expose a straight line: rating them all alike may be honest. In a simulation "
+            f"{real} These items cannot expose a straight line: one answer throughout may be honest. In a simulation "
             f"they catch {percent(hits['random'])} of those who answer wholly at random."
         )
     return (
@@ -180,7 +199,8 @@ def prevalence_sentence(result: Screening) -> str:
         estimate, low, high = (percent(share, 1) for share in result.prevalence)
         return (
             f"The whole-survey model puts the prevalence of detectable carelessness at {estimate} (95% interval {low} "
-            f"to {high}). Careless answers that look attentive are not in it."
+            f"to {high}). It comes from the answers alone, and leaves out careless answers that look attentive. The "
+            "verdicts can also weigh times, checks and lapses, so their share may differ."
         )
     return paper_sentence(result) if result.model == "paper" else "Nobody gave enough answers to be assessed."
 
@@ -210,14 +230,14 @@ def error_sentences(outcome: Outcome) -> tuple[str, str]:
     wrong, missed = expected_errors(outcome.result.log_odds, outcome.verdicts)
     rates = measured_rates(outcome.result.model, outcome.zone)
     measured = (
-        f"In {rates.surveys} labelled surveys these cut-offs caught {percent(rates.sensitivity)} of the careless, and "
-        f"flagged {percent(rates.false_alarms, 1)} of the attentive."
+        f"Real data can be harder: in {rates.surveys} labelled surveys these cut-offs caught "
+        f"{percent(rates.sensitivity)} of the careless, and flagged {percent(rates.false_alarms, 1)} of the rest."
     )
     if (prevalence := outcome.result.prevalence) and outcome.counts["aberrant"] and not outcome.result.doubt:
         wrong_share, missed_share = carried_over(rates, prevalence.estimate)
         measured += (
-            f" At this survey's {percent(prevalence.estimate, 1)}, such rates would make {percent(wrong_share)} of the "
-            f"flags wrong, and leave {percent(missed_share, 1)} of the typical careless."
+            f" If {percent(prevalence.estimate, 1)} are careless here, those rates would make {percent(wrong_share)} "
+            f"of the flags wrong, and {percent(missed_share, 1)} of the typical careless."
         )
     return (
         f"If the model holds, expect about {counted(round(wrong), 'wrong flag')} and "

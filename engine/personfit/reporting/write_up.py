@@ -119,8 +119,9 @@ def _definitions(outcome: Outcome) -> Iterator[str]:
         yield f"Respondents were classed {_classes(verdict, registration_of(outcome))}."
         if (prevalence := result.prevalence) and not result.doubt:
             yield (
-                f"The model put the prevalence of detectable careless answering at {percent(prevalence.estimate, 1)} "
-                f"(95% interval {percent(prevalence.low, 1)} to {percent(prevalence.high, 1)})."
+                "From the answers alone, the model put the prevalence of detectable careless answering at "
+                f"{percent(prevalence.estimate, 1)} (95% interval {percent(prevalence.low, 1)} to "
+                f"{percent(prevalence.high, 1)})."
             )
 
 

@@ -11,6 +11,7 @@ from personfit.diagnostics.indices import INDICES
 from personfit.results.outcome import Outcome
 from personfit.verdict.verdicts import ABERRANT, UNDECIDED, VERDICTS
 
+NEVER_CERTAIN = (0.001, 0.999)  # a table would round anything beyond to 0% or 100%
 ORDERS: dict[str, Callable[[Floats], Floats]] = {
     "Most probable first": lambda log_odds: -log_odds,
     "Least probable first": lambda log_odds: log_odds,
@@ -41,7 +42,7 @@ def people_table(outcome: Outcome, rows: Ints) -> pd.DataFrame:
     table = result.verdict_table(outcome.zone, rows).rename(
         columns={"posterior": "probability", "log_odds": "log odds"}
     )
-    table["probability"] = table["probability"].clip(0.001, 0.999)  # never rounded to a certainty
+    table["probability"] = table["probability"].clip(*NEVER_CERTAIN)
     if result.survey.groups is not None:
         table.insert(1, "group", result.survey.groups[rows])
     if result.checks_failed is not None:
@@ -49,6 +50,14 @@ def people_table(outcome: Outcome, rows: Ints) -> pd.DataFrame:
     for column, field in {"decision": "action", "blank scales": "blanked", "note": "note"}.items():
         table[column] = outcome.log.column(len(result.survey), field)[rows]
     return table.drop(columns=[name for name in ("reason", "blank scales", "note") if not table[name].any()])
+
+
+def lapsed_table(outcome: Outcome, lapses: pd.DataFrame) -> pd.DataFrame:
+    """As `people_table`, for those who probably lapsed, with how probably and from where."""
+    table = people_table(outcome, lapses.index.to_numpy())
+    table.insert(1, "chance of a lapse", lapses["probability"].clip(*NEVER_CERTAIN))
+    table.insert(2, "from question", lapses["onset"])
+    return table.drop(columns=["log odds", "pattern", "reason"], errors="ignore")
 
 
 def flagged_by(outcome: Outcome, key: str, cutoffs: pd.Series) -> pd.DataFrame:

@@ -144,8 +144,10 @@ class Outcome:
         return usual_scorecards(self.result, self.settings)
 
     def patterns(self) -> pd.DataFrame:
+        """How many of the aberrant and the undecided show each pattern."""
         flagged = self.result.verdict_table(self.zone, np.flatnonzero(np.isin(self.verdicts, [UNDECIDED, ABERRANT])))
-        return pd.crosstab(flagged["pattern"], flagged["verdict"]).rename_axis(columns=None)
+        patterns = flagged["pattern"].replace("", "none in the answers")
+        return pd.crosstab(patterns, flagged["verdict"]).rename_axis(columns=None)
 
     def persons(self, indices: bool = True) -> pd.DataFrame:
         """The contents of `persons.csv`."""

@@ -10,6 +10,7 @@ from scipy.special import softmax
 from personfit.arrays import MISSING, Codes, Floats, Ints
 from personfit.caching import computed
 from personfit.screening.screen import Screening
+from personfit.verdict.judging import ORDINARY
 from personfit.verdict.verdicts import GrayZone
 from personfit.wording import probability
 
@@ -119,9 +120,11 @@ class Person:
 
     @property
     def contributions(self) -> pd.Series:
-        """What the answers, and each further source, add to the log odds."""
+        """The prior where the model has one, and what the answers and each further source add to the log odds."""
+        priors = self.result.judge.columns.get("prior_log_odds")
+        prior = {} if priors is None else {"before any evidence": priors[self.row]}
         further = {source.title: source.values[self.row] for source in self.result.judge.further_evidence}
-        return pd.Series({"the answers": self.scale_evidence.sum(), **further})
+        return pd.Series({**prior, "the answers": self.scale_evidence.sum(), **further})
 
     @computed
     def comparison(self) -> "Person | None":
@@ -149,20 +152,24 @@ class Person:
         if judged["verdict"] == "not assessed":
             return f"This respondent was not assessed: {judged['reason']}."
         before_lapse = self.answers_before_lapse
-        if judged["verdict"] == "typical" and before_lapse is None:
-            return "The answers hang together as most people's do: similar questions get similar answers."
         further = self.result.judge.further_evidence
         remarks = [source.remark for source in further if source.remark and source.values[self.row] > TELLING]
         first = self.result.wording.description[self.row]
+        pattern = self.result.wording.pattern[self.row]
+        if judged["verdict"] == "typical" and before_lapse is None and self.scale_evidence.sum() < TELLING:
+            if not remarks:
+                return f"{ORDINARY.sentence}: similar questions get similar answers."
+            first = ORDINARY.sentence
+            pattern = ""
         if before_lapse is not None:
             first += f", from about question {before_lapse + 1} on"
         if remarks:
-            first += f", {'and' if judged['pattern'] else 'but'} {' and '.join(remarks)}"
+            first += f", {'and' if pattern else 'but'} {' and '.join(remarks)}"
         return f"{first}. {self._weight_of_it(judged)}".strip()
 
     def _weight_of_it(self, judged: pd.Series) -> str:
         if judged["verdict"] == "typical":
-            return "That is too little of the survey to count."
+            return "Against the other evidence, and how rare carelessness is, that is too little to count."
         if judged["reason"]:
             return f"The verdict stays undecided because {judged['reason']}."
         if judged["verdict"] == "undecided":
