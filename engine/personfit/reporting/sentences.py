@@ -32,6 +32,7 @@ ABOUT_LAPSES = (
 
 
 def reading_sentence(survey: Survey) -> str:
+    """What was read: the numbers of respondents, items and scales, and the share missing."""
     missing = 1 - survey.answered.sum() / survey.codes.size
     share = percent(missing, 1) if missing else "none"
     extras = {
@@ -48,7 +49,9 @@ def reading_sentence(survey: Survey) -> str:
 
 
 def scale_sentence(fit: ScaleFit) -> str:
-    share, (low, high) = fit.mixture.prevalence, (percent(end, 1) for end in fit.mixture.prevalence_interval)
+    """A scale's prevalence of random answering, and the bias that it gives the slopes."""
+    share = fit.mixture.prevalence
+    low, high = (percent(end, 1) for end in fit.mixture.prevalence_interval)
     if not fit.identified:
         return fit.notes[0]
     if share == 0:
@@ -63,6 +66,7 @@ def scale_sentence(fit: ScaleFit) -> str:
 
 
 def ratio_sentence(fit: ScaleFit) -> str:
+    """The likelihood ratio test of no random responders."""
     statistic, p = fit.ratio_test
     effect = fit.mixture.design_effect
     scaled = "" if effect == 1 else f", or {statistic:,.1f} after allowing for weights and clusters"
@@ -70,6 +74,7 @@ def ratio_sentence(fit: ScaleFit) -> str:
 
 
 def bootstrap_sentence(bootstrap: Bootstrap) -> str:
+    """The mixture's gain in log-likelihood, against the bootstrap's gains."""
     than = (
         "more than data without random responders would"
         if bootstrap.p_value < 0.05
@@ -82,11 +87,13 @@ def bootstrap_sentence(bootstrap: Bootstrap) -> str:
 
 
 def profile_sentence(fit: ScaleFit) -> str:
+    """Where prevalence's likelihood peaks, and the range that it supports."""
     peak, low, high = (percent(share, 1) for share in (fit.mixture.prevalence, *fit.mixture.prevalence_interval))
     return f"The likelihood peaks at a prevalence of {peak}, and supports {low} to {high}."
 
 
 def slope_sentence(fit: ScaleFit) -> str:
+    """How the mean slope moves from the GRM to the mixture."""
     moved = f"from {fit.grm.mean_slope:.2f} to {fit.mixture.mean_slope:.2f}"
     return f"Allowing for random responders moves the mean slope {moved}."
 
@@ -134,6 +141,7 @@ def lapses_sentence(n_lapsed: int) -> str:
 
 
 def overlap_sentence(overlap: pd.DataFrame) -> str:
+    """Which classical index is nearest to the verdict, and whom it flags."""
     best = overlap["agreement"].fillna(0).idxmax()
     both, others, missed = overlap.loc[best, ["both", "index only", "verdict only"]].astype(int)
     if not both + missed:
@@ -151,6 +159,7 @@ def overlap_sentence(overlap: pd.DataFrame) -> str:
 
 
 def bell_sentence(correlations: pd.DataFrame) -> str:
+    """The correlation of Rasch misfit with the curves' slopes, beside Bell's."""
     ours, ranked, bells = correlations.loc["Curve slope"]
     if np.isnan(ours):
         return "Rasch misfit cannot be set against the slopes of the response curves in these data."
@@ -182,8 +191,12 @@ def power_sentence(rates: pd.DataFrame) -> str:
 
 
 def headline(outcome: Outcome) -> str:
-    counts, assessed = outcome.counts, int(outcome.result.assessed.sum())
-    aberrant, undecided, everybody = counts["aberrant"], counts["undecided"], counted(assessed, "respondent")
+    """How many are aberrant and undecided, then any copies and any doubt."""
+    counts = outcome.counts
+    assessed = int(outcome.result.assessed.sum())
+    aberrant = counts["aberrant"]
+    undecided = counts["undecided"]
+    everybody = counted(assessed, "respondent")
     who = f"{aberrant:,} of {everybody} ({percent(aberrant / assessed, 1)})" if aberrant else f"None of {everybody}"
     found = f"{who} answered in a way that {'looks' if aberrant else 'is clearly'} careless"
     if undecided:
@@ -193,6 +206,7 @@ def headline(outcome: Outcome) -> str:
 
 
 def prevalence_sentence(result: Screening) -> str:
+    """The prevalence under the model that judges, or why there is none."""
     if result.doubt:
         return "The prevalence of careless answering cannot be estimated from these data."
     if result.prevalence:
@@ -206,6 +220,7 @@ def prevalence_sentence(result: Screening) -> str:
 
 
 def paper_sentence(result: Screening) -> str:
+    """The paper's prevalences by scale, and the share that its rule flags."""
     shares = [fit.mixture.prevalence for fit in result.scales.values() if fit.identified]
     if not shares:
         return "The paper's model is not identified on these scales, so it gives no prevalence."

@@ -23,7 +23,8 @@ ORDERS: dict[str, Callable[[Floats], Floats]] = {
 def listed_rows(outcome: Outcome, verdicts: Collection[str], search: str, order: str, failed: int = 0) -> Ints:
     """Those who failed at least so many checks. A search looks through everybody, whatever their verdict."""
     if search.strip():
-        table, wanted = outcome.result.verdict_table(outcome.zone), search.strip()
+        table = outcome.result.verdict_table(outcome.zone)
+        wanted = search.strip()
         exact = table["id"] == wanted
         found = pd.concat(
             [table[column].str.contains(wanted, case=False, regex=False) for column in ("id", "pattern")], axis=1
@@ -102,6 +103,7 @@ class Queue:
 
 
 def queue_of(outcome: Outcome) -> Queue:
+    """The rows to review: the undecided, then the aberrant, then the copies."""
     parts = [listed_rows(outcome, [VERDICTS[verdict]], "", "Closest to one half") for verdict in (UNDECIDED, ABERRANT)]
     rows = list(dict.fromkeys(np.concatenate([*parts, *outcome.result.copies.sets]).tolist()))
     return Queue(rows, outcome.log.undecided(rows))
