@@ -93,7 +93,8 @@ def standing_in_case(folder, planted):
     settings = folder / "settings.toml" if (folder / "settings.toml").exists() else None
     alone, together = (pf.screen(pf.read(rows, settings)).persons["verdict"] for rows in (data.drop(planted), data))
     stands = alone == together[alone.index]
-    return f"{folder.name}: {stands.mean():.3f} of all, {stands[alone == 'aberrant'].sum()} of {(alone == 'aberrant').sum()} aberrant"
+    aberrant = alone == "aberrant"
+    return f"{folder.name}: {stands.mean():.3f} of all, {stands[aberrant].sum()} of {aberrant.sum()} aberrant"
 
 
 def replanted(timss, bfi, seed, share):

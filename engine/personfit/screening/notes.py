@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from personfit.arrays import Floats
+from personfit.arrays import Codes, Floats
 from personfit.diagnostics.scale_notes import identification_problem
 from personfit.errors import listed
 from personfit.survey.structure import correlations, second_trait
@@ -15,6 +15,7 @@ FEWEST_TO_LEARN_FROM = 20
 FLAT_SLOPE = 0.35  # a loading of .19
 WEAK_SLOPE = 0.55  # of .29
 REPEATED = 1.5
+NEARLY_EVERYBODY = 0.8
 SLIDER = 21  # categories, or more
 FEWEST_PER_CATEGORY = 5  # persons
 
@@ -64,6 +65,8 @@ def survey_notes(survey: Survey, models: Mapping[str, SurveyModel], log_odds: Fl
 
 def doubt_about(survey: Survey, slopes: Floats, log_odds: Floats) -> str | None:
     """Every model here learns what attentive answers look like from the sample. Some samples do not show it."""
+    if _keep_to_one_answer(survey.codes[~np.isnan(log_odds)]):
+        return "Nearly everybody gave one answer throughout, so these verdicts say little."
     typical = survey.codes[log_odds <= 0]
     if len(typical) < FEWEST_TO_LEARN_FROM:
         return (
@@ -72,12 +75,14 @@ def doubt_about(survey: Survey, slopes: Floats, log_odds: Floats) -> str | None:
         )
     if np.mean(np.abs(slopes)) < FLAT_SLOPE:
         return "The items hardly correlate, so attentive answers look like random ones, and these verdicts say little."
-    if np.mean(typical.view(np.uint8).min(axis=1) == typical.max(axis=1)) > 0.8:
-        return (
-            "Nearly everybody gave one answer throughout. The model takes that as "
-            "typical, so these verdicts say little."
-        )
+    if _keep_to_one_answer(typical):
+        return "Nearly all who look attentive gave one answer throughout, so these verdicts say little."
     return None
+
+
+def _keep_to_one_answer(codes: Codes) -> bool:
+    """Whether nearly all of these rows do. Unsigned, a missing answer is never the least."""
+    return bool(np.count_nonzero(codes.view(np.uint8).min(axis=1) == codes.max(axis=1)) > NEARLY_EVERYBODY * len(codes))
 
 
 def _calibration_notes(survey: Survey, group: str, model: SurveyModel) -> list[str]:
