@@ -68,3 +68,9 @@ def test_numbers_have_no_minus_zero_and_no_nan():
         "0%",
         "+2%",
     ]
+
+
+def test_a_lone_group_is_counted_without_its_name():
+    persons = pd.DataFrame({"rasch_fit": [0.0, 1.0, np.nan], "slope": [1.0, 0.5, 1.0]})
+    chart = indices.slope_against_fit(persons, {"everybody": np.arange(3)})
+    assert omission_of(chart).endswith("without a point: 1.")

@@ -356,3 +356,12 @@ def test_work_stands_and_the_page_is_told_when_the_disk_fails(tmp_path):
     decide(workspace, [1], REMOVE)
     assert actions(workspace) == {1: REMOVE}
     assert "Save a project" in workspace.reviews.problem
+
+
+def test_a_guess_that_nobody_answered_is_not_offered_as_earlier_work(tmp_path):
+    content = wave(0).assign(attention_check=[2] * 140 + [1] * 10).to_csv(index=False).encode()
+    data = started(tmp_path, content, "wave.csv").data
+    assert any("checks" in asked.question.keys for asked in data.document.open_questions)
+    data.change("the checks", choices=Choices(checks=False))
+    data.undo()
+    assert not started(tmp_path, content, "wave.csv").data.offers

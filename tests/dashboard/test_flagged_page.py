@@ -1,6 +1,8 @@
 import pytest
 
 from headless import opened, page_of, text_of
+from personfit.dashboard.naming import act_in_words
+from personfit.results.decisions import REMOVE
 
 
 @pytest.fixture(scope="module")
@@ -29,3 +31,12 @@ def test_a_finding_ends_before_a_sentence_that_opens_with_a_number(samples, monk
     largest, rest = next(text.value for text in app.markdown if "finding" in text.value).split("<span", 1)
     assert "copies" in rest
     assert "copies" not in largest
+
+
+def test_the_last_act_is_named_for_what_it_was(samples, monkeypatch):
+    workspace = opened(samples, "staff_survey")
+    app = page_of(workspace, "Flagged persons", monkeypatch).run()
+    next(toggle for toggle in app.toggle if toggle.label == "Use the attention checks").set_value(False).run()
+    assert workspace.data.last_act.what == "the use of attention checks"
+    workspace.data.decide(workspace.outcome(), [3], REMOVE)
+    assert act_in_words(workspace, workspace.data.last_act) == f"Removed '{workspace.data.survey.ids[3]}'"

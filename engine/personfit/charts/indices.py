@@ -154,7 +154,8 @@ def slope_against_fit(persons: pd.DataFrame, groups: Mapping[str, Ints], height:
 
 
 def _counts_of(what: str, counts: Mapping[str, int]) -> str:
-    parts = [f"{count:,} {name}" for name, count in counts.items() if count]
+    """A lone group needs no name."""
+    parts = [f"{count:,} {name}" if len(counts) > 1 else f"{count:,}" for name, count in counts.items() if count]
     return f"{what}: {', '.join(parts)}." if parts else ""
 
 

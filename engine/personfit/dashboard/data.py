@@ -279,7 +279,12 @@ class Data:
         return [review for review in kept if review.key != self.state.review and self._adds(review)]
 
     def _adds(self, kept: Review) -> bool:
-        return bool(self.brings(kept)) or self._joined(kept).questions != self.document.questions
+        return bool(self.brings(kept)) or _answers(self._joined(kept)) != _answers(self.document)
+
+
+def _answers(document: Document) -> dict[str, int]:
+    """The option that the user chose, by question. Guesses are no work of theirs."""
+    return {text: asked.chosen for text, asked in document.questions.items() if asked.is_answered}
 
 
 def _of_the_fit(settings: Settings) -> str:

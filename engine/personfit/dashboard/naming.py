@@ -28,11 +28,11 @@ def name_of(workspace: Workspace, row: int) -> str:
 
 
 def act_in_words(workspace: Workspace, entry: Entry) -> str:
-    """Such as "Removed 670". It is shown above the next card, and must not be taken for that card's name."""
+    """Such as "Removed '670'", which must be taken neither for a count nor for the name on the card below it."""
     if len(entry.rows) > 1:
         return f"{VERBS[entry.action]} {counted(len(entry.rows), 'respondent')}"
     who = name_of(workspace, entry.rows[0]).removeprefix("Respondent ").removeprefix("Person ")
-    return f"{VERBS[entry.action]} {who}"
+    return f"{VERBS[entry.action]} '{who}'"
 
 
 def named(workspace: Workspace, table: pd.DataFrame) -> pd.DataFrame:
