@@ -6,10 +6,11 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 PAGES = [
@@ -119,9 +120,14 @@ class Visitor:
 
     def select(self, label, option):
         box = self.page.get_by_role("combobox", name=label).first
-        box.click()
-        box.fill(option[:30])
-        self.page.get_by_role("option", name=option).first.click()
+        offered = self.page.get_by_role("option", name=option).first
+        for _ in range(3):  # a page that is still being drawn closes the list
+            box.click()
+            box.fill(option[:30])
+            with suppress(PlaywrightTimeout):
+                offered.wait_for(timeout=3000)
+                break
+        offered.click()
         self.settle()
 
     def type(self, label, text):

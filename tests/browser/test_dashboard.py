@@ -19,7 +19,7 @@ def card_title(visitor):
     return re.search(r"(Respondent|Row|Person) \S+", visitor.text)[0]
 
 
-def test_an_upload_reaches_every_page_and_nothing_leaves_the_machine(browser, server, samples, staff):
+def test_an_upload_reaches_every_page_and_nothing_leaves_the_machine(browser, server, samples):
     visitor = Visitor(browser, f"{server.url}/heatmaps")
     assert "needs a survey" in visitor.text
     visitor.open("Data")
@@ -27,7 +27,7 @@ def test_an_upload_reaches_every_page_and_nothing_leaves_the_machine(browser, se
     visitor.click("See the verdicts")
     expect(visitor.page.get_by_test_id("stMetricValue")).to_have_count(3)
     typical, undecided, aberrant = counts(visitor)
-    assert aberrant == pytest.approx((staff.persons["verdict"] == "aberrant").sum(), abs=3)
+    assert aberrant == (pf.screen(pf.read(samples / "staff_survey/data.csv")).persons["verdict"] == "aberrant").sum()
     visitor.slide(0, "Home")
     assert counts(visitor)[0] < typical
     assert counts(visitor)[1] > undecided
@@ -108,7 +108,7 @@ def test_users_text_stays_text(browser, server, tmp_path):
     def assert_inert(page):
         assert not page.locator(
             "[href*='x.test'], [*|href*='x.test'], img[src*='x.test'], .katex, "
-            ".stMarkdownColoredText, tspan[style*=font-]"
+            ".stMarkdownColoredText, tspan[style*=font-]:text-matches('[a-z]')"  # the charts' own bold text is numbers
         ).count()
 
     visitor = Visitor(browser, server.url)

@@ -294,6 +294,13 @@ def test_repeated_blocks_count_a_quirk_once():
     assert screened()[0].judge.main_model.parameters.repetition < 1.02
 
 
+def test_a_block_that_everybody_repeats_is_no_cycle():
+    block = pf.simulate(200, difficulty_sd=0.5).answers
+    table = pd.concat([block.add_prefix(wave) for wave in "abc"], axis=1)
+    result = pf.screen(pf.read(table, {"scales": {wave: {"items": list(block.add_prefix(wave))} for wave in "abc"}}))
+    assert (result.persons["verdict"] == "aberrant").mean() <= 0.01
+
+
 def test_the_same_letter_on_a_test_is_aberrant():
     rng = np.random.default_rng(0)
     key = rng.choice(list("ABCD"), 20)

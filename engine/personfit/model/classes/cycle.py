@@ -4,24 +4,23 @@ from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field
 
-from personfit.arrays import MISSING, Codes, Floats, log_sum_exp
+from personfit.arrays import MISSING, Codes, Floats, Ints, log_sum_exp
 from personfit.model.classes.base import Description, LatentClass, Outline
 from personfit.model.classes.random import draw_at_random
 from personfit.model.responses import Questionnaire, Responses
-from personfit.model.stored import Chance
+from personfit.model.stored import Array, Chance
 from personfit.numerics.runtime import kernel
 
 FEWEST_ITEMS = 20  # fewer may repeat by chance
-SHORTEST_PERIOD = 2
+PERIODS = np.arange(2, 13)
 
 
 @dataclass(frozen=True)
 class Cycle(LatentClass):
-    """Every period is equally likely."""
+    """Each of the periods is equally likely."""
 
-    longest_period: Annotated[int, Field(ge=SHORTEST_PERIOD, le=100)] = 12
+    periods: Annotated[Ints, Array(1, 2, 100, int)]
     slips: Chance = 0.05  # the share of answers that are random instead
 
     name = "cycle"
@@ -32,20 +31,28 @@ class Cycle(LatentClass):
 
     @classmethod
     def start(cls, outline: Outline) -> Self | None:
-        return cls(cls.even_shares()) if outline.responses.questionnaire.is_rating.sum() >= FEWEST_ITEMS else None
+        """Without the periods at which most people repeat themselves: there the questions repeat too."""
+        responses = outline.responses
+        if responses.questionnaire.is_rating.sum() < FEWEST_ITEMS:
+            return None
+        repeats = cls(cls.even_shares(), PERIODS)._by_period(responses) > 0
+        periods = PERIODS[np.average(repeats, axis=0, weights=responses.weights) < 0.5]
+        return cls(cls.even_shares(), periods) if len(periods) else None
 
     def log_ratios(self, responses: Responses) -> Floats:
+        return (log_sum_exp(self._by_period(responses)) - np.log(len(self.periods)))[:, None]
+
+    def _by_period(self, responses: Responses) -> Floats:
         shown = np.ascontiguousarray(np.take_along_axis(responses.ratings, responses.order, axis=1))
         n_categories = responses.questionnaire.n_categories[responses.order]
         gains = np.log(self.slips + (1 - self.slips) * n_categories).astype(np.float32)
-        by_period = _by_period(shown, n_categories.astype(np.int8), gains, np.log(self.slips), self.longest_period)
-        return (log_sum_exp(by_period) - np.log(by_period.shape[1]))[:, None]
+        return _period_log_ratios(shown, n_categories.astype(np.int8), gains, np.log(self.slips), self.periods)
 
     def draw(self, questionnaire: Questionnaire, variant: int, n: int, rng: np.random.Generator) -> Codes:
         codes = draw_at_random(questionnaire, n, rng)
         order = questionnaire.order
         formats = np.where(questionnaire.is_rating, questionnaire.n_categories, 0)
-        periods = rng.integers(SHORTEST_PERIOD, self.longest_period + 1, n)
+        periods = rng.choice(self.periods, n)
         for place, item in enumerate(order):
             earlier = order[np.maximum(place - periods, 0)]
             can_repeat = (place >= periods) & (formats[earlier] == questionnaire.n_categories[item])
@@ -55,13 +62,13 @@ class Cycle(LatentClass):
 
 
 @kernel
-def _by_period(shown: Codes, n_categories: Codes, gains: np.ndarray, loss: float, longest_period: int) -> Floats:
-    logs = np.zeros((len(shown), longest_period - SHORTEST_PERIOD + 1))
+def _period_log_ratios(shown: Codes, n_categories: Codes, gains: np.ndarray, loss: float, periods: Ints) -> Floats:
+    logs = np.zeros((len(shown), len(periods)))
     for person in range(len(shown)):
         codes = shown[person]
         formats = n_categories[person % len(gains)]
         gain = gains[person % len(gains)]
-        for period in range(SHORTEST_PERIOD, longest_period + 1):
+        for at, period in enumerate(periods):
             total = 0.0
             for first in range(len(codes) - period):
                 second = np.uint64(first + period)  # unsigned, so that the loop vectorises
@@ -69,5 +76,5 @@ def _by_period(shown: Codes, n_categories: Codes, gains: np.ndarray, loss: float
                     (codes[first] != MISSING) & (codes[second] != MISSING) & (formats[first] == formats[second])
                 )
                 total += comparable * (gain[first] if codes[first] == codes[second] else loss)
-            logs[person, period - SHORTEST_PERIOD] = total
+            logs[person, at] = total
     return logs
