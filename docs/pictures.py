@@ -22,6 +22,8 @@ with tempfile.TemporaryDirectory() as folder, Server(folder) as server, chromium
     visitor.open("Flagged persons")
     picture("flagged")
     visitor.click("Review queue")
+    while "framed" not in visitor.text:  # the first card with a lapse
+        visitor.click("Next")
     picture("card")
     visitor.open("Impact")
     picture("impact")
