@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import naive
 from personfit.arrays import consecutive
@@ -22,7 +23,7 @@ from personfit.model.sides import closed_forms
 from personfit.model.starts import with_classes
 from personfit.numerics.optimiser import Evaluation, maximise, solve_blocks
 from personfit.numerics.patterns import collapse
-from personfit.numerics.runtime import in_threads
+from personfit.numerics.runtime import in_threads, one_blas_thread
 from personfit.numerics.tallies import tallies_of, urn_log_likelihoods
 
 FORMATS = np.array([2, 3, 5, 5, 7, 4, 4, 11, 5])
@@ -182,3 +183,16 @@ def test_a_caller_does_its_own_tasks_while_the_threads_are_busy(monkeypatch):
         assert in_threads(lambda n: n * n, range(5)) == [0, 1, 4, 9, 16]
         may_end.set()
     assert long.result() == [True, True]
+
+
+def test_the_last_user_gives_blas_its_threads_back():
+    def threads():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        with one_blas_thread:
+            with one_blas_thread:
+                pass
+            assert threads() == {1}
+        assert threads() == before

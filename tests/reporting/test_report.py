@@ -19,3 +19,11 @@ def test_respondents_are_named_only_if_asked_for():
         assert private not in plain
         assert private not in pf.calibration_of(result).to_json()
     assert CAUTION in plain
+
+
+def test_a_panels_ids_that_a_rule_lists_reach_no_report():
+    simulated = pf.simulate(200, careless=0.2)
+    table = simulated.table.assign(PROLIFIC_PID=[f"5f{n}-of-acme" for n in range(200)])
+    result = pf.screen(pf.read(table, replace(simulated.settings, exclude={"PROLIFIC_PID": ("5f7-of-acme",)})))
+    assert result.persons["removed_by"][7] == "excluded"
+    assert "-of-acme" not in render_report(Outcome(result, GrayZone()))

@@ -13,8 +13,10 @@ from personfit.model.classes.random import chance_table
 from personfit.model.parameters import Parameters
 from personfit.model.sample import Sample
 from personfit.numerics.patterns import Patterns
+from personfit.numerics.runtime import in_threads
 
 EQUAL_PART = 0.3  # of a class's share is spread over its variants, so that one which is rare here stays possible
+WORTH_THREADS = 500  # cases
 LOWEST_LOG = -600.0
 
 
@@ -67,11 +69,17 @@ def closed_forms(parameters: Parameters, sample: Sample) -> ClosedForms:
         guessing = None if parameters.guessing is None else parameters.guessing[items]
         random += random_log_likelihoods(scale, guessing)[pattern_of]
 
+    def log_ratios(latent: LatentClass) -> Floats:
+        assert sample.responses is not None
+        return latent.log_ratios(sample.responses)
+
+    each = in_threads if len(sample) > WORTH_THREADS else map
+    by_class = dict(zip(parameters.classes, each(log_ratios, list(parameters.classes.values()))))
+
     def side(careless: bool) -> Side | None:
         if not parameters.side(careless):
             return None
-        assert sample.responses is not None
-        ratios = np.hstack([latent.log_ratios(sample.responses) for latent in parameters.side(careless)])
+        ratios = np.hstack([by_class[latent.name] for latent in parameters.side(careless)])
         return Side.of((ratios + random[:, None]) / parameters.repetition)
 
     return ClosedForms(random, side(careless=True), side(careless=False))

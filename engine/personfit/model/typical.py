@@ -103,7 +103,7 @@ class TypicalClass:
         self.scales = in_threads(scale_likelihood, range(len(grids)))
         self.by_style = style_weights(parameters)
         general = np.ones(1) if loadings is None else parameters.quadrature.general.weights
-        self.cell_weights: np.ndarray = np.outer(self.by_style, general).ravel()
+        self.cell_weights: np.ndarray = (self.by_style[:, None] * general).ravel()
         self.cells: np.ndarray = self.cell_weights[None].repeat(len(sample), axis=0)
         self.log_likelihood = np.zeros(len(sample))
         in_threads(self._join, slices(len(sample), min(10_000, 60_000 // len(self.cell_weights))))

@@ -22,8 +22,9 @@ from personfit.model.starts import (
 from personfit.progress import taking
 
 TYPICAL_PERSONS = 10.0
-TOLERANCE = 0.01  # for each thousand persons
-PILOT_TOLERANCE = 0.15  # where a larger sample follows
+TOLERANCE = 0.01
+LARGE_TOLERANCE = 0.03  # for each thousand persons
+PILOT_TOLERANCE = 0.5  # where a larger sample follows
 PILOT = 700  # starts are compared on so many persons, and only the best goes on to a larger sample
 PILOT_ITEMS = 60
 
@@ -52,7 +53,7 @@ def fit_whole_survey(sample: Sample, keys: Keys, starts: int = 2, seed: int = 0)
     start = with_classes(_oriented(rough.parameters, sample, keys), pilot, pilot.weights * attentive)
     # Shares move slowly away from zero, where a pilot may have left one that the whole sample needs.
     start = replace(start, prevalence=max(start.prevalence, 0.002), style=start.style and max(start.style, 0.01))
-    best = climb(start, sample, prior, tolerance=TOLERANCE * max(1, sample.size / 1000))
+    best = climb(start, sample, prior, tolerance=TOLERANCE if pilot is sample else LARGE_TOLERANCE * sample.size / 1000)
     # At exactly 0 nobody in a later sample could be flagged, whatever they answered.
     fitted = replace(best.parameters, prevalence=max(best.parameters.prevalence, 0.1 / sample.size))
     return fitted, replace(convergence, converged=best.converged)

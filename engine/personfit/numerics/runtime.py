@@ -3,10 +3,13 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import cache, lru_cache
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numba
+from threadpoolctl import ThreadpoolController
 
 from personfit.progress import tracked
 
@@ -45,7 +48,41 @@ def in_threads(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
 
 def in_waves(work: Callable[[T], R], tasks: Sequence[T]) -> list[R]:
     """`in_threads` for long work: it reports progress, and can be cancelled between the waves."""
-    return [result for wave in tracked(slices(len(tasks), thread_count())) for result in in_threads(work, tasks[wave])]
+    waves = slices(len(tasks), thread_count())
+    with one_blas_thread:
+        return [result for wave in tracked(waves) for result in in_threads(work, tasks[wave])]
+
+
+class _OneBlasThread:
+    """A context for work that spreads itself. After each small product, BLAS's threads would spin on its cores.
+
+    The limit holds for the whole process, so the last to leave lifts it.
+    """
+
+    def __init__(self) -> None:
+        self.lock = Lock()
+        self.users = 0
+        self.limits = ExitStack()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.users:
+                self.limits.enter_context(_libraries().limit(limits=1, user_api="blas"))
+            self.users += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.users -= 1
+            if not self.users:
+                self.limits.close()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def thread_count() -> int:

@@ -33,7 +33,7 @@ ABOUT_LAPSES = (
 
 def reading_sentence(survey: Survey) -> str:
     """What was read: the numbers of respondents, items and scales, and the share missing."""
-    missing = 1 - survey.answered.sum() / survey.codes.size
+    missing = 1 - survey.answered.sum() / max(survey.codes[survey.excluded == ""].size, 1)
     share = percent(missing, 1) if missing else "none"
     extras = {
         "weights": survey.weights is not None,
@@ -41,8 +41,10 @@ def reading_sentence(survey: Survey) -> str:
         "attention checks": survey.settings.checks,
     }
     found = joined([name for name, present in extras.items() if present])
+    n_others = int((survey.excluded != "").sum())
+    others = f" (besides {counted(n_others, 'row')} set aside)" if n_others else ""
     return (
-        f"{counted(len(survey), 'respondent')} and {counted(len(survey.items), 'item')} "
+        f"{counted(len(survey) - n_others, 'respondent')}{others} and {counted(len(survey.items), 'item')} "
         f"in {counted(len(survey.scales), 'scale')}"
         f"{f', with {found}' if found else ''}; {share} of the answers are missing."
     )

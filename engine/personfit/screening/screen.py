@@ -20,6 +20,7 @@ from personfit.diagnostics.scale_scores import keyed_answers
 from personfit.errors import InputError, did_you_mean
 from personfit.model.items import Items, slope_of_loading
 from personfit.model.responses import places_shown
+from personfit.numerics.runtime import in_threads
 from personfit.screening.drift import Baseline, drift_notes
 from personfit.screening.exclusions import apply_plan
 from personfit.screening.judge import Judge, Model, Wording
@@ -63,7 +64,9 @@ class Screening:
     @computed
     def persons(self) -> pd.DataFrame:
         """On the index of the DataFrame that was read, or else numbered from 0."""
-        exclusions = apply_plan(self.survey.settings.plan_in_force, self, self.verdicts(self.zone))
+        verdicts = self.verdicts(self.zone)
+        in_threads(partial(getattr, self), ["copies", "scores"])  # neither keeps all cores busy
+        exclusions = apply_plan(self.survey.settings.plan_in_force, self, verdicts)
         table = self.verdict_table(self.zone)
         table = table.assign(removed_by=exclusions.removed_by, copy_of=self.copies.copy_of(self.survey.ids))
         return pd.concat([table, self.scores], axis=1).set_axis(self.survey.table.index)

@@ -16,6 +16,7 @@ from personfit.model.evidence import SOURCES
 from personfit.model.evidence.checks import Checks
 from personfit.model.responses import Responses
 from personfit.model.sample import kish_effect
+from personfit.numerics.runtime import one_blas_thread
 from personfit.progress import tracked
 from personfit.screening.judge import Evidence, Model, Wording
 from personfit.screening.notes import survey_notes
@@ -204,7 +205,8 @@ def fit_survey(survey: Survey, times: bool, checks: bool, by_group: bool, starts
     groups = {group: rows for group, rows in counted.items() if len(rows)}
     samples = [responses_of(survey, questionnaire_of(survey, rows, times, checks), rows) for rows in groups.values()]
     models = run_all(partial(calibrate, keys=survey.usable_keys, starts=starts, seed=seed), samples, locally=None)
-    return SurveyJudge(survey, dict(zip(groups, list(models))))
+    with one_blas_thread:
+        return SurveyJudge(survey, dict(zip(groups, list(models))))
 
 
 def stored_judge(survey: Survey, models: Mapping[str, SurveyModel], is_own_fit: bool) -> SurveyJudge:

@@ -7,6 +7,9 @@ from ipaddress import ip_address
 from personfit.survey.table import Table
 
 NAME = re.compile(r"(.*[\W_])?(ip[\W_]?(addr(ess)?|adresse?|hash)?|e-?mail[\W_]?(addr(ess)?)?)|recipientemail", re.I)
+PERSON_ID = re.compile(
+    r"(subject|participant|respondent|response|worker|assignment|user|panel|prolific)[\W_]?p?id|pid", re.I
+)
 EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 CELLS_TRIED = 50
 FEWEST_HASHES = 10  # different cells; a question "ip" or "contact by e-mail" has fewer answers
@@ -25,6 +28,11 @@ def address_columns(table: Table) -> list[str]:
 def is_named_as_address(name: str) -> bool:
     """Whether this is a usual name for a column of IP or e-mail addresses."""
     return NAME.fullmatch(name) is not None
+
+
+def is_named_as_personal(name: str) -> bool:
+    """Whether this is a usual name for a column of addresses, or of a panel's or a platform's ids."""
+    return is_named_as_address(name) or PERSON_ID.fullmatch(name) is not None
 
 
 def is_address(cell: object) -> bool:

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Discriminator, Field, StrictInt, Tag, with_
 
 from personfit.errors import InputError
 from personfit.schemas import CLOSED, OneOrMore, StatedAnswer, validated
-from personfit.survey.addresses import is_address, is_named_as_address
+from personfit.survey.addresses import is_address, is_named_as_personal
 from personfit.survey.analysis_settings import AnalysisSettings, FaysFactor, Replication
 from personfit.survey.column import Answer
 from personfit.survey.plan import DEFAULT_PLAN, Plan, Registration, StatedPlan
@@ -187,8 +187,8 @@ class Settings:
         )
 
     def names_people(self, column: str, cells: Collection[Answer]) -> bool:
-        """Whether these cells of a column are ids or addresses."""
-        is_personal = column == self.id or is_named_as_address(column) or any(map(is_address, cells))
+        """Whether these cells of a column are ids or addresses, as far as the settings can tell."""
+        is_personal = column == self.id or is_named_as_personal(column) or any(map(is_address, cells))
         return is_personal and any(cell != "" for cell in cells)
 
     def to_toml(self) -> str:
