@@ -1,8 +1,10 @@
 from pathlib import Path
 
+import numpy  # noqa: F401  (it loads BLAS, which can only be limited once loaded)
 import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from threadpoolctl import threadpool_limits
 
 import personfit as pf
 from personfit.cli import main
@@ -15,6 +17,13 @@ settings.register_profile(
 )
 settings.register_profile("thorough", settings.get_profile("quick"), derandomize=False, max_examples=1000)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _share_the_cores():
+    """Two workers run at once, so BLAS's threads would only wait for each other."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -25,8 +25,8 @@ def read_decisions(source: Source, result: Screening, zone: GrayZone) -> Log:
         raise InputError(
             f"'{table.name}' is no table of decisions. It needs the columns `decision`, and `id` or `row`."
         )
-    cells = pd.DataFrame({name: table.columns[name].strings() for name in COLUMNS if name in table.columns})
-    cells = cells.reindex(columns=COLUMNS, fill_value="")
+    stated = {name: table.columns[name].strings() for name in COLUMNS if name in table.columns}
+    cells = pd.DataFrame(dict.fromkeys(COLUMNS, "") | stated)
     cells["decision"] = cells["decision"].str.lower()
     cells = cells[~cells["decision"].isin([UNDO, ""]) & ~cells["decision"].str.endswith("(undone)")]
     rows_of_id = pd.Series(np.arange(len(result.survey))).groupby(result.survey.ids).indices if len(cells) else {}
